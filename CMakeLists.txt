@@ -23,3 +23,8 @@ set(AMDGPU_ASAN_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
 set(AMDGPU_ASAN_LIB_DIR "${PROJECT_BINARY_DIR}/lib/amdgpu-asan")
 
 include(CTest)
+
+add_subdirectory(tools/amdgpu-asan)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,44 @@
+# The amdgpu-asan command, and the launcher that its `run` preloads.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+add_library(amdgpu-asan-launcher MODULE
+  launcher/launcher.cpp
+  launcher/modules.cpp
+  launcher/restart.cpp
+  launcher/system.cpp)
+# It runs before libc is ready, so it uses none, whatever the build's flags say.
+target_compile_options(amdgpu-asan-launcher PRIVATE ${AMDGPU_ASAN_WARNINGS}
+  -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
+  -fno-sanitize=all -U_GLIBCXX_ASSERTIONS)
+target_link_options(amdgpu-asan-launcher PRIVATE
+  -nostdlib -fno-sanitize=all LINKER:-z,initfirst LINKER:-z,defs
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/launcher/exports.map")
+set_target_properties(amdgpu-asan-launcher PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}")
+
+if(NOT DEFINED AMDGPU_ASAN_LLVM_VERSION)
+  set(AMDGPU_ASAN_LLVM_VERSION "${LLVM_PACKAGE_VERSION}")
+endif()
+configure_file(config.h.in config.h @ONLY)
+
+add_executable(amdgpu-asan
+  clang_arguments.cpp
+  compile.cpp
+  compiler_flags.cpp
+  help.cpp
+  installation.cpp
+  main.cpp
+  process.cpp
+  rocm.cpp
+  run.cpp
+  toolchain.cpp)
+target_compile_options(amdgpu-asan PRIVATE ${AMDGPU_ASAN_WARNINGS})
+target_include_directories(amdgpu-asan PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(amdgpu-asan SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+# Only the few objects that are used, and none of LLVMSupport's own libraries.
+target_link_libraries(amdgpu-asan PRIVATE
+  $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+target_link_options(amdgpu-asan PRIVATE LINKER:--gc-sections)
+set_target_properties(amdgpu-asan PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${AMDGPU_ASAN_BIN_DIR}")
+add_dependencies(amdgpu-asan amdgpu-asan-launcher)

@@ -1,0 +1,17 @@
+// Decides what to add to a clang command line to turn the checks on.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_COMPILER_FLAGS_H
+#define AMDGPU_ASAN_COMPILER_FLAGS_H
+
+#include "clang_arguments.h"
+#include "installation.h"
+#include "process.h"
+
+namespace amdgpu_asan {
+
+/// The result goes before the user's arguments, so that those win.
+Arguments compilerFlags(const Installation &Parts, const ClangArguments &User);
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_COMPILER_FLAGS_H

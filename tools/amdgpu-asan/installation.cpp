@@ -1,0 +1,87 @@
+// Where the command's parts are.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "installation.h"
+
+#include "error.h"
+#include "launcher/protocol.h"
+#include "process.h"
+
+#include <functional>
+#include <string>
+#include <system_error>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace amdgpu_asan {
+
+static bool fitsPreloadList(const fs::path &Path) {
+  return Path.native().find_first_of(PreloadSeparators) == std::string::npos;
+}
+
+/// A folder for links that only this user can change. It outlives the run,
+/// because the program's descendants may.
+static fs::path linkFolder() {
+  fs::path Temporary = getVariable("TMPDIR").value_or("");
+  if (!Temporary.is_absolute() || !fitsPreloadList(Temporary))
+    Temporary = "/tmp";
+  fs::path Folder = Temporary / ("amdgpu-asan-" + std::to_string(geteuid()));
+
+  constexpr mode_t OthersWrite = S_IWGRP | S_IWOTH;
+  mkdir(Folder.c_str(), ACCESSPERMS & ~OthersWrite);
+  struct stat Status{};
+  if (lstat(Folder.c_str(), &Status) != 0 || !S_ISDIR(Status.st_mode) ||
+      Status.st_uid != geteuid() || (Status.st_mode & OthersWrite))
+    throw Error(ExitStatus::Failure,
+                "cannot use " + Folder.string() +
+                    " as a folder that only you can write to; remove it, or "
+                    "set TMPDIR to another place");
+  return Folder;
+}
+
+Installation Installation::locate() {
+  const fs::path Prefix =
+      fs::canonical("/proc/self/exe").parent_path().parent_path();
+  return Installation(Prefix / "lib" / "amdgpu-asan");
+}
+
+// LD_PRELOAD has no quoting. A link, unlike a bare name with LD_LIBRARY_PATH,
+// still works in the children of a script that overwrites that variable.
+Installation Installation::forPreloading() const {
+  if (fitsPreloadList(Folder))
+    return *this;
+  const fs::path Link =
+      linkFolder() / std::to_string(std::hash<std::string>()(Folder.native()));
+  std::error_code Ignored; // An earlier or concurrent run may have made it.
+  fs::create_directory_symlink(Folder, Link, Ignored);
+  if (fs::read_symlink(Link, Ignored) != Folder)
+    throw Error(ExitStatus::Failure,
+                "cannot link " + Link.string() + " to " + Folder.string() +
+                    "; remove it, or set TMPDIR to another place");
+  return Installation(Link);
+}
+
+fs::path Installation::part(const fs::path &Name) const {
+  fs::path Path = Folder / Name;
+  if (!fs::exists(Path))
+    throw Error(ExitStatus::Failure,
+                Path.string() + " is missing; run scripts/build, and keep bin/ "
+                                "and lib/ side by side");
+  return Path;
+}
+
+fs::path Installation::resourceDirectory() const { return part("clang"); }
+
+fs::path Installation::sharedRuntime() const {
+  return part("clang/lib/linux/libclang_rt.asan-x86_64.so");
+}
+
+fs::path Installation::simulator() const { return part("libamdgpu-sim.so"); }
+
+fs::path Installation::launcher() const {
+  return part("libamdgpu-asan-launcher.so");
+}
+
+} // namespace amdgpu_asan

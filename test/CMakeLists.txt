@@ -1,0 +1,40 @@
+# Sets up lit. docs/testing.md tells how to run and write tests.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+set(AMDGPU_ASAN_CONDA_ROCM "" CACHE PATH
+  "A conda environment with ROCm 6.3.3, the second stack that tests run on")
+
+find_path(AMDGPU_ASAN_LIT_DIR lit/main.py REQUIRED NO_DEFAULT_PATH
+  PATHS "${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit"
+  DOC "The folder of lit's Python package (Debian: llvm-19-tools)")
+
+# lit needs psutil to end a test that runs out of time.
+function(amdgpu_asan_has_psutil result python)
+  execute_process(COMMAND "${python}" -c "import psutil"
+    RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(AMDGPU_ASAN_PYTHON python3 REQUIRED HINTS /usr/bin
+  VALIDATOR amdgpu_asan_has_psutil
+  DOC "A Python that has psutil (Debian: python3-psutil)")
+
+# The environment's include folder would also shadow many system headers.
+if(AMDGPU_ASAN_CONDA_ROCM)
+  if(NOT EXISTS "${AMDGPU_ASAN_CONDA_ROCM}/lib/libamdhip64.so.6")
+    message(FATAL_ERROR "AMDGPU_ASAN_CONDA_ROCM names ${AMDGPU_ASAN_CONDA_ROCM}, "
+      "which has no lib/libamdhip64.so.6")
+  endif()
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/conda-include")
+  file(CREATE_LINK "${AMDGPU_ASAN_CONDA_ROCM}/include/hsa"
+    "${CMAKE_CURRENT_BINARY_DIR}/conda-include/hsa" SYMBOLIC)
+endif()
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+configure_file(lit.in "${PROJECT_BINARY_DIR}/lit" @ONLY)
+
+add_test(NAME lit
+  COMMAND "${PROJECT_BINARY_DIR}/lit" -sv "${CMAKE_CURRENT_SOURCE_DIR}")
+
+add_subdirectory(unit)

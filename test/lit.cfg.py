@@ -1,0 +1,74 @@
+# The lit suite: its features and substitutions, which docs/testing.md lists.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+import os
+import sys
+from shlex import quote
+
+from lit_stacks import PerStackTest, Stack
+
+TIMEOUT_SECONDS = 120
+SYSTEM_LIBRARIES = "/usr/lib/x86_64-linux-gnu"
+
+if not hasattr(config, "build_dir"):
+    lit_config.fatal("run the tests with build/lit or scripts/test")
+
+on_hardware = "gpu" in lit_config.params
+parts = f"{config.build_dir}/lib/amdgpu-asan"
+command = quote(f"{config.build_dir}/bin/amdgpu-asan")
+clang = quote(f"{config.llvm_tools_dir}/clang")
+clangxx = quote(f"{config.llvm_tools_dir}/clang++")
+
+config.name = "amdgpu-asan"
+config.suffixes = {".c", ".cpp", ".hip", ".test"}
+config.excludes = {"Inputs", "upstream"}
+if not lit_config.maxIndividualTestTime:
+    lit_config.maxIndividualTestTime = TIMEOUT_SECONDS
+
+config.environment["PATH"] = os.pathsep.join(
+    [config.llvm_tools_dir, config.environment["PATH"]])
+for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "LD_PRELOAD",
+             "LD_LIBRARY_PATH", "ASAN_SYMBOLIZER_PATH"):
+    config.environment.pop(name, None)
+
+config.available_features.add("gpu" if on_hardware else "sim")
+if os.path.exists("/dev/kfd"):
+    config.available_features.add("gpu-driver")
+
+# Debian's headers serve for both stacks, so both get code that HIP 5.2 loads.
+common = "-g -I" + quote(f"{config.test_source_root}/Inputs")
+target = "--offload-arch=" + lit_config.params.get("arch", "gfx90a:xnack+")
+system_rocm = "--rocm-path=/usr"
+plain_hip = (
+    f"--rocm-device-lib-path={SYSTEM_LIBRARIES}/amdgcn/bitcode "
+    "-mcode-object-version=4 -Xclang -default-function-attr "
+    "-Xclang amdgpu-no-completion-action "
+    "--start-no-unused-arguments -no-hip-rt --end-no-unused-arguments")
+checked_cxx = f"{command} c++ {common}"
+checked_hip = f"{checked_cxx} {system_rocm} {target}"
+run = f"{command} run" if on_hardware else f"{command} run --sim"
+
+config.substitutions += [
+    (r"%cxx_asan_shared\b", f"{checked_cxx} -shared-libasan"),
+    (r"%cxx_asan\b", checked_cxx),
+    (r"%cc_asan\b", f"{command} cc {common}"),
+    (r"%hip_asan_shared\b", f"{checked_hip} -shared-libasan"),
+    (r"%hip_asan\b", checked_hip),
+    (r"%cxx\b", f"{clangxx} {common}"),
+    (r"%cc\b", f"{clang} {common}"),
+    (r"%hip\b", f"{clangxx} {common} {system_rocm} {target} {plain_hip}"),
+    (r"%run_bare\((.*?)\)", rf"{command} run --bare --sim=\1 --"),
+    (r"%run_bare\b", f"{run} --bare --"),
+    (r"%run\((.*?)\)", rf"{command} run --sim=\1 --"),
+    (r"%run\b", f"{run} --"),
+    (r"%env_asan_opts=", "env ASAN_OPTIONS="),
+    (r"%amdgpu_asan\b", command),
+    (r"%libdir\b", quote(parts)),
+    (r"%inputs\b", quote(f"{config.test_source_root}/Inputs")),
+    (r"%python\b", quote(sys.executable)),
+]
+
+config.test_format = PerStackTest([
+    Stack("rocm-5.2", SYSTEM_LIBRARIES),
+    Stack("rocm-6.3", config.conda_rocm and f"{config.conda_rocm}/lib",
+          own_include=config.conda_include),
+])

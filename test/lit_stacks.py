@@ -1,0 +1,76 @@
+"""A lit test format that runs each test that uses ROCm once on every stack."""
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+import copy
+import os
+import re
+from dataclasses import dataclass
+from shlex import quote
+from typing import Any, Iterator
+
+import lit.formats
+import lit.Test
+
+USES_STACK = re.compile(
+    r"%(link_hsa|link_hip|hsa_include|rocm_lib)\b"
+    r"|\b(REQUIRES|UNSUPPORTED|XFAIL):.*\brocm\b")
+USES_SIMULATOR_SETTINGS = re.compile(r"%run(_bare)?\(")
+
+
+@dataclass
+class Stack:
+    """A ROCr and a HIP. `libraries` is empty if they are not installed."""
+
+    name: str
+    libraries: str
+    own_include: str = ""
+
+    def substitutions(self) -> list[tuple[str, str]]:
+        folder = quote(self.libraries)
+        include = search = ""
+        if self.own_include:
+            include = f"-isystem {quote(self.own_include)}"
+            # Its ROCr needs its newer libstdc++, so the executable must load
+            # that before a preloaded library asks for the system's.
+            search = f"-L{folder} -Wl,-rpath,{folder} -l:libstdc++.so.6"
+        return [
+            (r"%link_hsa\b", f"{include} {search} -lhsa-runtime64"),
+            (r"%link_hip\b", f"{include} {search} -D__HIP_PLATFORM_AMD__ "
+                             "-lamdhip64"),
+            (r"%hsa_include\b", include),
+            (r"%rocm_lib\b", folder),
+        ]
+
+
+class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
+    def __init__(self, stacks: list[Stack]) -> None:
+        super().__init__(execute_external=False)
+        self.stacks = stacks
+
+    def getTestsForPath(self, suite: Any, path: tuple[str, ...],
+                        lit_config: Any, config: Any) -> Iterator[Any]:
+        for test in super().getTestsForPath(suite, path, lit_config, config):
+            with open(test.getSourcePath(), errors="replace") as source:
+                text = source.read()
+            if (USES_SIMULATOR_SETTINGS.search(text)
+                    and "sim" not in config.available_features):
+                test.config = copy.copy(config)
+                test.config.unsupported = True
+            if USES_STACK.search(text):
+                yield from (on_stack(test, stack) for stack in self.stacks)
+            else:
+                yield test
+
+
+def on_stack(test: Any, stack: Stack) -> Any:
+    """The same test, with the stack's name, features and output folder."""
+    config = copy.copy(test.config)
+    config.name = stack.name
+    config.available_features = config.available_features | {"rocm", stack.name}
+    config.substitutions = config.substitutions + stack.substitutions()
+    config.unsupported = config.unsupported or not stack.libraries
+    suite = lit.Test.TestSuite(
+        stack.name, test.suite.source_root,
+        os.path.join(test.suite.exec_root, stack.name), config)
+    result = lit.Test.Test(suite, test.path_in_suite, config)
+    suite.test_times = None  # As lit does for the suites that it finds itself.
+    return result

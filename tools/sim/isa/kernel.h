@@ -1,0 +1,58 @@
+// A kernel's descriptor, and what all waves of its dispatch share.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef AMDGPU_SIM_ISA_KERNEL_H
+#define AMDGPU_SIM_ISA_KERNEL_H
+
+#include "dispatch.h"
+#include "global_memory.h"
+
+#include <vector>
+
+namespace sim::isa {
+
+using Dim3 = std::array<uint32_t, 3>;
+
+struct Kernel {
+  /// Reads the descriptor. Throws std::invalid_argument for a bad packet.
+  Kernel(Machine &machine, CodeCache &code, const Launch &launch);
+
+  /// The SGPRs that a wave of this workgroup starts with.
+  std::vector<uint32_t> initialSgprs(const Dim3 &group, unsigned wave,
+                                     unsigned waveCount) const;
+
+  Machine &machine;
+  CodeCache &code;
+  GlobalMemory memory;
+  Launch launch;
+  Dim3 gridSize;
+  Dim3 groupSize;
+
+  uint64_t entry;
+  /// VGPRs and AGPRs share one file, in that order.
+  unsigned vectorRegisters;
+  unsigned firstAgpr;
+  /// How many of a work-item's three coordinates it is told.
+  unsigned idDimensions;
+  uint32_t floatMode;
+
+private:
+  void checkPacket() const;
+  void addUserSgprs(uint32_t properties);
+
+  uint32_t rsrc2_;
+  std::vector<uint32_t> userSgprs_;
+};
+
+/// The fields of a buffer resource's two 64-bit halves.
+namespace buffer {
+constexpr BitField base{0, 48};
+constexpr BitField stride{48, 14};
+constexpr BitField swizzle{63, 1};
+constexpr BitField records{0, 32};
+constexpr BitField addLaneId{55, 1};
+} // namespace buffer
+
+} // namespace sim::isa
+
+#endif

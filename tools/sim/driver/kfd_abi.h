@@ -1,0 +1,61 @@
+// The kernel driver's interface, with what Debian 12's header lacks.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef AMDGPU_SIM_DRIVER_KFD_ABI_H
+#define AMDGPU_SIM_DRIVER_KFD_ABI_H
+
+#include <linux/kfd_ioctl.h>
+
+#include <array>
+#include <cstdint>
+
+namespace sim::kfd {
+
+inline constexpr uint32_t majorVersion = 1;
+inline constexpr uint32_t minorVersion = 16;
+
+inline constexpr uint32_t queueTypeSdmaByEngine = 4;
+
+inline constexpr unsigned exportDmabuf = 0x24;
+struct ExportDmabufArgs {
+  uint64_t handle;
+  uint32_t flags;
+  uint32_t fd;
+};
+
+// The two legacy IPC requests exist in AMD's packaged driver only.
+using ShareHandle = std::array<uint32_t, 4>;
+
+inline constexpr unsigned ipcImport = 0x80;
+struct IpcImportArgs {
+  uint64_t handle;
+  uint64_t address;
+  uint64_t mmapOffset;
+  ShareHandle share;
+  uint32_t gpuId;
+  uint32_t flags;
+};
+
+inline constexpr unsigned ipcExport = 0x81;
+struct IpcExportArgs {
+  uint64_t handle;
+  ShareHandle share;
+  uint32_t gpuId;
+  uint32_t flags;
+};
+
+/// kfd_event_data, with the age of version 1.14.
+struct EventData {
+  union {
+    kfd_hsa_memory_exception_data memoryFault;
+    uint64_t lastAge;
+  };
+  uint64_t extension;
+  uint32_t id;
+  uint32_t padding;
+};
+static_assert(sizeof(EventData) == sizeof(kfd_event_data));
+
+} // namespace sim::kfd
+
+#endif

@@ -1,0 +1,94 @@
+// Hides the simulator's own work from the process. The linker's --wrap sends
+// here every call that our code, LLVM and libstdc++ make to these functions.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "driver/next_symbol.h"
+
+#include <pthread.h>
+
+#include <cerrno>
+#include <cstddef>
+
+using sim::NextSymbol;
+
+namespace {
+
+using Copy = void *(void *, const void *, size_t);
+using ThreadMain = void *(void *);
+
+constinit NextSymbol<Copy> nextMemmove("memmove");
+constinit NextSymbol<void *(void *, int, size_t)> nextMemset("memset");
+constinit NextSymbol<int(const void *, const void *, size_t)>
+    nextMemcmp("memcmp");
+constinit NextSymbol<int(pthread_t *, const pthread_attr_t *, ThreadMain *,
+                         void *)>
+    nextPthreadCreate("pthread_create");
+
+// dlsym takes the loader's lock. The GPU's thread must never need it: a
+// library's constructor, which holds it, may be waiting for a kernel.
+[[gnu::constructor]] void resolveEarly() {
+  nextMemmove.get();
+  nextMemset.get();
+  nextMemcmp.get();
+  nextPthreadCreate.get();
+}
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" {
+
+// LeakSanitizer neither reports glibc's own heap nor looks for pointers in it.
+void *__libc_malloc(size_t);
+void *__libc_calloc(size_t, size_t);
+void *__libc_realloc(void *, size_t);
+void *__libc_memalign(size_t, size_t);
+void __libc_free(void *);
+
+void *__wrap_malloc(size_t size) { return __libc_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) {
+  return __libc_calloc(count, size);
+}
+void *__wrap_realloc(void *block, size_t size) {
+  return __libc_realloc(block, size);
+}
+void *__wrap_aligned_alloc(size_t alignment, size_t size) {
+  return __libc_memalign(alignment, size);
+}
+int __wrap_posix_memalign(void **block, size_t alignment, size_t size) {
+  *block = __libc_memalign(alignment, size);
+  return *block ? 0 : ENOMEM;
+}
+void __wrap_free(void *block) { __libc_free(block); }
+
+// A GPU may touch poisoned bytes without ASan's interceptors noticing.
+void *__wrap_memcpy(void *to, const void *from, size_t size) {
+  return nextMemmove.get()(to, from, size);
+}
+void *__wrap_memmove(void *to, const void *from, size_t size) {
+  return nextMemmove.get()(to, from, size);
+}
+void *__wrap_memset(void *to, int value, size_t size) {
+  return nextMemset.get()(to, value, size);
+}
+int __wrap_memcmp(const void *left, const void *right, size_t size) {
+  return nextMemcmp.get()(left, right, size);
+}
+int __wrap_bcmp(const void *left, const void *right, size_t size) {
+  return nextMemcmp.get()(left, right, size);
+}
+
+// A thread that ASan does not know gets no number in its reports, and its stack
+// is no root of the leak scan.
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                          ThreadMain *run, void *argument) {
+  return nextPthreadCreate.get()(thread, attributes, run, argument);
+}
+
+// The GPU runs until the process is gone, so no static object is destroyed.
+int __wrap___cxa_atexit(void (* /*destroy*/)(void *), void * /*object*/,
+                        void * /*library*/) {
+  return 0;
+}
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

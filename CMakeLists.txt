@@ -23,6 +23,7 @@ set(AMDGPU_ASAN_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
 set(AMDGPU_ASAN_LIB_DIR "${PROJECT_BINARY_DIR}/lib/amdgpu-asan")
 
 include(CTest)
+include(cmake/Runtime.cmake)
 
 add_subdirectory(tools/amdgpu-asan)
 add_subdirectory(tools/sim)

@@ -1,0 +1,30 @@
+# Read by compiler-rt's CMake right after its project(): adds this folder's sources to ASan's targets.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+set(AMDGPU_ASAN_LIB "${CMAKE_CURRENT_LIST_DIR}")
+include_directories("${AMDGPU_ASAN_LIB}")
+add_compile_definitions(SANITIZER_AMDGPU=$<BOOL:${AMDGPU_ASAN_BACKEND}>)
+
+function(add_amdgpu_asan_sources)
+  add_library(sanitizer_common STATIC
+    $<TARGET_OBJECTS:RTSanitizerCommon.x86_64>
+    $<TARGET_OBJECTS:RTSanitizerCommonLibc.x86_64>
+    $<TARGET_OBJECTS:RTSanitizerCommonSymbolizer.x86_64>)
+  if(NOT AMDGPU_ASAN_BACKEND)
+    return()
+  endif()
+
+  file(GLOB sources CONFIGURE_DEPENDS "${AMDGPU_ASAN_LIB}/sanitizer_common/*.cpp" "${AMDGPU_ASAN_LIB}/asan/*.cpp")
+  # One set of objects serves the static and the shared runtime.
+  add_library(RTAsan_amdgpu OBJECT ${sources})
+  get_target_property(asan_options RTAsan_dynamic.x86_64 COMPILE_OPTIONS)
+  separate_arguments(warnings UNIX_COMMAND "${AMDGPU_ASAN_WARNINGS}")
+  list(FILTER asan_options EXCLUDE REGEX "^-Wno-(format|unused-parameter)$")
+  target_compile_options(RTAsan_amdgpu PRIVATE ${asan_options} ${warnings})
+  # As system headers, compiler-rt's own files are spared our warnings.
+  target_include_directories(RTAsan_amdgpu SYSTEM PRIVATE "${CMAKE_SOURCE_DIR}/lib")
+  foreach(runtime clang_rt.asan-x86_64 clang_rt.asan-dynamic-x86_64)
+    target_sources(${runtime} PRIVATE $<TARGET_OBJECTS:RTAsan_amdgpu>)
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL add_amdgpu_asan_sources)

@@ -1,0 +1,86 @@
+//===-- asan_device_chunk.inc -----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Part of asan_allocator.cpp, because AsanChunk and the allocator's instance
+// are private to that file.
+//
+//===----------------------------------------------------------------------===//
+
+#if SANITIZER_AMDGPU
+
+static_assert(sizeof(AsanChunk) <= sizeof(DeviceBlock::tool_header));
+
+static AsanChunk *ChunkOf(DeviceBlock *block) {
+  return reinterpret_cast<AsanChunk *>(block);
+}
+
+AsanDeviceAllocator &GetDeviceAllocator() { return get_allocator().device(); }
+
+void InitDeviceChunk(DeviceBlock *block, ThreadAndStack allocation,
+                     bool may_leak) {
+  AsanChunk *chunk = ChunkOf(block);
+  chunk->alloc_type = kDeviceAllocType;
+  // No pool is that large; the runtime refuses, and the header is never used.
+  chunk->SetUsedSize(Min(block->size, (uptr{1} << 48) - 1));
+  chunk->SetAllocContext(allocation.tid, allocation.stack_id);
+  chunk->SetFreeContext(kInvalidTid, 0);
+  chunk->lsan_tag = may_leak ? __lsan::kDirectlyLeaked : __lsan::kIgnored;
+  atomic_store_relaxed(&chunk->chunk_state, CHUNK_ALLOCATED);
+}
+
+void MarkDeviceChunkFreed(DeviceBlock *block, ThreadAndStack free) {
+  ChunkOf(block)->SetFreeContext(free.tid, free.stack_id);
+  atomic_store(&ChunkOf(block)->chunk_state, CHUNK_QUARANTINE,
+               memory_order_release);
+}
+
+void MarkDeviceChunkOrphaned(DeviceBlock *block, ThreadAndStack shutdown,
+                             bool may_leak) {
+  ChunkOf(block)->SetFreeContext(shutdown.tid, shutdown.stack_id);
+  if (!may_leak)
+    ChunkOf(block)->lsan_tag = __lsan::kIgnored;
+}
+
+ThreadAndStack GetDeviceChunkEnd(const DeviceBlock &block) {
+  ThreadAndStack end;
+  reinterpret_cast<const AsanChunk &>(block).GetFreeContext(end.tid,
+                                                            end.stack_id);
+  return end;
+}
+
+// These three keep ASan from looking for a header in front of a device pointer.
+
+static AsanChunk *FindDeviceChunk(uptr addr) {
+  void *p = reinterpret_cast<void *>(addr);
+  if (LIKELY(get_allocator().FromPrimary(p)))
+    return nullptr;
+  return static_cast<AsanChunk *>(GetDeviceAllocator().GetBlockBegin(p));
+}
+
+static AsanChunk *FindDeviceChunkLocked(uptr chunk_beg) {
+  if (LIKELY(get_allocator().FromPrimary(reinterpret_cast<void *>(chunk_beg))))
+    return nullptr;
+  DeviceBlock *block = GetDeviceAllocator().LockedBooks().Find(chunk_beg);
+  return block && block->beg == chunk_beg ? ChunkOf(block) : nullptr;
+}
+
+static bool RefuseDevicePointer(void *ptr, BufferedStackTrace *stack,
+                                AllocType dealloc_type) {
+  if (LIKELY(!FindDeviceChunk(reinterpret_cast<uptr>(ptr))))
+    return false;
+  ReportHostFreeOfDeviceBlock(reinterpret_cast<uptr>(ptr), stack, dealloc_type);
+  return true;
+}
+
+#else
+
+static AsanChunk *FindDeviceChunk(uptr) { return nullptr; }
+static AsanChunk *FindDeviceChunkLocked(uptr) { return nullptr; }
+static bool RefuseDevicePointer(void *, BufferedStackTrace *, AllocType) {
+  return false;
+}
+
+#endif  // SANITIZER_AMDGPU

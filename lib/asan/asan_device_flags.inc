@@ -1,0 +1,30 @@
+//===-- asan_device_flags.inc -----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Part of asan_flags.inc: the options of the device checks.
+//
+//===----------------------------------------------------------------------===//
+
+#if SANITIZER_AMDGPU
+ASAN_FLAG(int, device_quarantine_size_mb, 256,
+          "Size (in Mb) of the quarantine for freed GPU memory, redzones "
+          "included. It is given back when the GPU runs out of memory.")
+ASAN_FLAG(int, device_redzone, 4096,
+          "Size (in bytes) of the redzone on each side of a GPU block, rounded "
+          "up to whole pages. At most 1048576; 0 turns redzones off.")
+ASAN_FLAG(bool, device_left_redzone, true,
+          "If false, GPU blocks have no redzone in front. Then any of them can "
+          "be shared by IPC, but underflows go unnoticed.")
+ASAN_FLAG(bool, device_memory_holds_pointers, true,
+          "The leak check cannot read VRAM. If true, it assumes that reachable "
+          "VRAM points to every other GPU block.")
+ASAN_FLAG(int, device_shutdown_timeout, 30,
+          "Seconds for which the last hsa_shut_down waits for HSA calls on "
+          "other threads.")
+ASAN_FLAG(const char *, hsa_library, "",
+          "File of the HSA runtime (libhsa-runtime64.so.1), where it cannot be "
+          "found among the loaded libraries.")
+#endif

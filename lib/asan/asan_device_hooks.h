@@ -1,0 +1,79 @@
+//===-- asan_device_hooks.h -------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What ASan's own files call of the device checks. Without the AMDGPU back end
+// it all folds away.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_DEVICE_HOOKS_H
+#define ASAN_DEVICE_HOOKS_H
+
+#include "sanitizer_common/sanitizer_allocator_no_device.h"
+#include "sanitizer_common/sanitizer_common.h"
+#include "sanitizer_common/sanitizer_stacktrace.h"
+
+#if SANITIZER_AMDGPU
+#  include "sanitizer_common/sanitizer_allocator_device.h"
+#  include "sanitizer_common/sanitizer_amdgpu_mem_funcs.h"
+#endif
+
+namespace __asan {
+
+class AsanChunk;
+
+#if SANITIZER_AMDGPU
+
+// Keeps the shadow and ASan's statistics in step with the device blocks.
+struct AsanDeviceObserver {
+  static bool CanTrack(const DeviceBlock &block);
+  static void OnLive(const DeviceBlock &block);
+  static void OnFreed(const DeviceBlock &block);
+  static void OnQuarantined(const DeviceBlock &block);
+  static void OnGone(const DeviceBlock &block);
+};
+
+using AsanDeviceAllocator = DeviceAllocator<AmdgpuMemFuncs, AsanDeviceObserver>;
+
+void InitializeDeviceChecks();
+
+// A device block's AsanChunk lies in its record. It is marked by the one value
+// of the two-bit AllocType that the host's allocator does not use.
+constexpr u8 kDeviceAllocType = 0;
+inline bool IsDeviceAllocType(u8 type) { return type == kDeviceAllocType; }
+inline uptr DeviceChunkBeg(const AsanChunk *chunk) {
+  return reinterpret_cast<const DeviceBlock *>(chunk)->beg;
+}
+
+// Reports a device pointer that was given to free, delete or realloc.
+void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
+                                 u8 dealloc_type);
+void DescribeDeviceChunk(uptr chunk_beg);
+void ReportIfDeviceMemoryFault(const SignalContext &signal);
+void OnUserPoisoning(uptr addr);
+
+// Around fork, for locks that the allocator's own does not cover.
+void LockDeviceTables();
+void UnlockDeviceTables(bool fork_child);
+
+#else
+
+using AsanDeviceAllocator = NoDeviceAllocator;
+
+inline void InitializeDeviceChecks() {}
+inline bool IsDeviceAllocType(u8) { return false; }
+inline uptr DeviceChunkBeg(const AsanChunk *) { return 0; }
+inline void DescribeDeviceChunk(uptr) {}
+inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
+inline void OnUserPoisoning(uptr) {}
+inline void LockDeviceTables() {}
+inline void UnlockDeviceTables(bool) {}
+
+#endif  // SANITIZER_AMDGPU
+
+}  // namespace __asan
+
+#endif  // ASAN_DEVICE_HOOKS_H

@@ -1,0 +1,97 @@
+//===-- asan_device_leaks.cpp ---------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The answers to LeakSanitizer's questions. None of them calls the runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_device_leaks.h"
+
+#include "asan/asan_device_allocator.h"
+#include "lsan/lsan_common.h"
+#include "lsan/lsan_device_hooks.h"
+#include "sanitizer_common/sanitizer_stackdepot.h"
+
+namespace __asan {
+
+// Only the direct caller of malloc counts. Suppressing every stack with a ROCm
+// frame would hide what the program leaks in its callbacks.
+static bool IsRuntimeCode(uptr pc) {
+  if (IsInRocmModule(pc))
+    return true;
+  RecordRocmModules();  // HIP loads some of its libraries late.
+  return IsInRocmModule(pc);
+}
+
+static const DeviceBlock *BlockAt(uptr chunk) {
+  const DeviceBlock *block = GetDeviceAllocator().LockedBooks().Find(chunk);
+  return block && block->beg == chunk ? block : nullptr;
+}
+
+// ROCr keeps the base of each allocation. With a left redzone that lies outside
+// the block; without one it would make the block look reachable.
+static bool IsRuntimeBookkeeping(uptr location, uptr chunk) {
+  const DeviceBlock *block = BlockAt(chunk);
+  if (!block || block->left_redzone)
+    return false;
+  const uptr holder =
+      __lsan::PointsIntoChunk(reinterpret_cast<void *>(location));
+  if (!holder)
+    return IsInRocmModule(location);
+  return !BlockAt(holder) &&
+         IsCalledByRocm(
+             StackDepotGet(__lsan::LsanMetadata(holder).stack_trace_id()));
+}
+
+static bool IsReadable(const DeviceBlock &block) {
+  if (!block.IsHostMemory())
+    return false;
+  if (block.state != DeviceBlock::kOrphaned)
+    return true;
+  // Whether a shutdown unmaps it depends on the version. A fork always does.
+  return AmdgpuMemFuncs::State() != AmdgpuRuntimeState::kForked &&
+         IsAccessibleMemoryRange(block.beg, 1) &&
+         IsAccessibleMemoryRange(block.End() - 1, 1);
+}
+
+static bool CanScanChunk(uptr chunk) {
+  const DeviceBlock *block = BlockAt(chunk);
+  return !block || IsReadable(*block);
+}
+
+static bool IsUnreached(const __lsan::LsanMetadata &metadata) {
+  return metadata.tag() != __lsan::kReachable &&
+         metadata.tag() != __lsan::kIgnored;
+}
+
+static void ProcessAllocations(__lsan::Frontier *frontier) {
+  if (!flags()->device_memory_holds_pointers)
+    return;
+  const auto &books = GetDeviceAllocator().LockedBooks();
+  bool unread_block_is_reachable = false;
+  books.ForEach([&](const DeviceBlock *block) {
+    const __lsan::LsanMetadata metadata(block->beg);
+    unread_block_is_reachable |= !block->IsHostMemory() &&
+                                 metadata.allocated() && !IsUnreached(metadata);
+  });
+  if (!unread_block_is_reachable)
+    return;
+  books.ForEach([&](const DeviceBlock *block) {
+    __lsan::LsanMetadata metadata(block->beg);
+    if (metadata.allocated() && IsUnreached(metadata)) {
+      metadata.set_tag(__lsan::kReachable);
+      frontier->push_back(block->beg);
+    }
+  });
+}
+
+void InstallDeviceLeakPolicy() {
+  static constexpr __lsan::DeviceLeakPolicy kPolicy = {
+      IsRuntimeCode, IsRuntimeBookkeeping, CanScanChunk, ProcessAllocations};
+  __lsan::device_leak_policy = &kPolicy;
+}
+
+}  // namespace __asan

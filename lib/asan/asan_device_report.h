@@ -1,0 +1,47 @@
+//===-- asan_device_report.h ------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reports about device memory that ASan's own reports cannot make. They take
+// copies of records, so a block may be released while it is described.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_DEVICE_REPORT_H
+#define ASAN_DEVICE_REPORT_H
+
+#include "asan/asan_device_allocator.h"
+
+namespace __asan {
+
+// The place of `addr` relative to `block`, and the block's stacks. The thread
+// registry must be locked.
+void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);
+
+// A double free, a free of an interior pointer or of an earlier lifetime's
+// block, whichever it is.
+void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
+                             const BufferedStackTrace *stack);
+
+// An HSA free of a host allocation or of a mapping.
+void ReportDeviceFreeOfForeignMemory(HsaFunction function, uptr addr,
+                                     const BufferedStackTrace *stack);
+
+struct BadDeviceAccess {
+  uptr addr;
+  uptr size;  // 0 if unknown.
+  bool is_write;
+  uptr pc, bp, sp;
+  void *signal_context;
+};
+
+// An access outside `block`, or after its end of life, that the shadow does
+// not show.
+void ReportUnshadowedAccess(const DeviceBlock &block,
+                            const BadDeviceAccess &access, bool fatal);
+
+}  // namespace __asan
+
+#endif  // ASAN_DEVICE_REPORT_H

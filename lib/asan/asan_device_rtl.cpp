@@ -1,0 +1,100 @@
+//===-- asan_device_rtl.cpp -----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Sets the device checks up, and takes them through shutdown and fork.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_device_rtl.h"
+
+#include "asan/asan_device_allocator.h"
+#include "asan/asan_device_leaks.h"
+#include "asan/asan_hsa_deallocation_callbacks.h"
+#include "asan/asan_hsa_interceptors.h"
+#include "asan/asan_hsa_reservations.h"
+#include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
+
+namespace __asan {
+
+StaticSpinMutex device_tables_mutex;
+
+static void OnRuntimeStart() {
+  GetDeviceAllocator().SetQuarantineLimit(
+      static_cast<uptr>(flags()->device_quarantine_size_mb) << 20);
+}
+
+static void BeforeRuntimeShutdown() {
+  // Tools that ROCr unloads may still free blocks.
+  GetDeviceAllocator().SetQuarantineLimit(0);
+  GetDeviceAllocator().Drain();
+}
+
+static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
+  const ThreadAndStack end = RecordStack(stack);
+  GetDeviceAllocator().EndLifetime([&](DeviceBlock &block) {
+    MarkDeviceChunkOrphaned(&block, end, orphans_may_leak);
+  });
+  ForgetDeallocationCallbacks();
+  ForgetReservations();
+}
+
+static void OnRuntimeEnd() {
+  // The shutdown event comes through ROCr's frames, so unwind slowly.
+  GET_STACK_TRACE(kStackTraceMax, /*fast=*/false);
+  ForgetLifetime(stack, /*orphans_may_leak=*/true);
+}
+
+void LockDeviceTables() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
+  device_tables_mutex.Lock();
+}
+
+void UnlockDeviceTables(bool fork_child) SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
+  device_tables_mutex.Unlock();
+  // The child inherits no device mapping, so the addresses are free for reuse.
+  if (fork_child && AmdgpuLifetimeAfterForkInChild()) {
+    GET_STACK_TRACE_THREAD;
+    ForgetLifetime(stack, /*orphans_may_leak=*/false);
+  }
+}
+
+static void RequireInRange(const char *flag, int value, int max) {
+  if (value >= 0 && value <= max)
+    return;
+  Report("ERROR: %s: %s=%d is not between 0 and %d\n", SanitizerToolName, flag,
+         value, max);
+  Die();
+}
+
+void InitializeDeviceChecks() {
+  // An IPC handle can skip a left redzone of less than one of ROCr's blocks.
+  RequireInRange("device_redzone", flags()->device_redzone,
+                 kHsaVramBlockSize / 2);
+  RequireInRange("device_quarantine_size_mb",
+                 flags()->device_quarantine_size_mb, 1 << 24);
+  RequireInRange("device_shutdown_timeout", flags()->device_shutdown_timeout,
+                 1 << 24);
+  HsaLibrary().SetPath(flags()->hsa_library);
+  InitializeAmdgpuLifetime(
+      {OnRuntimeStart, BeforeRuntimeShutdown, OnRuntimeEnd},
+      flags()->device_shutdown_timeout);
+  InstallDeviceLeakPolicy();
+  if (Verbosity())
+    Atexit(LogAmdgpuTotals);
+}
+
+}  // namespace __asan
+
+using namespace __asan;
+
+HSA_INTERCEPTOR(hsa_init, void) {
+  AsanInitFromRtl();
+  return AmdgpuInit();
+}
+
+HSA_INTERCEPTOR(hsa_shut_down, void) {
+  AsanInitFromRtl();
+  return AmdgpuShutDown();
+}

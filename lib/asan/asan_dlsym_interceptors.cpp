@@ -1,0 +1,84 @@
+//===-- asan_dlsym_interceptors.cpp ---------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A program that looks a function up on a library's handle would get past the
+// interceptor. Here it gets the interceptor instead.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_hsa_interceptors.h"
+
+using namespace __asan;
+
+// <dlfcn.h> would declare the functions differently.
+static constexpr sptr kRtldNext = -1;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
+extern "C" __attribute__((visibility("hidden")))
+const RocmInterceptor __start_asan_rocm_interceptors[],
+    __stop_asan_rocm_interceptors[];
+// NOLINTEND(bugprone-reserved-identifier)
+
+// Runs before ASan is initialized too: its own start-up uses dlsym.
+static const RocmInterceptor *FindInterceptor(void *handle, const char *name) {
+  if (reinterpret_cast<sptr>(handle) == kRtldNext || !name)
+    return nullptr;
+  for (const RocmInterceptor *interceptor = __start_asan_rocm_interceptors;
+       interceptor != __stop_asan_rocm_interceptors; interceptor++)
+    if (!internal_strcmp(interceptor->name, name))
+      return interceptor;
+  return nullptr;
+}
+
+// Another interposer looks for the real function; ours would lead back to it.
+static bool IsInterposer(uptr pc, const RocmInterceptor &interceptor) {
+  return ElfModule::FindIf([&](const ElfModule &module) {
+    return module.Contains(pc) &&
+           !module.Contains(reinterpret_cast<uptr>(&interceptor)) &&
+           module.FindExport(interceptor.name);
+  });
+}
+
+static bool IsDefinedElsewhere(const RocmInterceptor &interceptor) {
+  return ElfModule::FindIf([&](const ElfModule &module) {
+    return !module.Contains(reinterpret_cast<uptr>(&interceptor)) &&
+           module.FindExport(interceptor.name);
+  });
+}
+
+static void *Redirect(const RocmInterceptor &interceptor, void *found,
+                      uptr caller_pc) {
+  void *ours = reinterpret_cast<void *>(interceptor.address);
+  // A program that probes for ROCm, or for a newer version's function, must not
+  // find us in its place. The failed lookup leaves the message for dlerror.
+  if (found == ours)
+    return IsDefinedElsewhere(interceptor)
+               ? ours
+               : FindNextDefinition(interceptor.name);
+  if (!found || IsInterposer(caller_pc, interceptor))
+    return found;
+  AsanInitFromRtl();
+  interceptor.library().NoteLocation(found);
+  return ours;
+}
+
+// The loader takes the meaning of RTLD_NEXT and RTLD_DEFAULT from the return
+// address, so lookups that are none of our business leave by a tail call.
+
+INTERCEPTOR(void *, dlsym, void *handle, const char *name) {
+  if (const RocmInterceptor *interceptor = FindInterceptor(handle, name))
+    return Redirect(*interceptor, GetRealDlsym()(handle, name),
+                    GET_CALLER_PC());
+  [[clang::musttail]] return GetRealDlsym()(handle, name);
+}
+
+INTERCEPTOR(void *, dlvsym, void *handle, const char *name,
+            const char *version) {
+  if (const RocmInterceptor *interceptor = FindInterceptor(handle, name))
+    return Redirect(*interceptor, GetRealDlvsym()(handle, name, version),
+                    GET_CALLER_PC());
+  [[clang::musttail]] return GetRealDlvsym()(handle, name, version);
+}

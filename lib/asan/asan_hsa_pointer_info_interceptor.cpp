@@ -1,0 +1,93 @@
+//===-- asan_hsa_pointer_info_interceptor.cpp -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// hsa_amd_pointer_info, answered as if blocks had no redzones and freed ones
+// were gone.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_device_allocator.h"
+#include "asan/asan_hsa_interceptors.h"
+
+using namespace __asan;
+
+static THREADLOCAL HsaListAllocator program_list_allocator;
+
+// The list belongs to the program. If ROCr called malloc for it directly, its
+// leak would pass for one of ROCr's.
+__attribute__((disable_tail_calls)) static void *AllocateList(uptr size) {
+  return program_list_allocator(size);
+}
+
+// The padding is whole pages, so the runtime's own rounding, which differs
+// between versions, survives taking it off again.
+static bool RemovePadding(const DeviceBlock &block, HsaPointerInfo *info) {
+  if (info->agent_base != block.RealBeg() ||
+      info->size_in_bytes < block.size + block.Padding() ||
+      info->size_in_bytes > block.RealSize())
+    return false;
+  info->agent_base = block.beg;
+  if (info->host_base)
+    info->host_base += block.left_redzone;
+  info->size_in_bytes -= block.Padding();
+  return true;
+}
+
+// Old versions count the rest of the last page as part of the allocation.
+static bool IsInRoundedBlock(const DeviceBlock &block, const void *ptr) {
+  HsaPointerInfo info = {};
+  info.size = sizeof(info);
+  HsaStatus status;
+  return AmdgpuMemFuncs::GetPointerInfo(reinterpret_cast<void *>(block.beg),
+                                        &info, nullptr, nullptr, nullptr,
+                                        &status) &&
+         RemovePadding(block, &info) &&
+         reinterpret_cast<uptr>(ptr) - block.beg < info.size_in_bytes;
+}
+
+// A caller's struct may end anywhere, even in the middle of a field.
+static void PatchAnswer(const DeviceBlock &block, HsaPointerInfo *answer) {
+  const uptr size = Min<uptr>(answer->size, sizeof(HsaPointerInfo));
+  HsaPointerInfo whole = {};
+  whole.size = sizeof(whole);
+  HsaStatus status;
+  if (size == sizeof(whole))
+    whole = *answer;
+  else if (!AmdgpuMemFuncs::GetPointerInfo(reinterpret_cast<void *>(block.beg),
+                                           &whole, nullptr, nullptr, nullptr,
+                                           &status))
+    return;
+  whole.size = answer->size;
+  if (RemovePadding(block, &whole))
+    internal_memcpy(answer, &whole, size);
+}
+
+HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
+                HsaListAllocator allocate_list, u32 *agent_count,
+                HsaHandle **agents) {
+  AsanInitFromRtl();
+  const ScopedHsaCall call(HsaFunction::hsa_amd_pointer_info);
+  const uptr addr = reinterpret_cast<uptr>(ptr);
+  DeviceBlock block;
+  bool is_ours = GetDeviceAllocator().Find(addr, &block) &&
+                 !(block.flags & DeviceBlock::kAdopted);
+  if (is_ours && (block.state != DeviceBlock::kLive ||
+                  !(block.Contains(addr) || IsInRoundedBlock(block, ptr)))) {
+    is_ours = false;
+    ptr = AddressUnknownToRuntime();
+  }
+
+  const HsaListAllocator outer_allocator = program_list_allocator;
+  program_list_allocator = allocate_list;
+  HsaStatus status;
+  if (AmdgpuMemFuncs::GetPointerInfo(ptr, info,
+                                     allocate_list ? AllocateList : nullptr,
+                                     agent_count, agents, &status) &&
+      is_ours)
+    PatchAnswer(block, info);
+  program_list_allocator = outer_allocator;
+  return status;
+}

@@ -1,0 +1,336 @@
+//===-- sanitizer_allocator_device.h ----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The tier of CombinedAllocator that gets its memory from a device runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_ALLOCATOR_DEVICE_H
+#define SANITIZER_ALLOCATOR_DEVICE_H
+
+#include "sanitizer_common/sanitizer_device_books.h"
+#include "sanitizer_common/sanitizer_mutex.h"
+
+namespace __sanitizer {
+
+// What a free found at its pointer.
+enum class DeviceFreeVerdict {
+  kClaimed,       // A live block starts there; FinishFree() must follow.
+  kUnknown,       // Not memory that this allocator handed out.
+  kInterior,      // Inside or next to a block.
+  kAlreadyFreed,  // A freed block starts there.
+  kOrphaned,      // A block of an earlier lifetime starts there.
+};
+
+// Pads requests with redzones and keeps freed blocks from the runtime for a
+// while. Observer is that of DeviceBooks, plus CanTrack(block) for addresses
+// that the tool cannot cover. Backend has:
+//   Status, kSuccess, kOutOfMemory
+//   void *Allocate(source, size, Status *)
+//   void Deallocate(void *)
+//   bool IsInterchangeable(source)  May a freed block stand in for a new one?
+//   ScopedUse                       Holds off the runtime's shutdown.
+//   bool MayRelease()               Is this process allowed to free?
+//   void PrintState()
+// Thread-safe and re-entrant. One lock guards the books; it is held while the
+// observer runs, and never while the back end does. Usable when
+// zero-initialized.
+template <class Backend, class Observer>
+class DeviceAllocator {
+ public:
+  using Books = DeviceBooks<Observer>;
+  using Status = typename Backend::Status;
+
+  // Zero turns the quarantine off. Takes effect at the next free or drain.
+  void SetQuarantineLimit(uptr bytes) {
+    SpinMutexLock lock(&mutex_);
+    quarantine_limit_ = bytes;
+  }
+
+  // `request` is a block without an address. Returns the program's pointer.
+  void *Allocate(DeviceBlock request, Status *status) {
+    const typename Backend::ScopedUse use;
+    if (void *reused = ReuseQuarantined(request)) {
+      *status = Backend::kSuccess;
+      return reused;
+    }
+    const bool fits = request.size + request.Padding() > request.size;
+    if (fits) {
+      if (void *padded = AllocateFromBackend(request, status))
+        return padded;
+    }
+    // Asking for exactly what the program asked for gets its block if it can
+    // be had at all, and otherwise the status that it would have got.
+    const bool lost_redzones = request.Padding() != 0;
+    request.left_redzone = request.right_redzone = 0;
+    void *bare = AllocateFromBackend(request, status);
+    if (bare && lost_redzones &&
+        !atomic_exchange(&warned_of_bare_block_, 1, memory_order_relaxed))
+      Report(
+          "WARNING: %s: no room for redzones around a device block of %zu "
+          "bytes; overflows of such blocks may go unnoticed\n",
+          SanitizerToolName, request.size);
+    return bare;
+  }
+
+  // Runs `allocate`, which returns a status, and repeats it after giving back
+  // the quarantine if memory has run out.
+  template <class Attempt>
+  Status RetryWithoutQuarantine(Attempt allocate) {
+    for (uptr retries = 0;; retries++) {
+      const uptr finished_before = atomic_load_relaxed(&finished_releases_);
+      const Status status = allocate();
+      if (LIKELY(status != Backend::kOutOfMemory))
+        return status;
+      Drain();
+      // Other threads may be giving memory back at this moment.
+      const uptr finished = atomic_load_relaxed(&finished_releases_);
+      const bool pending = atomic_load_relaxed(&started_releases_) != finished;
+      if (finished == finished_before && !pending)
+        return status;
+      if (retries == kMaxRetries) {
+        VReport(1, "%s: gave up waiting for other threads' device frees\n",
+                SanitizerToolName);
+        return status;
+      }
+      if (finished == finished_before)
+        SleepForMillis(1);
+    }
+  }
+
+  // Tracks a mapping that the runtime has made for the program.
+  void Adopt(DeviceBlock mapping) {
+    mapping.flags |= DeviceBlock::kAdopted;
+    if (!Observer::CanTrack(mapping))
+      return;
+    SpinMutexLock lock(&mutex_);
+    books_.AddLive(mapping);
+  }
+
+  // Unless the verdict is kUnknown, `found` gets a copy of the block. If the
+  // free is valid, `on_claim` may write the block's header first.
+  template <class OnClaim>
+  DeviceFreeVerdict BeginFree(uptr ptr, DeviceBlock *found, OnClaim on_claim) {
+    SpinMutexLock lock(&mutex_);
+    DeviceBlock *block = books_.Find(ptr);
+    if (!block || (block->flags & DeviceBlock::kAdopted))
+      return DeviceFreeVerdict::kUnknown;
+    *found = *block;
+    if (block->state == DeviceBlock::kOrphaned)
+      return ptr == block->beg ? DeviceFreeVerdict::kOrphaned
+                               : DeviceFreeVerdict::kUnknown;
+    if (ptr != block->beg)
+      return DeviceFreeVerdict::kInterior;
+    if (block->state != DeviceBlock::kLive)
+      return DeviceFreeVerdict::kAlreadyFreed;
+    block->state = DeviceBlock::kBeingFreed;
+    on_claim(*block);
+    return DeviceFreeVerdict::kClaimed;
+  }
+
+  void FinishFree(uptr ptr) {
+    const typename Backend::ScopedUse use;
+    mutex_.Lock();
+    DeviceBlock *block = books_.Find(ptr);
+    if (!block || block->state != DeviceBlock::kBeingFreed) {
+      mutex_.Unlock();  // Its lifetime has ended meanwhile.
+      return;
+    }
+    if (block->RealSize() > quarantine_limit_) {
+      ReleaseAndRelock(block);
+    } else {
+      books_.Quarantine(block);
+      while (books_.QuarantinedBytes() > quarantine_limit_)
+        ReleaseAndRelock(books_.OldestQuarantined());
+    }
+    mutex_.Unlock();
+  }
+
+  // Gives the quarantine back to the runtime.
+  void Drain() {
+    if (books_.IsEmpty())
+      return;
+    const typename Backend::ScopedUse use;
+    if (!Backend::MayRelease())
+      return;
+    mutex_.Lock();
+    // What other threads add meanwhile must not keep this one here for ever.
+    uptr left = books_.QuarantinedBytes();
+    while (left && books_.OldestQuarantined()) {
+      left -= Min(left, books_.OldestQuarantined()->RealSize());
+      ReleaseAndRelock(books_.OldestQuarantined());
+    }
+    mutex_.Unlock();
+  }
+
+  // The runtime's memory is gone or forgotten; nothing is given back. Live
+  // blocks stay on the books as orphans, after `on_orphan` has seen them.
+  template <class OnOrphan>
+  void EndLifetime(OnOrphan on_orphan) {
+    SpinMutexLock lock(&mutex_);
+    lifetime_++;
+    while (DeviceBlock *block = books_.OldestQuarantined())
+      books_.Remove(block);
+    InternalMmapVector<DeviceBlock *> being_freed;
+    books_.ForEach([&](DeviceBlock *block) {
+      if (block->state == DeviceBlock::kBeingFreed) {
+        being_freed.push_back(block);
+      } else if (block->state == DeviceBlock::kLive) {
+        on_orphan(*block);
+        books_.Orphan(block);
+      }
+    });
+    for (DeviceBlock *block : being_freed) books_.Remove(block);
+  }
+
+  // Copies the block of the current lifetime that holds `addr`, redzones
+  // included.
+  bool Find(uptr addr, DeviceBlock *found) const {
+    if (books_.IsEmpty())
+      return false;
+    SpinMutexLock lock(&mutex_);
+    const DeviceBlock *block = FindCurrent(addr);
+    if (block)
+      *found = *block;
+    return block;
+  }
+
+  // Copies the last block that held `addr` and is no longer ours.
+  bool FindFormer(uptr addr, DeviceBlock *found) {
+    SpinMutexLock lock(&mutex_);
+    const DeviceBlock *block = books_.Find(addr);
+    if (block && block->state != DeviceBlock::kOrphaned)
+      return false;
+    if (!block)
+      block = books_.history().Find(addr);
+    if (block)
+      *found = *block;
+    return block;
+  }
+
+  void AddFlags(uptr addr, u8 flags) {
+    if (books_.IsEmpty())
+      return;
+    SpinMutexLock lock(&mutex_);
+    if (DeviceBlock *block = FindCurrent(addr))
+      block->flags |= flags;
+  }
+
+  // Runs `use` on the books under the lock. It must not leave the tool's code.
+  template <class Use>
+  auto WithBooks(Use use) {
+    SpinMutexLock lock(&mutex_);
+    return use(books_);
+  }
+
+  // For the holder of ForceLock().
+  const Books &LockedBooks() const { return books_; }
+
+  // What follows is the interface of a CombinedAllocator tier. A block's
+  // memory may be out of the CPU's reach, so its "begin" is its record.
+  bool IsRecord(const void *p) const { return books_.IsRecord(p); }
+
+  void *GetBlockBegin(const void *p) const {
+    if (LIKELY(books_.IsEmpty()))
+      return nullptr;
+    SpinMutexLock lock(&mutex_);
+    return FindCurrent(reinterpret_cast<uptr>(p));
+  }
+
+  // Like ForEachChunk(), this includes orphans: they can be leaks.
+  void *GetBlockBeginFastLocked(const void *p) const {
+    if (IsRecord(p))
+      return const_cast<void *>(p);
+    return books_.Find(reinterpret_cast<uptr>(p));
+  }
+
+  template <class Callback>
+  void ForEachChunk(Callback callback, void *arg) {
+    books_.ForEach([&](DeviceBlock *block) {
+      callback(reinterpret_cast<uptr>(block), arg);
+    });
+  }
+
+  void ForceReleaseToOS() { Drain(); }
+
+  void PrintStats() {
+    Backend::PrintState();
+    for (uptr device = 0; device < kDeviceIdCount; device++) {
+      const DeviceStats::Counts counts =
+          WithBooks([&](Books &books) { return books.stats().Get(device); });
+      if (counts.peak.blocks)
+        DeviceStats::Print(device, counts);
+    }
+  }
+
+  void ForceLock() SANITIZER_ACQUIRE(mutex_) { mutex_.Lock(); }
+  void ForceUnlock() SANITIZER_RELEASE(mutex_) { mutex_.Unlock(); }
+
+ private:
+  static constexpr uptr kMaxRetries = 1000;
+
+  DeviceBlock *FindCurrent(uptr addr) const {
+    DeviceBlock *block = books_.Find(addr);
+    return block && block->state != DeviceBlock::kOrphaned ? block : nullptr;
+  }
+
+  // Takes the block that freeing the new one would push out of the quarantine.
+  void *ReuseQuarantined(const DeviceBlock &request) {
+    if (!Backend::IsInterchangeable(request.source))
+      return nullptr;
+    SpinMutexLock lock(&mutex_);
+    DeviceBlock *oldest = books_.OldestQuarantined();
+    if (!oldest || oldest->size != request.size ||
+        !(oldest->source == request.source) ||
+        oldest->left_redzone != request.left_redzone ||
+        oldest->right_redzone != request.right_redzone ||
+        (oldest->flags & (DeviceBlock::kExported | DeviceBlock::kAltered)) ||
+        books_.QuarantinedBytes() + oldest->RealSize() <= quarantine_limit_)
+      return nullptr;
+    books_.Revive(oldest, request);
+    return reinterpret_cast<void *>(oldest->beg);
+  }
+
+  void *AllocateFromBackend(DeviceBlock block, Status *status) {
+    const uptr lifetime = WithBooks([&](Books &) { return lifetime_; });
+    void *real = nullptr;
+    RetryWithoutQuarantine([&] {
+      real =
+          Backend::Allocate(block.source, block.size + block.Padding(), status);
+      return *status;
+    });
+    if (!real)
+      return nullptr;
+    block.beg = reinterpret_cast<uptr>(real) + block.left_redzone;
+    SpinMutexLock lock(&mutex_);
+    if (UNLIKELY(lifetime != lifetime_ || !Observer::CanTrack(block)))
+      return real;  // The runtime's own pointer needs no translation.
+    return reinterpret_cast<void *>(books_.AddLive(block)->beg);
+  }
+
+  // The block leaves the books first: the moment the runtime has it back,
+  // another thread may be given its addresses.
+  void ReleaseAndRelock(DeviceBlock *block) SANITIZER_REQUIRES(mutex_) {
+    const uptr real_beg = books_.Remove(block).RealBeg();
+    atomic_fetch_add(&started_releases_, 1, memory_order_relaxed);
+    mutex_.Unlock();
+    Backend::Deallocate(reinterpret_cast<void *>(real_beg));
+    atomic_fetch_add(&finished_releases_, 1, memory_order_relaxed);
+    mutex_.Lock();
+  }
+
+  mutable StaticSpinMutex mutex_;
+  uptr quarantine_limit_;
+  uptr lifetime_;
+  atomic_uintptr_t started_releases_;
+  atomic_uintptr_t finished_releases_;
+  atomic_uint8_t warned_of_bare_block_;
+  Books books_;
+};
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_ALLOCATOR_DEVICE_H

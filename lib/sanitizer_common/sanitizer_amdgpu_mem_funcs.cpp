@@ -1,0 +1,95 @@
+//===-- sanitizer_amdgpu_mem_funcs.cpp ------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The device allocator's calls into ROCr.
+//
+//===----------------------------------------------------------------------===//
+
+#include "sanitizer_common/sanitizer_amdgpu_mem_funcs.h"
+
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
+
+namespace __sanitizer {
+
+static atomic_uint8_t runtime_state;
+
+AmdgpuRuntimeState AmdgpuMemFuncs::State() {
+  return static_cast<AmdgpuRuntimeState>(
+      atomic_load(&runtime_state, memory_order_seq_cst));
+}
+
+void AmdgpuMemFuncs::SetState(AmdgpuRuntimeState state) {
+  atomic_store(&runtime_state, static_cast<u8>(state), memory_order_seq_cst);
+}
+
+bool AmdgpuMemFuncs::NotifyAmdgpuRuntimeShutdown() {
+  constexpr u8 kShutDown = static_cast<u8>(AmdgpuRuntimeState::kShutDown);
+  return State() != AmdgpuRuntimeState::kForked &&
+         atomic_exchange(&runtime_state, kShutDown, memory_order_seq_cst) !=
+             kShutDown;
+}
+
+void *AmdgpuMemFuncs::Allocate(const DeviceSource &source, uptr size,
+                               Status *status) {
+  const auto function = static_cast<HsaFunction>(source.entry_point);
+  if (UNLIKELY(IsAmdgpuRuntimeShutdown())) {
+    LogSkippedHsaCall(function);
+    *status = kHsaNotInitialized;
+    return nullptr;
+  }
+  void *ptr = nullptr;
+  *status = function == HsaFunction::hsa_memory_allocate
+                ? real::hsa_memory_allocate(source.pool, size, &ptr)
+                : real::hsa_amd_memory_pool_allocate(source.pool, size,
+                                                     source.flags, &ptr);
+  if (*status == kHsaSuccess && !ptr)
+    *status = kHsaOutOfResources;
+  return *status == kHsaSuccess ? ptr : nullptr;
+}
+
+void AmdgpuMemFuncs::Deallocate(void *ptr) {
+  if (UNLIKELY(IsAmdgpuRuntimeShutdown())) {
+    LogSkippedHsaCall(HsaFunction::hsa_amd_memory_pool_free);
+    return;
+  }
+  const Status status = real::hsa_amd_memory_pool_free(ptr);
+  if (status != kHsaSuccess)
+    VReport(2, "%s: amdgpu: the runtime did not take back %p: status 0x%x\n",
+            SanitizerToolName, ptr, status);
+}
+
+bool AmdgpuMemFuncs::GetPointerInfo(const void *ptr, HsaPointerInfo *info,
+                                    HsaListAllocator allocate_list,
+                                    u32 *agent_count, HsaHandle **agents,
+                                    Status *status) {
+  if (UNLIKELY(IsAmdgpuRuntimeShutdown())) {
+    LogSkippedHsaCall(HsaFunction::hsa_amd_pointer_info);
+    *status = kHsaNotInitialized;
+    return false;
+  }
+  *status =
+      real::hsa_amd_pointer_info(ptr, info, allocate_list, agent_count, agents);
+  return *status == kHsaSuccess;
+}
+
+bool AmdgpuMemFuncs::IsInterchangeable(const DeviceSource &source) {
+  return source.device < kHostDevice && !source.flags &&
+         GetAmdgpuTopology().carves_vram_blocks();
+}
+
+bool AmdgpuMemFuncs::MayRelease() {
+  const ScopedUse use;
+  return use.admitted() && State() != AmdgpuRuntimeState::kForked;
+}
+
+void AmdgpuMemFuncs::PrintState() {
+  static const char *const kNames[] = {"not started", "starting",
+                                       "running",     "shutting down",
+                                       "shut down",   "left behind by fork"};
+  Printf("Stats: HSA runtime: %s\n", kNames[static_cast<uptr>(State())]);
+}
+
+}  // namespace __sanitizer

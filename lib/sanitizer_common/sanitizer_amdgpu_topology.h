@@ -1,0 +1,64 @@
+//===-- sanitizer_amdgpu_topology.h -----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What the allocator needs to know about the machine's agents and pools.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_AMDGPU_TOPOLOGY_H
+#define SANITIZER_AMDGPU_TOPOLOGY_H
+
+#include "sanitizer_common/sanitizer_device_block.h"
+#include "sanitizer_common/sanitizer_hsa_types.h"
+
+namespace __sanitizer {
+
+// Asked of the runtime once for each lifetime, before the lifetime begins, and
+// read without a lock during it. GPUs are numbered in HSA's order. Usable when
+// zero-initialized.
+class AmdgpuTopology {
+ public:
+  void Discover();
+
+  // A region has the handle of its pool. What the runtime did not list is
+  // kUnknownDevice, which is treated with the caution due to VRAM.
+  DeviceId DeviceOfPool(HsaHandle pool) const { return pools_.Find(pool); }
+  DeviceId DeviceOfAgent(HsaHandle agent) const { return agents_.Find(agent); }
+  uptr gpu_count() const { return gpu_count_; }
+
+  bool carves_vram_blocks() const { return carves_vram_blocks_; }
+  // Such a ROCr takes over the CPU's view of each GPU block's first page.
+  bool runtime_is_instrumented() const { return runtime_is_instrumented_; }
+
+ private:
+  class Owners {
+   public:
+    void Add(HsaHandle handle, DeviceId device);
+    DeviceId Find(HsaHandle handle) const;
+    void Clear() { count_ = 0; }
+
+   private:
+    uptr count_;
+    struct {
+      HsaHandle handle;
+      DeviceId device;
+    } entries_[8 * kDeviceIdCount];
+  };
+
+  void AddAgent(HsaHandle agent);
+
+  Owners agents_;
+  Owners pools_;
+  uptr gpu_count_;
+  bool carves_vram_blocks_;
+  bool runtime_is_instrumented_;
+};
+
+AmdgpuTopology &GetAmdgpuTopology();
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_AMDGPU_TOPOLOGY_H

@@ -1,0 +1,83 @@
+//===-- sanitizer_device_block.h --------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The host-side record of one block of a device runtime's memory.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_DEVICE_BLOCK_H
+#define SANITIZER_DEVICE_BLOCK_H
+
+#include "sanitizer_common/sanitizer_common.h"
+
+namespace __sanitizer {
+
+// The ordinal of the device that holds a block, or one of these.
+using DeviceId = u8;
+constexpr DeviceId kHostDevice = 254;  // Host memory that devices can reach.
+constexpr DeviceId kUnknownDevice = 255;
+constexpr uptr kDeviceIdCount = 256;
+
+// What the runtime is asked to allocate from.
+struct DeviceSource {
+  u64 pool;
+  u32 flags;
+  u8 entry_point;  // The back end's name for the call that allocates.
+  DeviceId device;
+
+  bool operator==(const DeviceSource &other) const {
+    return pool == other.pool && flags == other.flags &&
+           entry_point == other.entry_point;
+  }
+};
+
+// The runtime's allocation is laid out as below. It is asked for that many
+// bytes and rounds them up to a page itself.
+//   | left_redzone | size | right_redzone |
+//                  ^ beg
+struct DeviceBlock {
+  enum State : u8 {
+    kLive,
+    kBeingFreed,   // Claimed by a free that still runs callbacks.
+    kQuarantined,  // Freed by the program, but not given back to the runtime.
+    kOrphaned,     // Was live when its runtime went away.
+  };
+
+  enum Flag : u8 {
+    kAdopted = 1 << 0,   // A mapping that the runtime made without us.
+    kExported = 1 << 1,  // Another process may see it, even after its free.
+    kAltered = 1 << 2,   // The runtime keeps state that a new block lacks.
+    kUserPoisoned = 1 << 3,
+  };
+
+  // Comes first, so that a block's address is also that of the tool's header.
+  u64 tool_header[3];
+  uptr beg;
+  uptr size;
+  DeviceSource source;
+  u32 left_redzone;
+  u32 right_redzone;
+  State state;
+  u8 flags;
+  u8 tool_kind;
+  DeviceBlock *next;  // In the quarantine.
+
+  uptr End() const { return beg + size; }
+  uptr Padding() const { return uptr{left_redzone} + right_redzone; }
+  uptr RealBeg() const { return beg - left_redzone; }
+  uptr RealSize() const {
+    return RoundUpTo(size + Padding(), GetPageSizeCached());
+  }
+  uptr RealEnd() const { return RealBeg() + RealSize(); }
+  bool Contains(uptr addr) const { return addr - beg < size; }
+  bool RealContains(uptr addr) const { return addr - RealBeg() < RealSize(); }
+  bool IsUsable() const { return state == kLive || state == kBeingFreed; }
+  bool IsHostMemory() const { return source.device == kHostDevice; }
+};
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_DEVICE_BLOCK_H

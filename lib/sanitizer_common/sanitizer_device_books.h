@@ -1,0 +1,132 @@
+//===-- sanitizer_device_books.h --------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Everything that is known about device blocks, kept on the host.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_DEVICE_BOOKS_H
+#define SANITIZER_DEVICE_BOOKS_H
+
+#include "sanitizer_common/sanitizer_address_map.h"
+#include "sanitizer_common/sanitizer_device_quarantine.h"
+#include "sanitizer_common/sanitizer_device_stats.h"
+
+namespace __sanitizer {
+
+// Owns the blocks' records and moves them between states, keeping the index,
+// the quarantine, the history and the statistics in step. It never touches a
+// block's memory or calls a runtime. The tool follows each move through:
+//   Observer::OnLive(block)         The program may use the block.
+//   Observer::OnFreed(block)        It no longer may.
+//   Observer::OnQuarantined(block)  The freed block is kept for a while.
+//   Observer::OnGone(block)         Its addresses may get any other use.
+// Usable when zero-initialized. Only IsRecord() and IsEmpty() are thread-safe.
+template <class Observer>
+class DeviceBooks {
+ public:
+  bool IsRecord(const void *p) const { return records_.Owns(p); }
+  bool IsEmpty() const { return !atomic_load_relaxed(&block_count_); }
+
+  // The block whose memory, redzones included, holds `addr`.
+  DeviceBlock *Find(uptr addr) const {
+    DeviceBlock *block = index_.Floor(addr);
+    return block && block->RealContains(addr) ? block : nullptr;
+  }
+
+  template <class Visitor>
+  void ForEach(Visitor visit) const {
+    index_.ForEach(visit);
+  }
+
+  DeviceBlock *AddLive(const DeviceBlock &description) {
+    // The runtime has handed out these addresses, so whatever we still have
+    // there belongs to a lifetime that has ended, seen or not.
+    for (;;) {
+      DeviceBlock *stale = index_.Floor(description.RealEnd() - 1);
+      if (!stale || stale->RealEnd() <= description.RealBeg())
+        break;
+      Remove(stale);
+    }
+    DeviceBlock *block = records_.Allocate();
+    *block = description;
+    index_.Insert(block->RealBeg(), block);
+    atomic_store_relaxed(&block_count_, atomic_load_relaxed(&block_count_) + 1);
+    MakeLive(block);
+    return block;
+  }
+
+  void Quarantine(DeviceBlock *block) {
+    LeaveState(block);
+    block->state = DeviceBlock::kQuarantined;
+    stats_.Add(*block);
+    quarantine_.Push(block);
+    Observer::OnQuarantined(*block);
+  }
+
+  // Gives a quarantined block's memory to a new block of the same layout.
+  void Revive(DeviceBlock *block, const DeviceBlock &description) {
+    LeaveState(block);
+    Observer::OnGone(*block);
+    const uptr beg = block->beg;
+    *block = description;
+    block->beg = beg;
+    MakeLive(block);
+  }
+
+  void Orphan(DeviceBlock *block) {
+    LeaveState(block);
+    Observer::OnGone(*block);
+    block->state = DeviceBlock::kOrphaned;
+  }
+
+  // Leaves a copy in the history, and returns one.
+  DeviceBlock Remove(DeviceBlock *block) {
+    LeaveState(block);
+    if (block->state != DeviceBlock::kOrphaned)
+      Observer::OnGone(*block);
+    const DeviceBlock removed = *block;
+    history_.Add(removed);
+    index_.Erase(block->RealBeg());
+    records_.Free(block);
+    atomic_store_relaxed(&block_count_, atomic_load_relaxed(&block_count_) - 1);
+    return removed;
+  }
+
+  DeviceBlock *OldestQuarantined() { return quarantine_.Oldest(); }
+  uptr QuarantinedBytes() const { return quarantine_.bytes(); }
+  DeviceHistory &history() { return history_; }
+  const DeviceStats &stats() const { return stats_; }
+  uptr MemoryUsage() const {
+    return records_.MemoryUsage() + index_.MemoryUsage();
+  }
+
+ private:
+  void MakeLive(DeviceBlock *block) {
+    block->state = DeviceBlock::kLive;
+    stats_.Add(*block);
+    Observer::OnLive(*block);
+  }
+
+  void LeaveState(DeviceBlock *block) {
+    stats_.Subtract(*block);
+    if (block->IsUsable())
+      Observer::OnFreed(*block);
+    else if (block->state == DeviceBlock::kQuarantined)
+      quarantine_.Remove(block);
+  }
+
+  atomic_uintptr_t block_count_;
+  RecordPool<DeviceBlock> records_;
+  AddressMap<DeviceBlock> index_;
+  DeviceQuarantine quarantine_;
+  DeviceStats stats_;
+  DeviceHistory history_;
+};
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_DEVICE_BOOKS_H

@@ -1,0 +1,70 @@
+//===-- sanitizer_record_pool.h ---------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Storage for fixed-size records of a sanitizer's own books.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_RECORD_POOL_H
+#define SANITIZER_RECORD_POOL_H
+
+#include "sanitizer_common/sanitizer_atomic.h"
+#include "sanitizer_common/sanitizer_common.h"
+#include "sanitizer_common/sanitizer_libc.h"
+
+namespace __sanitizer {
+
+// Hands out zeroed Ts from one lazily reserved range. The leak scan does not
+// read it, and it is never unmapped, so a stale pointer to a record stays
+// readable. Usable when zero-initialized. Only Owns() is thread-safe.
+template <class T, uptr kMaxRecords = uptr{1} << 26>
+class RecordPool {
+ public:
+  T *Allocate() {
+    if (FreeRecord *reused = free_list_) {
+      free_list_ = reused->next;
+      internal_memset(reused, 0, sizeof(T));
+      return reinterpret_cast<T *>(reused);
+    }
+    if (UNLIKELY(!atomic_load_relaxed(&base_))) {
+      void *range = MmapNoReserveOrDie(kRangeSize, "RecordPool");
+      atomic_store_relaxed(&base_, reinterpret_cast<uptr>(range));
+    }
+    CHECK_LT(carved_, kMaxRecords);
+    return reinterpret_cast<T *>(atomic_load_relaxed(&base_)) + carved_++;
+  }
+
+  void Free(T *record) {
+    auto *freed = reinterpret_cast<FreeRecord *>(record);
+    freed->next = free_list_;
+    free_list_ = freed;
+  }
+
+  bool Owns(const void *p) const {
+    const uptr base = atomic_load_relaxed(&base_);
+    return base && reinterpret_cast<uptr>(p) - base < kRangeSize;
+  }
+
+  uptr MemoryUsage() const { return carved_ * sizeof(T); }
+
+ private:
+  // A free record's link lies in its last word and so spares its state, which
+  // a racing report may still read.
+  struct FreeRecord {
+    char contents[sizeof(T) - sizeof(void *)];
+    FreeRecord *next;
+  };
+  static_assert(sizeof(FreeRecord) == sizeof(T));
+  static constexpr uptr kRangeSize = kMaxRecords * sizeof(T);
+
+  atomic_uintptr_t base_;
+  uptr carved_;
+  FreeRecord *free_list_;
+};
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_RECORD_POOL_H

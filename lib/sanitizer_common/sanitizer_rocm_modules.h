@@ -1,0 +1,27 @@
+//===-- sanitizer_rocm_modules.h --------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Tells ROCm's own code from the program's.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_ROCM_MODULES_H
+#define SANITIZER_ROCM_MODULES_H
+
+#include "sanitizer_common/sanitizer_internal_defs.h"
+
+namespace __sanitizer {
+
+// Notes where ROCm's libraries are loaded now. What was noted earlier is kept:
+// a stack may outlive the library that it passes through.
+void RecordRocmModules();
+
+// Whether `addr` is in code or data of a recorded library. Lock-free.
+bool IsInRocmModule(uptr addr);
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_ROCM_MODULES_H

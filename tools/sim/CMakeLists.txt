@@ -32,6 +32,8 @@ target_include_directories(amdgpu-sim-driver SYSTEM PUBLIC
   "${AMDGPU_ASAN_LIBDRM_INCLUDE}" "${CMAKE_CURRENT_BINARY_DIR}/include")
 target_compile_options(amdgpu-sim-driver PRIVATE ${AMDGPU_ASAN_WARNINGS})
 target_link_libraries(amdgpu-sim-driver PUBLIC amdgpu-sim-isa)
+# Unused parts of LLVM's archives refer to zlib and zstd.
+target_link_options(amdgpu-sim-driver INTERFACE LINKER:--gc-sections)
 
 add_library(amdgpu-sim MODULE
   driver/interpose_calls.cpp
@@ -45,12 +47,12 @@ target_link_libraries(amdgpu-sim PRIVATE amdgpu-sim-driver)
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map")
 # driver/private_libc.cpp says why.
-set(wrapped malloc calloc realloc aligned_alloc posix_memalign free
+set(wrapped malloc calloc realloc aligned_alloc posix_memalign strdup free
   memcpy memmove memset memcmp bcmp pthread_create __cxa_atexit)
 list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
 target_link_options(amdgpu-sim PRIVATE -static-libstdc++ -static-libgcc
   ${wrapped} "LINKER:--version-script=${exports}"
-  LINKER:--gc-sections,--as-needed,-z,defs,-z,now,-z,nodelete)
+  LINKER:--as-needed,-z,defs,-z,now,-z,nodelete)
 set_target_properties(amdgpu-sim PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}"
   LINK_DEPENDS "${exports}")

@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstring>
 
 using sim::NextSymbol;
 
@@ -16,6 +17,8 @@ namespace {
 using Copy = void *(void *, const void *, size_t);
 using ThreadMain = void *(void *);
 
+// Unlike its siblings, __libc_memalign is intercepted by ASan.
+constinit NextSymbol<void *(size_t, size_t)> nextMemalign("__libc_memalign");
 constinit NextSymbol<Copy> nextMemmove("memmove");
 constinit NextSymbol<void *(void *, int, size_t)> nextMemset("memset");
 constinit NextSymbol<int(const void *, const void *, size_t)>
@@ -27,6 +30,7 @@ constinit NextSymbol<int(pthread_t *, const pthread_attr_t *, ThreadMain *,
 // dlsym takes the loader's lock. The GPU's thread must never need it: a
 // library's constructor, which holds it, may be waiting for a kernel.
 [[gnu::constructor]] void resolveEarly() {
+  nextMemalign.get();
   nextMemmove.get();
   nextMemset.get();
   nextMemcmp.get();
@@ -35,14 +39,12 @@ constinit NextSymbol<int(pthread_t *, const pthread_attr_t *, ThreadMain *,
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" {
 
 // LeakSanitizer neither reports glibc's own heap nor looks for pointers in it.
 void *__libc_malloc(size_t);
 void *__libc_calloc(size_t, size_t);
 void *__libc_realloc(void *, size_t);
-void *__libc_memalign(size_t, size_t);
 void __libc_free(void *);
 
 void *__wrap_malloc(size_t size) { return __libc_malloc(size); }
@@ -53,11 +55,16 @@ void *__wrap_realloc(void *block, size_t size) {
   return __libc_realloc(block, size);
 }
 void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-  return __libc_memalign(alignment, size);
+  return nextMemalign.get()(alignment, size);
 }
 int __wrap_posix_memalign(void **block, size_t alignment, size_t size) {
-  *block = __libc_memalign(alignment, size);
+  *block = nextMemalign.get()(alignment, size);
   return *block ? 0 : ENOMEM;
+}
+char *__wrap_strdup(const char *text) {
+  const size_t size = std::strlen(text) + 1;
+  void *copy = __libc_malloc(size);
+  return static_cast<char *>(copy ? std::memcpy(copy, text, size) : nullptr);
 }
 void __wrap_free(void *block) { __libc_free(block); }
 
@@ -91,4 +98,3 @@ int __wrap___cxa_atexit(void (* /*destroy*/)(void *), void * /*object*/,
   return 0;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

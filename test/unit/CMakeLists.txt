@@ -14,3 +14,4 @@ endfunction()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # One folder for each area.
+add_subdirectory(sim/driver)

@@ -14,7 +14,6 @@
 
 using namespace sim;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 int ioctl(int fd, unsigned long request, ...) noexcept {
@@ -91,4 +90,3 @@ int mprotect(void *address, size_t size, int protection) noexcept {
   return driver->withMemory([&](Memory &) { return protect(); });
 }
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -114,7 +114,6 @@ bool isNodesFolder(const char *name) {
 
 using namespace sim;
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 int open(const char *path, int flags, ...) {
@@ -168,4 +167,3 @@ int closedir(DIR *stream) {
   return nextClosedir.get()(stream);
 }
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -14,8 +14,6 @@
 
 using namespace sim;
 
-// NOLINTBEGIN(readability-identifier-naming)
-
 /// As in libdrm, all users of a GPU share one handle and its descriptor.
 struct amdgpu_device {
   unsigned gpu = 0;
@@ -28,8 +26,6 @@ struct amdgpu_bo {
   unsigned gpu;
   void *cpuMapping = nullptr;
 };
-
-// NOLINTEND(readability-identifier-naming)
 
 namespace {
 
@@ -46,7 +42,6 @@ template <typename Use> int withMemory(Use use) {
 
 } // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 int drmOpenRender(int minor) {
@@ -168,4 +163,3 @@ int amdgpu_bo_va_op(amdgpu_bo_handle buffer, uint64_t offset, uint64_t size,
   });
 }
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

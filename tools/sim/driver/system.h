@@ -25,7 +25,7 @@ constexpr uint64_t wholePages(uint64_t size) {
 
 /// The driver's interface passes pointers as integers.
 template <typename T = void> T *pointerAt(uint64_t address) {
-  return reinterpret_cast<T *>(address); // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<T *>(address);
 }
 inline uint64_t addressOf(const void *pointer) {
   return reinterpret_cast<uint64_t>(pointer);

@@ -49,7 +49,6 @@ std::vector<unsigned> neighbours(const Settings &settings, unsigned node) {
 }
 
 // Each number below is named by the property beside it.
-// NOLINTBEGIN(readability-magic-numbers)
 
 uint64_t firstSimdId(unsigned node) { return 0x80000000 + node * 0x1000; }
 
@@ -131,8 +130,6 @@ std::string linkProperties(unsigned from, unsigned to) {
                 {"max_bandwidth", peers ? 50000 : 32000},
                 {"flags", 1}}); // Enabled, with atomics.
 }
-
-// NOLINTEND(readability-magic-numbers)
 
 std::string numbered(const char *folder, size_t index) {
   return folder + ("/" + std::to_string(index)) + "/";

@@ -33,7 +33,6 @@ enum class QueueError : uint32_t {
 enum VendorFormat : uint8_t { Pm4Commands = 1, BarrierValue = 2 };
 
 // Reserved fields are sized to fill the packet.
-// NOLINTBEGIN(readability-magic-numbers)
 struct AnyPacket {
   uint8_t type;
   uint8_t fences;
@@ -65,7 +64,6 @@ struct Pm4Header {
   uint32_t wordsAfterSecond : 14;
   uint32_t type : 2;
 };
-// NOLINTEND(readability-magic-numbers)
 
 enum Pm4Opcode : uint8_t { Pm4Nop = 0x10, Pm4AcquireMemory = 0x58 };
 

@@ -28,7 +28,7 @@ constexpr uint32_t smallestRing = 1024;
 constexpr int idleTimePerNap = 8;
 constexpr std::chrono::nanoseconds shortestNap = 10us;
 constexpr std::chrono::nanoseconds longestNapInKernel = 250us;
-constexpr std::chrono::nanoseconds longestNap = 5ms;
+constexpr std::chrono::nanoseconds longestNap = 10ms;
 constexpr std::chrono::nanoseconds napWithoutQueues = 1h;
 constexpr std::chrono::nanoseconds timerSlack = 5us;
 

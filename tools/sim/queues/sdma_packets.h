@@ -33,7 +33,6 @@ inline constexpr unsigned timestampGetGlobal = 2;
 
 // Packets consist of 32-bit words, addresses included. Every count, pitch and
 // extent is one less than it means.
-// NOLINTBEGIN(readability-magic-numbers)
 #pragma pack(push, 4)
 
 struct Header {
@@ -107,7 +106,6 @@ struct Timestamp {
 
 static_assert(sizeof(LinearCopy) == 7 * sizeof(uint32_t));
 static_assert(sizeof(RectangleCopy) == 13 * sizeof(uint32_t));
-// NOLINTEND(readability-magic-numbers)
 
 } // namespace sim::sdma
 

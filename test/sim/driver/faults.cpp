@@ -1,0 +1,158 @@
+// A bad access by a GPU raises the driver's event, with its page and reason.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// REQUIRES: sim
+// RUN: %cxx -std=c++17 %s -o %t %link_hsa
+
+// RUN: %run_bare %t pageable | FileCheck %s --check-prefix=REACHED
+// RUN: %run_bare(xnack=0) %t opened | FileCheck %s --check-prefix=REACHED
+// REACHED: no fault
+
+// RUN: %run_bare(xnack=0) %t pageable | FileCheck %s
+// RUN: %run_bare(xnack=0) env HSA_XNACK=1 %t pageable | FileCheck %s
+// RUN: %run_bare env HSA_XNACK=0 %t pageable | FileCheck %s
+// RUN: %run_bare env -u HSA_XNACK %t pageable | FileCheck %s
+// RUN: %run_bare %t unmapped | FileCheck %s
+// RUN: %run_bare %t protected | FileCheck %s
+// RUN: %run_bare %t freed | FileCheck %s
+// RUN: %run_bare(gpus=2) %t peer | FileCheck %s
+// RUN: %run_bare(xnack=0,gpus=2) %t open-to-another | FileCheck %s
+// RUN: %run_bare(xnack=0) %t past-opened | FileCheck %s
+// RUN: %run_bare(xnack=0) %t opened-then-replaced | FileCheck %s
+// RUN: %run_bare(xnack=0) %t locked-then-unmapped | FileCheck %s
+// CHECK: expecting [[PAGE:0x[0-9a-f]+]] on [[GPU:[0-9a-f]+]]
+// CHECK-NEXT: fault at [[PAGE]] on [[GPU]]: not present
+
+// RUN: %run_bare %t read-only | FileCheck %s --check-prefix=READ-ONLY
+// READ-ONLY: expecting [[PAGE:0x[0-9a-f]+]] on [[GPU:[0-9a-f]+]]
+// READ-ONLY-NEXT: fault at [[PAGE]] on [[GPU]]: read only
+
+#include "Inputs/runtime.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace {
+
+hsa_status_t reportFault(const hsa_amd_event_t *event, void * /*data*/) {
+  EXPECT(event->event_type == HSA_AMD_GPU_MEMORY_FAULT_EVENT);
+  const auto &fault = event->memory_fault;
+  const uint32_t reason = fault.fault_reason_mask;
+  printf("fault at %#lx on %lx: %s\n", fault.virtual_address,
+         fault.agent.handle,
+         reason == HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT ? "not present"
+         : reason == HSA_AMD_MEMORY_FAULT_READ_ONLY      ? "read only"
+                                                         : "other");
+  _exit(EXIT_SUCCESS);
+}
+
+struct Bench : Runtime {
+  uint8_t *source = pinned(page);
+
+  // The first copy makes the runtime map its queues, which must not land in a
+  // hole that a test has just made.
+  Bench() {
+    OK(hsa_amd_register_system_event_handler(reportFault, nullptr));
+    copy(vram(page), source, page);
+  }
+
+  /// The first GPU writes the last bytes of one page and the first of the next.
+  void writeAcross(uint8_t *boundary, const void *faultingPage) const {
+    printf("expecting %p on %lx\n", faultingPage, gpus[0].agent.handle);
+    copy(boundary - 2, source, 4);
+    puts("no fault");
+  }
+
+  void open(void *start, size_t size, unsigned gpu = 0) const {
+    hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE,
+                                        gpus[gpu].agent.handle};
+    OK(hsa_amd_svm_attributes_set(start, size, &access, 1));
+  }
+};
+
+uint8_t *twoPages(void *at = nullptr) {
+  void *pages = mmap(at, 2 * page, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | (at ? MAP_FIXED : 0), -1, 0);
+  EXPECT(pages != MAP_FAILED);
+  return static_cast<uint8_t *>(pages);
+}
+
+void pageable() {
+  const Bench bench;
+  uint8_t *pages = twoPages();
+  bench.writeAcross(pages + page, pages);
+}
+
+/// The GPU has used the page before, and the simulator is not told of the call.
+void afterSystemCall(long number, int protection = 0) {
+  const Bench bench;
+  uint8_t *second = twoPages() + page;
+  bench.copy(second, bench.source, page);
+  OK(syscall(number, second, page, protection));
+  bench.writeAcross(second, second);
+}
+
+void freed() {
+  const Bench bench;
+  uint8_t *block = bench.vram(4 * mib);
+  bench.copy(block, bench.source, page);
+  OK(hsa_amd_memory_pool_free(block));
+  bench.writeAcross(block + page, block);
+}
+
+void peer() {
+  const Bench bench;
+  uint8_t *block = bench.vram(4 * mib, 1);
+  bench.writeAcross(block + page, block);
+}
+
+void opened(size_t size) {
+  const Bench bench;
+  uint8_t *pages = twoPages();
+  bench.open(pages, size);
+  bench.writeAcross(pages + page, pages + size);
+}
+
+void openedThenReplaced() {
+  const Bench bench;
+  uint8_t *pages = twoPages();
+  bench.open(pages, 2 * page);
+  bench.writeAcross(twoPages(pages) + page, pages);
+}
+
+void openToAnother() {
+  const Bench bench;
+  uint8_t *pages = twoPages();
+  bench.open(pages, 2 * page, 1);
+  bench.copy(pages, bench.source, page, 1);
+  bench.writeAcross(pages + page, pages);
+}
+
+void lockedThenUnmapped() {
+  const Bench bench;
+  uint8_t *pages = twoPages();
+  void *locked = nullptr;
+  OK(hsa_amd_memory_lock(pages, 2 * page, nullptr, 0, &locked));
+  OK(syscall(SYS_munmap, pages + page, page));
+  uint8_t *second = static_cast<uint8_t *>(locked) + page;
+  bench.writeAcross(second, second);
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  return runModes(
+      argc, argv,
+      {{"pageable", pageable},
+       {"unmapped", [] { afterSystemCall(SYS_munmap); }},
+       {"protected", [] { afterSystemCall(SYS_mprotect, PROT_NONE); }},
+       {"read-only", [] { afterSystemCall(SYS_mprotect, PROT_READ); }},
+       {"freed", freed},
+       {"peer", peer},
+       {"opened", [] { opened(2 * page); }},
+       {"past-opened", [] { opened(page); }},
+       {"opened-then-replaced", openedThenReplaced},
+       {"locked-then-unmapped", lockedThenUnmapped},
+       {"open-to-another", openToAnother}});
+}

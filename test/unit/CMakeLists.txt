@@ -15,3 +15,4 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # One folder for each area.
 add_subdirectory(sim/driver)
+add_subdirectory(sim/isa)

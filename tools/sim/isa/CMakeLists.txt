@@ -45,3 +45,5 @@ execute_process(
   OUTPUT_VARIABLE llvm_archives COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
 target_link_libraries(amdgpu-sim-isa PRIVATE ${llvm_archives})
+# Drops the unused parts of the archives, which call those libraries.
+target_link_options(amdgpu-sim-isa INTERFACE LINKER:--gc-sections)

@@ -52,21 +52,28 @@ std::string_view preloadName(const Module &Library, std::string_view Ours) {
                                                          : baseName(Path);
 }
 
+/// Silence would let the user believe that the program was checked.
+void warnUnchecked(std::string_view Reason) {
+  if (isLinkedWithRocm())
+    printError(concatenate({"amdgpu-asan: the GPU memory of ",
+                            readLink("/proc/self/exe"), " is not checked: ",
+                            Reason, "; rebuild it with 'amdgpu-asan c++'\n"}));
+}
+
 /// What this process lacks at the front of LD_PRELOAD; empty if nothing.
 std::string_view missingLibraries(std::string_view OurRuntime) {
+  const bool Bare = OurRuntime.empty();
   if (const Module *Runtime = findDefinition("__asan_init")) {
+    if (!Bare && !defines(*Runtime, "hsa_init"))
+      warnUnchecked("it has another ASan runtime");
     if (Runtime == executable() || Runtime == firstLibrary())
       return {};
     return preloadName(*Runtime, OurRuntime);
   }
-  if (OurRuntime.empty() || isBystander())
+  if (Bare || isBystander())
     return {};
   if (hasRivalAllocator()) {
-    if (isLinkedWithRocm())
-      printError(concatenate(
-          {"amdgpu-asan: ", readLink("/proc/self/exe"),
-           " is not checked, because it has an allocator or sanitizer of its "
-           "own; rebuild it with 'amdgpu-asan c++'\n"}));
+    warnUnchecked("it has an allocator or a sanitizer of its own");
     return {};
   }
   if (findDefinition(OptionsHook) != thisLibrary())

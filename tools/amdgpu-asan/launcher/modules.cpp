@@ -103,10 +103,13 @@ const Module *thisLibrary() {
       [](const Module &Candidate) { return Candidate.l_ld == _DYNAMIC; });
 }
 
+bool defines(const Module &Owner, std::string_view Symbol) {
+  return SymbolTable(Owner).defines(Symbol);
+}
+
 const Module *findDefinition(std::string_view Symbol) {
-  return findModule([Symbol](const Module &Candidate) {
-    return SymbolTable(Candidate).defines(Symbol);
-  });
+  return findModule(
+      [Symbol](const Module &Candidate) { return defines(Candidate, Symbol); });
 }
 
 const Module *findLibrary(std::string_view Prefix) {

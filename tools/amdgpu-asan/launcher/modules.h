@@ -20,6 +20,8 @@ const Module *firstLibrary();
 
 const Module *thisLibrary();
 
+bool defines(const Module &Owner, std::string_view Symbol);
+
 /// The first module that exports a definition of the symbol, or null.
 const Module *findDefinition(std::string_view Symbol);
 

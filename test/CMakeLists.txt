@@ -38,3 +38,4 @@ add_test(NAME lit
   COMMAND "${PROJECT_BINARY_DIR}/lit" -sv "${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_subdirectory(unit)
+add_subdirectory(upstream)

@@ -1,6 +1,7 @@
 # The lit suite: its features and substitutions, which docs/testing.md lists.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 import os
+import subprocess
 import sys
 from shlex import quote
 
@@ -33,10 +34,27 @@ for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "LD_PRELOAD",
 config.available_features.add("gpu" if on_hardware else "sim")
 if os.path.exists("/dev/kfd"):
     config.available_features.add("gpu-driver")
+if "without_backend" in lit_config.params:
+    config.available_features.add("without-backend")
+    config.substitutions.append((r"%without_backend\b", quote(
+        lit_config.params["without_backend"] + "/lib/amdgpu-asan/clang")))
+
+
+def gpu_target():
+    if not on_hardware:
+        return "gfx90a:xnack+"
+    found = subprocess.run([f"{config.llvm_tools_dir}/amdgpu-arch"], text=True,
+                           capture_output=True, timeout=TIMEOUT_SECONDS)
+    if not found.stdout.split():
+        lit_config.fatal("amdgpu-arch found no GPU; leave out --gpu to use the "
+                         f"simulated one. {found.stderr}")
+    processor = found.stdout.split()[0]
+    return processor + (":xnack+" if processor.startswith("gfx9") else "")
+
 
 # Debian's headers serve for both stacks, so both get code that HIP 5.2 loads.
 common = "-g -I" + quote(f"{config.test_source_root}/Inputs")
-target = "--offload-arch=" + lit_config.params.get("arch", "gfx90a:xnack+")
+target = "--offload-arch=" + gpu_target()
 system_rocm = "--rocm-path=/usr"
 plain_hip = (
     f"--rocm-device-lib-path={SYSTEM_LIBRARIES}/amdgcn/bitcode "
@@ -64,6 +82,7 @@ config.substitutions += [
     (r"%amdgpu_asan\b", command),
     (r"%libdir\b", quote(parts)),
     (r"%inputs\b", quote(f"{config.test_source_root}/Inputs")),
+    (r"%source_root\b", quote(os.path.dirname(config.test_source_root))),
     (r"%python\b", quote(sys.executable)),
 ]
 

@@ -12,6 +12,7 @@
 
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_report.h"
+#include "asan/asan_hip_calls.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_report.h"
 #include "lsan/lsan_common.h"
@@ -23,6 +24,10 @@ namespace __asan {
 ThreadAndStack RecordStack(const StackTrace &stack) {
   const AsanThread *thread = GetCurrentThread();
   const u32 tid = thread ? GetCurrentTidOrInvalid() : kMainTid;
+  // Below a HIP call, the frames of interest begin at that call.
+  const StackTrace *hip_stack = StackOfHipCall();
+  if (hip_stack && hip_stack->size)
+    return {tid, StackDepotPut(*hip_stack)};
   if (LIKELY(stack.size))
     return {tid, StackDepotPut(stack)};
   // The unwinder gives up on threads that ASan does not know, and a report
@@ -82,9 +87,11 @@ static void ChooseRedzones(DeviceBlock *request) {
   request->left_redzone = flags()->device_left_redzone ? redzone : 0;
   if (request->IsHostMemory())
     return;
+  const ScopedHipCall *hip_call = ScopedHipCall::Current();
   if (GetAmdgpuTopology().runtime_is_instrumented())
     request->left_redzone = Max<uptr>(request->left_redzone, page);
-  else if (IsAligned(request->size, kHsaVramBlockSize))
+  else if (IsAligned(request->size, kHsaVramBlockSize) &&
+           !(hip_call && hip_call->allocates()))
     request->left_redzone = 0;  // Device-side malloc needs its slabs aligned.
 }
 

@@ -12,15 +12,17 @@
 #define ASAN_DEVICE_ALLOCATOR_H
 
 #include "asan/asan_device_chunk.h"
+#include "asan/asan_hip_calls.h"
 #include "asan/asan_stack.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
 // Declares `stack` in an interceptor. ROCm's libraries have no frame pointers,
-// so only the slow unwinder gets through them to the program.
+// so only the slow unwinder gets through them to the program. A HIP call
+// that has done so already spares us that.
 #define GET_STACK_TRACE_DEVICE                             \
   GET_STACK_TRACE(Max<u32>(GetMallocContextSize(), 2),     \
                   common_flags()->fast_unwind_on_malloc && \
-                      !IsInRocmModule(GET_CALLER_PC()))
+                      (StackOfHipCall() || !IsInRocmModule(GET_CALLER_PC())))
 
 namespace __asan {
 

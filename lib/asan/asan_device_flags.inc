@@ -27,4 +27,13 @@ ASAN_FLAG(int, device_shutdown_timeout, 30,
 ASAN_FLAG(const char *, hsa_library, "",
           "File of the HSA runtime (libhsa-runtime64.so.1), where it cannot be "
           "found among the loaded libraries.")
+ASAN_FLAG(const char *, hip_library, "",
+          "File of the HIP runtime (libamdhip64.so), where it cannot be found "
+          "among the loaded libraries.")
+ASAN_FLAG(bool, check_hip_calls, true,
+          "If false, bad arguments of HIP's free, copy and set calls are not "
+          "reported, and get HIP's own error codes.")
+ASAN_FLAG(bool, detect_device_leaks, false,
+          "Report at exit what the application allocated through HIP and "
+          "never freed.")
 #endif

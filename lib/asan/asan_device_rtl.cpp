@@ -12,6 +12,7 @@
 
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_device_leaks.h"
+#include "asan/asan_hip_calls.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_hsa_reservations.h"
@@ -77,6 +78,7 @@ void InitializeDeviceChecks() {
   RequireInRange("device_shutdown_timeout", flags()->device_shutdown_timeout,
                  1 << 24);
   HsaLibrary().SetPath(flags()->hsa_library);
+  HipLibrary().SetPath(flags()->hip_library);
   InitializeAmdgpuLifetime(
       {OnRuntimeStart, BeforeRuntimeShutdown, OnRuntimeEnd},
       flags()->device_shutdown_timeout);

@@ -63,6 +63,7 @@ struct DeviceBlock {
   State state;
   u8 flags;
   u8 tool_kind;
+  u8 tool_origin;
   DeviceBlock *next;  // In the quarantine.
 
   uptr End() const { return beg + size; }

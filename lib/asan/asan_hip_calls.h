@@ -1,0 +1,143 @@
+//===-- asan_hip_calls.h ----------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Calls into the HIP runtime, and the scope that tells that the application is
+// inside one of its calls.
+//
+//   HIP_INTERCEPTOR(hipMemset, void *dst, int value, uptr size) {
+//     HIP_INTERCEPTOR_ENTER(hipMemset, dst, value, size);
+//     ...
+//     return REAL_HIP(hipMemset)(dst, value, size);
+//   }
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_CALLS_H
+#define ASAN_HIP_CALLS_H
+
+#include "asan/asan_hsa_interceptors.h"
+#include "asan/asan_stack.h"
+
+namespace __asan {
+
+using HipError = int;
+constexpr HipError kHipSuccess = 0;
+constexpr HipError kHipInvalidValue = 1;
+constexpr HipError kHipOutOfMemory = 2;
+constexpr HipError kHipNotSupported = 801;
+
+using HipStream = struct OpaqueHipStream *;
+
+LazyLibrary &HipLibrary();
+
+// HIP gives each name one symbol version and renames a function whose ABI
+// changes. So an unversioned interceptor serves every caller, and forwards to
+// the default version.
+template <class Signature>
+struct RealHipFunction;
+
+template <class Result, class... Parameters>
+struct RealHipFunction<Result(Parameters...)> {
+  using Target = Result (*)(Parameters...);
+
+  const char *name;
+  atomic_uintptr_t cache;
+
+  // Null if the loaded version lacks the function.
+  Target Resolve() {
+    return reinterpret_cast<Target>(HipLibrary().Resolve(name, &cache));
+  }
+
+  Result operator()(Parameters... arguments) {
+    if (const Target target = Resolve())
+      return target(arguments...);
+    if constexpr (__is_same(Result, HipError))
+      return kHipNotSupported;
+    else
+      return Result();
+  }
+};
+
+// Calls are written real_hip::hipGetDevice(&device).
+namespace real_hip {
+#define HIP_FUNCTION(name, parameters) \
+  inline RealHipFunction<HipError parameters> name = {#name, {}};
+#include "asan/asan_hip_functions.inc"
+#undef HIP_FUNCTION
+}  // namespace real_hip
+
+// Spans an intercepted HIP call. HIP also calls its own exported functions, and
+// such calls are not the application's. Takes no lock and does not unwind.
+class ScopedHipCall {
+ public:
+  // `pc` and `bp` are the interceptor's.
+  ScopedHipCall(const char *function, uptr pc, uptr bp, uptr caller_pc);
+  ~ScopedHipCall();
+  ScopedHipCall(const ScopedHipCall &) = delete;
+  ScopedHipCall &operator=(const ScopedHipCall &) = delete;
+
+  // The application's call that this thread is inside of, or null.
+  static ScopedHipCall *Current();
+
+  bool by_application() const { return by_application_; }
+  const char *function() const { return function_; }
+  uptr pc() const { return pc_; }
+  uptr bp() const { return bp_; }
+
+  // Unwinds from the interceptor, slowly: neither ROCm's libraries nor a
+  // program that was not rebuilt have frame pointers. From then on, what the
+  // call allocates, maps or frees through HSA is recorded with this stack.
+  // Call it from the interceptor or close below. `stack` must outlive the call.
+  void UnwindInto(BufferedStackTrace *stack);
+  // Null before UnwindInto().
+  const BufferedStackTrace *stack() const { return stack_; }
+
+  // The call allocates for the application, so no device-side malloc relies on
+  // the alignment of what it gets.
+  void set_allocates() { allocates_ = true; }
+  bool allocates() const { return allocates_; }
+
+ private:
+  const char *const function_;
+  const uptr pc_;
+  const uptr bp_;
+  const BufferedStackTrace *stack_ = nullptr;
+  bool by_application_;
+  bool allocates_ = false;
+};
+
+// The stack of the application's current HIP call, if that has taken one.
+inline const BufferedStackTrace *StackOfHipCall() {
+  const ScopedHipCall *call = ScopedHipCall::Current();
+  return call ? call->stack() : nullptr;
+}
+
+}  // namespace __asan
+
+#define REAL_HIP(name) real_hip_##name
+
+// For the few functions that do not return an error code.
+#define HIP_INTERCEPTOR_RETURNING(result, name, ...)                           \
+  static __asan::RealHipFunction<result(__VA_ARGS__)> REAL_HIP(name) = {#name, \
+                                                                        {}};   \
+  ROCM_INTERCEPTOR(__asan::HipLibrary, result, name, __VA_ARGS__)
+
+#define HIP_INTERCEPTOR(name, ...) \
+  HIP_INTERCEPTOR_RETURNING(__asan::HipError, name, __VA_ARGS__)
+
+// Declares `call`.
+#define HIP_CALL_SCOPE(name)                                    \
+  __asan::AsanInitFromRtl();                                    \
+  __asan::ScopedHipCall call(#name, StackTrace::GetCurrentPc(), \
+                             GET_CURRENT_FRAME(), GET_CALLER_PC())
+
+// The same, and forwards a call that is not the application's as it is.
+#define HIP_INTERCEPTOR_ENTER(name, ...) \
+  HIP_CALL_SCOPE(name);                  \
+  if (!call.by_application())            \
+  return REAL_HIP(name)(__VA_ARGS__)
+
+#endif  // ASAN_HIP_CALLS_H

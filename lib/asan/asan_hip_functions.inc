@@ -1,0 +1,13 @@
+//===-- asan_hip_functions.inc ----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The HIP functions that the sanitizer calls of its own accord, as
+// HIP_FUNCTION(name, (parameters)). Interceptors forward with REAL_HIP instead.
+//
+//===----------------------------------------------------------------------===//
+
+HIP_FUNCTION(hipGetDevice, (int *device))
+HIP_FUNCTION(hipStreamIsCapturing, (HipStream stream, u32 *capture_status))

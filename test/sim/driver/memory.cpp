@@ -14,6 +14,8 @@
 #include "Inputs/process.h"
 #include "Inputs/runtime.h"
 
+#include <sys/mman.h>
+
 #include <atomic>
 #include <thread>
 
@@ -89,8 +91,12 @@ void largeBar() {
 void smallBar() {
   const Runtime hsa;
   EXPECT(cpuAccessToVram(hsa) == HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED);
-  EXPECT(!cpuCanRead(hsa.vram(page)));
-  EXPECT(cpuCanRead(hsa.pinned(page)));
+  uint8_t *block = hsa.vram(page);
+  EXPECT(!cpuCanRead(block));
+  // It is not just the runtime's choice of protection.
+  hsa.write(block, pattern(page));
+  OK(mprotect(block, page, PROT_READ));
+  EXPECT(Bytes(block, block + page) != pattern(page));
 }
 
 void peers() {

@@ -3,6 +3,8 @@
 
 #include "addresses.h"
 
+#include <algorithm>
+
 namespace sim::isa {
 
 Addresses::Addresses(Wave &wave, const Instruction &inst, Addressing addressing,
@@ -87,6 +89,30 @@ inline unsigned Addresses::sizeInRange(uint64_t address, unsigned size) const {
   if (!end_ || address + size <= *end_)
     return size;
   return address < *end_ ? (*end_ - address) / dwordBytes * dwordBytes : 0;
+}
+
+bool Addresses::translateAll(unsigned size, unsigned unit, Access access,
+                             Lanes<std::byte *> &host) const {
+  const LaneMask exec = wave_.exec();
+  if (exec == 0 || end_ || space_ == Space::Scratch)
+    return false;
+  uint64_t lowest = UINT64_MAX;
+  uint64_t highest = 0;
+  uint64_t anyBits = 0;
+  forEachLane(exec, [&](unsigned lane) {
+    lowest = std::min(lowest, lanes_[lane]);
+    highest = std::max(highest, lanes_[lane]);
+    anyBits |= lanes_[lane];
+  });
+  if (anyBits % unit != 0 || spaceOf(lowest, size, access) != Space::Global)
+    return false;
+  const std::span<std::byte> span =
+      wave_.kernel.memory.translate(lowest, access);
+  if (span.size() < size || highest - lowest > span.size() - size)
+    return false;
+  forEachLane(
+      exec, [&](unsigned lane) { host[lane] = &span[lanes_[lane] - lowest]; });
+  return true;
 }
 
 void Addresses::load(unsigned lane, unsigned size, uint32_t *data) const {

@@ -23,6 +23,11 @@ public:
   /// The row that all lanes address, as they do for spills and most locals.
   Lanes<uint32_t> *commonScratchRow(bool write) const;
 
+  /// Fills `host` if the active lanes are all aligned to `unit` and within one
+  /// translation of global memory, as they nearly always are.
+  bool translateAll(unsigned size, unsigned unit, Access access,
+                    Lanes<std::byte *> &host) const;
+
   /// These take their data as GlobalMemory's do.
   void load(unsigned lane, unsigned size, uint32_t *data) const;
   void store(unsigned lane, unsigned size, const uint32_t *data) const;

@@ -3,20 +3,8 @@
 
 #include "global_memory.h"
 
-#include <atomic>
-
 namespace sim::isa {
 namespace {
-
-template <typename T> T hostLoad(std::byte *host) {
-  return std::atomic_ref(*reinterpret_cast<T *>(host))
-      .load(std::memory_order_acquire);
-}
-
-template <typename T> void hostStore(std::byte *host, T value) {
-  std::atomic_ref(*reinterpret_cast<T *>(host))
-      .store(value, std::memory_order_release);
-}
 
 /// Whether the access is whole, aligned Ts within one translation.
 template <typename T>
@@ -25,14 +13,6 @@ bool movesAs(uint64_t address, unsigned size, std::span<std::byte> host) {
 }
 
 } // namespace
-
-inline std::span<std::byte> GlobalMemory::translate(uint64_t address,
-                                                    Access access) {
-  Ranges &ranges = recent_[static_cast<unsigned>(access)];
-  if (!ranges[0].holds(address))
-    bringToFront(ranges, address, access);
-  return ranges[0].bytes.subspan(address - ranges[0].start);
-}
 
 void GlobalMemory::bringToFront(Ranges &ranges, uint64_t address,
                                 Access access) {

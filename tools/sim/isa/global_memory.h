@@ -7,7 +7,19 @@
 #include "dispatch.h"
 #include "lanes.h"
 
+#include <atomic>
+
 namespace sim::isa {
+
+template <typename T> T hostLoad(std::byte *host) {
+  return std::atomic_ref(*reinterpret_cast<T *>(host))
+      .load(std::memory_order_acquire);
+}
+
+template <typename T> void hostStore(std::byte *host, T value) {
+  std::atomic_ref(*reinterpret_cast<T *>(host))
+      .store(value, std::memory_order_release);
+}
 
 /// Remembers the machine's recent translations. Every access is a host atomic:
 /// the CPU may be using the same memory, and a sanitizer in the process must
@@ -17,6 +29,13 @@ public:
   explicit GlobalMemory(Machine &machine) : machine_(machine) {}
 
   void forgetTranslations() { recent_ = {}; }
+
+  std::span<std::byte> translate(uint64_t address, Access access) {
+    Ranges &ranges = recent_[static_cast<unsigned>(access)];
+    if (!ranges[0].holds(address))
+      bringToFront(ranges, address, access);
+    return ranges[0].bytes.subspan(address - ranges[0].start);
+  }
 
   /// Moves `size` bytes to or from the start of an array of dwords. A load
   /// zeroes the rest of its last dword.
@@ -43,7 +62,6 @@ private:
   /// The one used last comes first.
   using Ranges = std::array<Range, rangesKept>;
 
-  std::span<std::byte> translate(uint64_t address, Access access);
   void bringToFront(Ranges &ranges, uint64_t address, Access access);
 
   Machine &machine_;

@@ -72,6 +72,36 @@ template <typename Body> void forEachLane(LaneMask lanes, Body body) {
     body(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 
+/// Gathers bytes that are 0 or 1. Loops vectorize when they fill these, and not
+/// when they shift bits into a mask.
+inline LaneMask toMask(const Lanes<uint8_t> &flags) {
+  // Multiplying by this sends the low bit of byte i to bit i of the top byte.
+  constexpr uint64_t gather = 0x0102040810204080;
+  constexpr unsigned topByte = bitsOf<uint64_t> - CHAR_BIT;
+  LaneMask mask = 0;
+  unsigned lane = 0;
+  for (const uint64_t eight :
+       std::bit_cast<std::array<uint64_t, waveSize / CHAR_BIT>>(flags)) {
+    mask |= (eight * gather >> topByte) << lane;
+    lane += CHAR_BIT;
+  }
+  return mask;
+}
+
+/// The reverse of toMask.
+inline Lanes<uint8_t> toFlags(LaneMask mask) {
+  constexpr uint64_t everyByte = 0x0101010101010101;
+  constexpr uint64_t diagonal = 0x8040201008040201;
+  constexpr uint64_t carryToTop = everyByte * INT8_MAX;
+  std::array<uint64_t, waveSize / CHAR_BIT> flags{};
+  for (uint64_t &eight : flags) {
+    const uint64_t ownBits = (mask & UINT8_MAX) * everyByte & diagonal;
+    eight = (ownBits + carryToTop) >> (CHAR_BIT - 1) & everyByte;
+    mask >>= CHAR_BIT;
+  }
+  return std::bit_cast<Lanes<uint8_t>>(flags);
+}
+
 } // namespace sim::isa
 
 #endif

@@ -147,12 +147,11 @@ template <typename T> T highProduct(T a, T b) {
   return highDword(static_cast<U64>(I64{a}) * static_cast<U64>(I64{b}));
 }
 inline Flagged<U32> addWithCarry(U32 a, U32 b, bool carry) {
-  const U64 total = U64{a} + b + U64{carry};
-  return {static_cast<U32>(total), highDword(total) != 0};
+  const U32 total = a + b + U32{carry};
+  return {total, carry ? total <= a : total < a};
 }
 inline Flagged<U32> subtractWithBorrow(U32 a, U32 b, bool borrow) {
-  const U64 total = U64{a} - b - U64{borrow};
-  return {static_cast<U32>(total), highDword(total) != 0};
+  return {a - b - U32{borrow}, borrow ? a <= b : a < b};
 }
 
 template <typename T> T shiftLeft(T value, U32 count) {

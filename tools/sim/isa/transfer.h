@@ -46,11 +46,10 @@ public:
   }
 
   Data get(unsigned lane) const {
-    Data data{};
-    for (unsigned i = 0; i < transfer_.dwords(); ++i)
-      data[i] = (*registers_[i])[lane];
-    data[0] >>= transfer_.bits().shift;
-    return data;
+    const auto dword = [&](unsigned i) {
+      return registers_[i] != nullptr ? (*registers_[i])[lane] : 0;
+    };
+    return {dword(0) >> transfer_.bits().shift, dword(1), dword(2), dword(3)};
   }
 
   void set(unsigned lane, const Data &data) const {

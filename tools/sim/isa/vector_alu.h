@@ -36,11 +36,11 @@ private:
 template <> class Source<bool> {
 public:
   Source(Wave &wave, const Instruction &inst, unsigned index)
-      : mask_(wave.scalar64(inst.source(index))) {}
-  bool operator[](unsigned lane) const { return hasBit(mask_, lane); }
+      : flags_(toFlags(wave.scalar64(inst.source(index)))) {}
+  bool operator[](unsigned lane) const { return flags_[lane] != 0; }
 
 private:
-  LaneMask mask_;
+  Lanes<uint8_t> flags_;
 };
 
 template <> class Source<LaneId> {
@@ -70,16 +70,16 @@ void runInLanes(Wave &wave, const Instruction &inst,
   const LaneMask lanes = activeLanes(wave, inst);
   const bool clamp = inst.has(modifier::clamp);
   Lanes<Raw<Value>> values;
-  LaneMask flags = 0;
+  Lanes<uint8_t> flags{};
   forEachLane(lanes, [&](unsigned lane) {
     const R result = F(sources[lane]...);
     values[lane] = toBits(resultValue(result, clamp));
     if constexpr (isFlagged<R>)
-      flags |= LaneMask{result.flag} << lane;
+      flags[lane] = result.flag;
   });
   writeResult(wave, inst, typeOf<Value>(), lanes, values);
   if (isFlagged<R>)
-    wave.setPair(inst.operands[1].index, flags);
+    wave.setPair(inst.operands[1].index, toMask(flags));
 }
 
 template <auto F, typename R, typename... Args>

@@ -22,9 +22,9 @@ constexpr std::array realConditions{"f",   "lt",  "eq",  "le",  "gt",  "lg",
 
 template <typename Test>
 void writeMask(Wave &wave, const Instruction &inst, Test holds) {
-  LaneMask mask = 0;
-  forEachLane(wave.exec(),
-              [&](unsigned lane) { mask |= LaneMask{holds(lane)} << lane; });
+  Lanes<uint8_t> flags{};
+  forEachLane(wave.exec(), [&](unsigned lane) { flags[lane] = holds(lane); });
+  const LaneMask mask = toMask(flags);
   wave.setPair(inst.operands[0].index, mask);
   if ((inst.variant & writesExec) != 0)
     wave.setPair(reg::exec, mask);
@@ -39,8 +39,8 @@ template <typename T> U32 outcome(T a, T b) {
 template <typename T> void compare(Wave &wave, const Instruction &inst) {
   const Source<T> a(wave, inst, 0);
   const Source<T> b(wave, inst, 1);
-  writeMask(wave, inst, [&](unsigned lane) {
-    return (outcome(a[lane], b[lane]) & inst.variant) != 0;
+  writeMask(wave, inst, [&, wanted = inst.variant](unsigned lane) {
+    return (outcome(a[lane], b[lane]) & wanted) != 0;
   });
 }
 

@@ -14,14 +14,57 @@ using Part = Transfer::Part;
 constexpr Modifiers accepted =
     modifier::offset | modifier::glc | modifier::streaming | modifier::offen;
 
+/// Calls `move` with a zero of the type that the transfer is made of. Aligned
+/// pairs of dwords move together, since programs rely on their being atomic.
+template <typename Move> bool inUnits(Transfer transfer, Move move) {
+  if (transfer.part != Part::Whole)
+    return false;
+  if (transfer.bytes == 1)
+    return transfer.isSigned ? move(int8_t{}) : move(uint8_t{});
+  if (transfer.bytes == 2)
+    return transfer.isSigned ? move(I16{}) : move(U16{});
+  return transfer.bytes % sizeof(U64) == 0 ? move(U64{}) : move(U32{});
+}
+
+/// The quick way for a whole wave. False if the lanes must go one by one.
+template <Access Kind>
+bool moveAtOnce(Wave &wave, const Addresses &addresses, const Operand &data,
+                Transfer transfer) {
+  constexpr bool isLoad = Kind == Access::Read;
+  if (transfer.bytes == dwordBytes)
+    if (Lanes<U32> *row = addresses.commonScratchRow(!isLoad)) {
+      Lanes<U32> &values = wave.vector(data);
+      copyLanes(wave.exec(), isLoad ? *row : values, isLoad ? values : *row);
+      return true;
+    }
+  return inUnits(transfer, [&]<typename Unit>(Unit) {
+    constexpr bool isPair = sizeof(Unit) == sizeof(U64);
+    Lanes<std::byte *> host;
+    if (!addresses.translateAll(transfer.bytes, sizeof(Unit), Kind, host))
+      return false;
+    for (unsigned at = 0; at < transfer.bytes; at += sizeof(Unit)) {
+      Lanes<U32> &low = wave.vector(data, at / dwordBytes);
+      Lanes<U32> &high = wave.vector(data, at / dwordBytes + (isPair ? 1 : 0));
+      forEachLane(wave.exec(), [&low, &high, &host, at](unsigned lane) {
+        if constexpr (isLoad) {
+          const auto value = static_cast<I64>(hostLoad<Unit>(host[lane] + at));
+          low[lane] = value;
+          if (isPair)
+            high[lane] = highDword(value);
+        } else {
+          hostStore<Unit>(host[lane] + at, joinDwords(low[lane], high[lane]));
+        }
+      });
+    }
+    return true;
+  });
+}
+
 template <Addressing A> void load(Wave &wave, const Instruction &inst) {
   const Transfer transfer = Transfer::of(inst);
   const Addresses addresses(wave, inst, A, 1, 2);
-  if (transfer.bytes == dwordBytes)
-    if (const Lanes<U32> *row = addresses.commonScratchRow(false)) {
-      copyLanes(wave.exec(), *row, wave.vector(inst.operands[0]));
-      return;
-    }
+  if (moveAtOnce<Access::Read>(wave, addresses, inst.operands[0], transfer))
+    return;
   const TransferRegisters to(wave, inst.operands[0], transfer);
   forEachLane(wave.exec(), [&](unsigned lane) {
     TransferRegisters::Data data{};
@@ -35,11 +78,9 @@ template <Addressing A> void store(Wave &wave, const Instruction &inst) {
   constexpr unsigned dataPlace = A == Addressing::Buffer ? 0 : 1;
   const Transfer transfer = Transfer::of(inst);
   const Addresses addresses(wave, inst, A, 1 - dataPlace, 2);
-  if (transfer.bytes == dwordBytes)
-    if (Lanes<U32> *row = addresses.commonScratchRow(true)) {
-      copyLanes(wave.exec(), wave.vector(inst.operands[dataPlace]), *row);
-      return;
-    }
+  if (moveAtOnce<Access::Write>(wave, addresses, inst.operands[dataPlace],
+                                transfer))
+    return;
   const TransferRegisters from(wave, inst.operands[dataPlace], transfer);
   forEachLane(wave.exec(), [&](unsigned lane) {
     addresses.store(lane, transfer.bytes, from.get(lane).data());

@@ -47,6 +47,7 @@ bool moveAtOnce(Wave &wave, const Addresses &addresses, const Operand &data,
       Lanes<U32> &high = wave.vector(data, at / dwordBytes + (isPair ? 1 : 0));
       forEachLane(wave.exec(), [&low, &high, &host, at](unsigned lane) {
         if constexpr (isLoad) {
+          // NOLINTNEXTLINE(bugprone-signed-char-misuse): as sbyte must
           const auto value = static_cast<I64>(hostLoad<Unit>(host[lane] + at));
           low[lane] = value;
           if (isPair)

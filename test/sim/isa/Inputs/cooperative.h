@@ -52,7 +52,7 @@ template <typename T> void checkPrefixSums() {
 }
 
 /// One flat load whose lanes reach LDS, scratch and global memory.
-__global__ void apertures(const unsigned *in, unsigned *out) {
+static __global__ void apertures(const unsigned *in, unsigned *out) {
   extern __shared__ unsigned dynamic[];
   const unsigned i = item();
   const unsigned local = in[i] + 1;
@@ -63,7 +63,7 @@ __global__ void apertures(const unsigned *in, unsigned *out) {
   out[i] = through(pointers[i % 3]);
 }
 
-__global__ void shuffles(const int *in, int *out) {
+static __global__ void shuffles(const int *in, int *out) {
   const int x = in[item()];
   constexpr int reverseQuad = 0x1b;
   constexpr int swapRows = 0x401f;
@@ -150,7 +150,7 @@ template <typename T> void checkRealAtomics() {
 }
 
 /// Each workgroup waits for the one that starts after it.
-__global__ void waitForNext(const unsigned *in, unsigned *out) {
+static __global__ void waitForNext(const unsigned *in, unsigned *out) {
   const unsigned i = item();
   unsigned next = 0;
   if (blockIdx.x + 1 < gridDim.x)
@@ -164,7 +164,7 @@ inline unsigned chained(const unsigned *in, unsigned i) {
   return i < itemCount ? (chained(in, i + groupSize) + in[i]) | 1 : 0;
 }
 
-__global__ void coordinates(unsigned *out) {
+static __global__ void coordinates(unsigned *out) {
   const unsigned group =
       (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   const unsigned index =

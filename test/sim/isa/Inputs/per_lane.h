@@ -7,13 +7,13 @@
 #include <cmath>
 
 constexpr unsigned caseWaves = 64;
-constexpr unsigned caseCount = caseWaves * 64;
+constexpr size_t caseCount = caseWaves * 64;
 
 /// Inputs that are the same in all lanes send integer work to the scalar unit.
 template <typename T, typename R, typename F>
 __global__ void apply(F f, const T *__restrict__ in, R *__restrict__ out) {
-  const unsigned wave = __builtin_amdgcn_workgroup_id_x();
-  const unsigned i = wave * 64 + __builtin_amdgcn_workitem_id_x();
+  const size_t wave = __builtin_amdgcn_workgroup_id_x();
+  const size_t i = wave * 64 + __builtin_amdgcn_workitem_id_x();
   out[i] = f(in[3 * i], in[3 * i + 1], in[3 * i + 2]);
   if constexpr (std::is_integral_v<T> && sizeof(T) >= 4)
     out[caseCount + wave] = f(in[3 * wave], in[3 * wave + 1], in[3 * wave + 2]);

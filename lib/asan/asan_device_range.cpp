@@ -50,8 +50,7 @@ static bool IsUnmapped(uptr addr) {
 // Without a fault, only this proves that nobody else has the address now.
 static bool IsStillVacant(uptr addr) {
   DeviceBlock reservation;
-  return IsUnmapped(addr) || (FindReservation(addr, &reservation) &&
-                              !IsAccessibleMemoryRange(addr, 1));
+  return FindReservation(addr, &reservation) || IsUnmapped(addr);
 }
 
 static uptr FindPoison(uptr beg, uptr end) {
@@ -100,6 +99,8 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
         !GetDeviceAllocator().Find(beg, &next) ||
         KindOf(next) != DeviceBlockKind::kMapping)
       return {beg, beg < block.RealEnd() && AddressIsPoisoned(beg), block};
+    if (!next.IsUsable())
+      return {beg, true, {}};
     block = next;
   }
 }

@@ -16,6 +16,7 @@
 
 namespace __asan {
 
+// Leaves out the reservations that are usable without a mapping.
 bool FindReservation(uptr addr, DeviceBlock *reservation);
 
 // At the end of a lifetime; forgets memory handles too.

@@ -5,8 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // Interceptors of HSA's virtual memory calls. They pass every argument on as it
-// is and write no poison: a reservation may be far larger than memory, and what
-// is not mapped faults by itself. The records explain such a fault.
+// is. A reservation may be far larger than memory, so it gets no poison; its
+// record explains a fault or a bad copy. An ended mapping is poisoned for as
+// long as the quarantine keeps it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,7 +76,8 @@ static RecordTable reservations;
 static RecordTable memory_handles;  // Each as one byte at the handle's value.
 
 bool FindReservation(uptr addr, DeviceBlock *reservation) {
-  return reservations.Find(addr, reservation);
+  return reservations.Find(addr, reservation) &&
+         !(reservation->source.flags & kHsaReservationIsPlainMemory);
 }
 
 void ForgetReservations() {
@@ -84,12 +86,46 @@ void ForgetReservations() {
 }
 
 static HsaStatus NoteReservation(HsaStatus status, void *const *ptr, uptr size,
-                                 const StackTrace &stack) {
-  if (status == kHsaSuccess && size && DeviceChecksAreOn())
-    reservations.Put(DescribeMapping(DeviceBlockKind::kReservation,
-                                     reinterpret_cast<uptr>(*ptr), size,
-                                     stack));
+                                 u64 flags, const StackTrace &stack) {
+  if (status != kHsaSuccess || !size || !DeviceChecksAreOn())
+    return status;
+  DeviceBlock reservation = DescribeMapping(
+      DeviceBlockKind::kReservation, reinterpret_cast<uptr>(*ptr), size, stack);
+  reservation.source.flags = static_cast<u32>(flags);
+  reservations.Put(reservation);
   return status;
+}
+
+// Returns the size of the mapping at `beg`, or 0 if there is none.
+static uptr QuarantineMapping(uptr beg, ThreadAndStack end) {
+  const uptr size = GetDeviceAllocator().WithBooks([&](auto &books) -> uptr {
+    DeviceBlock *block = books.Find(beg);
+    if (!block || block->beg != beg || block->state != DeviceBlock::kLive ||
+        KindOf(*block) != DeviceBlockKind::kMapping)
+      return 0;
+    MarkDeviceChunkFreed(block, end);
+    block->state = DeviceBlock::kBeingFreed;
+    return block->size;
+  });
+  if (size)
+    GetDeviceAllocator().FinishFree(beg);
+  return size;
+}
+
+// Their poison must go before the addresses can get another use.
+static void ForgetEndedMappings(uptr reservation_beg) {
+  DeviceBlock reservation;
+  if (!reservations.Find(reservation_beg, &reservation))
+    return;
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    uptr end = reservation.End();
+    while (DeviceBlock *block = books.FindLast(reservation.beg, end)) {
+      end = block->RealBeg();
+      if (block->state == DeviceBlock::kQuarantined &&
+          KindOf(*block) == DeviceBlockKind::kMapping)
+        books.Remove(block);
+    }
+  });
 }
 
 // Runs the real call that ends the `kind` of thing at `beg`. The record is
@@ -135,7 +171,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_address_reserve, void **ptr, uptr size,
   GET_STACK_TRACE_DEVICE;
   return NoteReservation(
       real::hsa_amd_vmem_address_reserve(ptr, size, address, flags), ptr, size,
-      stack);
+      flags, stack);
 }
 
 HSA_INTERCEPTOR(hsa_amd_vmem_address_reserve_align, void **ptr, uptr size,
@@ -144,12 +180,13 @@ HSA_INTERCEPTOR(hsa_amd_vmem_address_reserve_align, void **ptr, uptr size,
   GET_STACK_TRACE_DEVICE;
   return NoteReservation(real::hsa_amd_vmem_address_reserve_align(
                              ptr, size, address, alignment, flags),
-                         ptr, size, stack);
+                         ptr, size, flags, stack);
 }
 
 HSA_INTERCEPTOR(hsa_amd_vmem_address_free, void *ptr, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_address_free);
   GET_STACK_TRACE_DEVICE;
+  ForgetEndedMappings(reinterpret_cast<uptr>(ptr));
   return EndRecord(reservations, DeviceBlockKind::kReservation,
                    reinterpret_cast<uptr>(ptr), &stack,
                    [&] { return real::hsa_amd_vmem_address_free(ptr, size); });
@@ -200,7 +237,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_unmap, void *ptr, uptr size) {
   // Newer versions unmap adjacent mappings in one call.
   const uptr beg = reinterpret_cast<uptr>(ptr);
   for (uptr done = 0, step = 1; done < size && step; done += step)
-    step = ForgetMapping(DeviceBlockKind::kMapping, beg + done, end);
+    step = QuarantineMapping(beg + done, end);
   KeepAddressesReserved(ptr, size);
   return status;
 }

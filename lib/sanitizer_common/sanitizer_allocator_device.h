@@ -32,6 +32,7 @@ enum class DeviceFreeVerdict {
 //   void *Allocate(source, size, Status *)
 //   void Deallocate(void *)
 //   bool IsInterchangeable(source)  May a freed block stand in for a new one?
+//   uptr Capacity(device)           The size of its memory; 0 if unknown.
 //   ScopedUse                       Holds off the runtime's shutdown.
 //   bool MayRelease()               Is this process allowed to free?
 //   void PrintState()
@@ -131,6 +132,7 @@ class DeviceAllocator {
     return DeviceFreeVerdict::kClaimed;
   }
 
+  // Also ends an adopted block, once its state is kBeingFreed.
   void FinishFree(uptr ptr) {
     const typename Backend::ScopedUse use;
     mutex_.Lock();
@@ -143,8 +145,7 @@ class DeviceAllocator {
       ReleaseAndRelock(block);
     } else {
       books_.Quarantine(block);
-      while (books_.QuarantinedBytes() > quarantine_limit_)
-        ReleaseAndRelock(books_.OldestQuarantined());
+      TrimQuarantine(block->source.device, /*wanted=*/0);
     }
     mutex_.Unlock();
   }
@@ -277,6 +278,22 @@ class DeviceAllocator {
     return block && block->state != DeviceBlock::kOrphaned ? block : nullptr;
   }
 
+  // The quarantine takes at most half of the room that a device has left. The
+  // runtime's own allocations need some too, and we cannot retry those.
+  bool IsCrowded(DeviceId device, uptr wanted) const {
+    const DeviceStats::Counts &counts = books_.stats().Get(device);
+    const uptr capacity = Backend::Capacity(device);
+    return capacity && counts.quarantined.blocks && wanted <= capacity &&
+           counts.padded_live_bytes + wanted + 2 * counts.quarantined.bytes >
+               capacity;
+  }
+
+  void TrimQuarantine(DeviceId device, uptr wanted) SANITIZER_REQUIRES(mutex_) {
+    while (books_.QuarantinedBytes() > quarantine_limit_ ||
+           IsCrowded(device, wanted))
+      ReleaseAndRelock(books_.OldestQuarantined());
+  }
+
   // Takes the block that freeing the new one would push out of the quarantine.
   void *ReuseQuarantined(const DeviceBlock &request) {
     if (!Backend::IsInterchangeable(request.source))
@@ -295,7 +312,10 @@ class DeviceAllocator {
   }
 
   void *AllocateFromBackend(DeviceBlock block, Status *status) {
-    const uptr lifetime = WithBooks([&](Books &) { return lifetime_; });
+    mutex_.Lock();
+    const uptr lifetime = lifetime_;
+    TrimQuarantine(block.source.device, block.size + block.Padding());
+    mutex_.Unlock();
     void *real = nullptr;
     RetryWithoutQuarantine([&] {
       real =
@@ -314,10 +334,12 @@ class DeviceAllocator {
   // The block leaves the books first: the moment the runtime has it back,
   // another thread may be given its addresses.
   void ReleaseAndRelock(DeviceBlock *block) SANITIZER_REQUIRES(mutex_) {
-    const uptr real_beg = books_.Remove(block).RealBeg();
+    const DeviceBlock released = books_.Remove(block);
+    if (released.flags & DeviceBlock::kAdopted)
+      return;
     atomic_fetch_add(&started_releases_, 1, memory_order_relaxed);
     mutex_.Unlock();
-    Backend::Deallocate(reinterpret_cast<void *>(real_beg));
+    Backend::Deallocate(reinterpret_cast<void *>(released.RealBeg()));
     atomic_fetch_add(&finished_releases_, 1, memory_order_relaxed);
     mutex_.Lock();
   }

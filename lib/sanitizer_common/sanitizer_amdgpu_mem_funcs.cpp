@@ -80,6 +80,10 @@ bool AmdgpuMemFuncs::IsInterchangeable(const DeviceSource &source) {
          GetAmdgpuTopology().carves_vram_blocks();
 }
 
+uptr AmdgpuMemFuncs::Capacity(DeviceId device) {
+  return GetAmdgpuTopology().VramSize(device);
+}
+
 bool AmdgpuMemFuncs::MayRelease() {
   const ScopedUse use;
   return use.admitted() && State() != AmdgpuRuntimeState::kForked;

@@ -49,6 +49,7 @@ class AmdgpuMemFuncs {
   // Whether ROCr carves such requests out of its own blocks. It then hands out
   // used memory as it finds it, so a freed block is as good as a new one.
   static bool IsInterchangeable(const DeviceSource &source);
+  static uptr Capacity(DeviceId device);
   static bool MayRelease();
   static void PrintState();
 

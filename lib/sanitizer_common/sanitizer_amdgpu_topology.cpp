@@ -35,6 +35,15 @@ DeviceId AmdgpuTopology::Owners::Find(HsaHandle handle) const {
   return kUnknownDevice;
 }
 
+void AmdgpuTopology::AddPool(HsaHandle pool, DeviceId device) {
+  pools_.Add(pool, device);
+  // A GPU's pools are views of the same memory, or far smaller than it.
+  uptr size;
+  if (device < kHostDevice &&
+      !real::hsa_amd_memory_pool_get_info(pool, kHsaPoolSize, &size))
+    vram_sizes_[device] = Max(vram_sizes_[device], size);
+}
+
 void AmdgpuTopology::AddAgent(HsaHandle agent) {
   u32 type;
   if (real::hsa_agent_get_info(agent, kHsaAgentDeviceType, &type))
@@ -48,7 +57,7 @@ void AmdgpuTopology::AddAgent(HsaHandle agent) {
   real::hsa_amd_agent_iterate_memory_pools(
       agent,
       [](HsaHandle pool, void *owner) {
-        GetAmdgpuTopology().pools_.Add(pool, *static_cast<DeviceId *>(owner));
+        GetAmdgpuTopology().AddPool(pool, *static_cast<DeviceId *>(owner));
         return kHsaSuccess;
       },
       &device);
@@ -58,6 +67,7 @@ void AmdgpuTopology::Discover() {
   agents_.Clear();
   pools_.Clear();
   gpu_count_ = 0;
+  internal_memset(vram_sizes_, 0, sizeof(vram_sizes_));
   real::hsa_iterate_agents(
       [](HsaHandle agent, void *topology) {
         static_cast<AmdgpuTopology *>(topology)->AddAgent(agent);

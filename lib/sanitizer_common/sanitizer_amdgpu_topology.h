@@ -28,6 +28,8 @@ class AmdgpuTopology {
   DeviceId DeviceOfPool(HsaHandle pool) const { return pools_.Find(pool); }
   DeviceId DeviceOfAgent(HsaHandle agent) const { return agents_.Find(agent); }
   uptr gpu_count() const { return gpu_count_; }
+  // 0 for what is not a GPU.
+  uptr VramSize(DeviceId device) const { return vram_sizes_[device]; }
 
   bool carves_vram_blocks() const { return carves_vram_blocks_; }
   // Such a ROCr takes over the CPU's view of each GPU block's first page.
@@ -49,10 +51,12 @@ class AmdgpuTopology {
   };
 
   void AddAgent(HsaHandle agent);
+  void AddPool(HsaHandle pool, DeviceId device);
 
   Owners agents_;
   Owners pools_;
   uptr gpu_count_;
+  uptr vram_sizes_[kDeviceIdCount];
   bool carves_vram_blocks_;
   bool runtime_is_instrumented_;
 };

@@ -37,6 +37,12 @@ class DeviceBooks {
     return block && block->RealContains(addr) ? block : nullptr;
   }
 
+  // The highest block that overlaps [beg, end).
+  DeviceBlock *FindLast(uptr beg, uptr end) const {
+    DeviceBlock *block = beg < end ? index_.Floor(end - 1) : nullptr;
+    return block && block->RealEnd() > beg ? block : nullptr;
+  }
+
   template <class Visitor>
   void ForEach(Visitor visit) const {
     index_.ForEach(visit);
@@ -44,13 +50,10 @@ class DeviceBooks {
 
   DeviceBlock *AddLive(const DeviceBlock &description) {
     // The runtime has handed out these addresses, so whatever we still have
-    // there belongs to a lifetime that has ended, seen or not.
-    for (;;) {
-      DeviceBlock *stale = index_.Floor(description.RealEnd() - 1);
-      if (!stale || stale->RealEnd() <= description.RealBeg())
-        break;
+    // there is an ended mapping, or belongs to a lifetime that has ended.
+    while (DeviceBlock *stale =
+               FindLast(description.RealBeg(), description.RealEnd()))
       Remove(stale);
-    }
     DeviceBlock *block = records_.Allocate();
     *block = description;
     index_.Insert(block->RealBeg(), block);

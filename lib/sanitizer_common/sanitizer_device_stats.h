@@ -27,6 +27,7 @@ class DeviceStats {
     Count live;
     Count peak;
     Count quarantined;
+    uptr padded_live_bytes;
   };
 
   // Called when a block has entered its state, and before it leaves it.
@@ -58,6 +59,7 @@ class DeviceStats {
     Count &count = block.IsUsable() ? counts.live : counts.quarantined;
     count.blocks += sign;
     count.bytes += sign * (block.IsUsable() ? block.size : block.RealSize());
+    counts.padded_live_bytes += block.IsUsable() ? sign * block.RealSize() : 0;
     counts.peak.blocks = Max(counts.peak.blocks, counts.live.blocks);
     counts.peak.bytes = Max(counts.peak.bytes, counts.live.bytes);
   }

@@ -18,6 +18,7 @@ HSA_FUNCTION(hsa_system_get_info, (u32, void *))
 HSA_FUNCTION(hsa_iterate_agents, (HsaVisitor, void *))
 HSA_FUNCTION(hsa_agent_get_info, (HsaHandle, u32, void *))
 HSA_FUNCTION(hsa_amd_agent_iterate_memory_pools, (HsaHandle, HsaVisitor, void *))
+HSA_FUNCTION(hsa_amd_memory_pool_get_info, (HsaHandle, u32, void *))
 
 HSA_FUNCTION(hsa_amd_memory_pool_allocate, (HsaHandle, uptr, u32, void **))
 HSA_FUNCTION(hsa_amd_memory_pool_free, (void *))

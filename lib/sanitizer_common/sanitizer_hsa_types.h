@@ -34,6 +34,10 @@ constexpr u32 kHsaSystemExtensionMajor = 0x207;   // u16, from ROCm 6.1
 constexpr u32 kHsaSystemExtensionMinor = 0x208;   // u16, from ROCm 6.1
 constexpr u32 kHsaAgentDeviceType = 17;           // u32
 constexpr u32 kHsaAgentMemoryAvailable = 0xA015;  // u64
+constexpr u32 kHsaPoolSize = 2;                   // uptr
+
+// The flag HSA_AMD_VMEM_ADDRESS_NO_REGISTER.
+constexpr u64 kHsaReservationIsPlainMemory = 1;
 
 constexpr u32 kHsaDeviceTypeCpu = 0;
 constexpr u32 kHsaDeviceTypeGpu = 1;

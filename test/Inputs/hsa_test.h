@@ -40,6 +40,15 @@ inline char readByte(const char *address) {
   return *static_cast<const volatile char *>(address);
 }
 
+// Weak, so that a test can also be built without the sanitizer.
+extern "C" __attribute__((weak)) void *
+__asan_region_is_poisoned(void *begin, size_t size);
+
+inline bool isPoisoned(const void *begin, size_t size = 1) {
+  return __asan_region_is_poisoned &&
+         __asan_region_is_poisoned(const_cast<void *>(begin), size);
+}
+
 // Starts the runtime. Tests shut it down themselves, or on purpose do not.
 struct Hsa {
   hsa_agent_t cpu{};

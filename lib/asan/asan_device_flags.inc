@@ -30,6 +30,11 @@ ASAN_FLAG(const char *, hsa_library, "",
 ASAN_FLAG(const char *, hip_library, "",
           "File of the HIP runtime (libamdhip64.so), where it cannot be found "
           "among the loaded libraries.")
+ASAN_FLAG(bool, warn_unchecked_kernels, true,
+          "Print one warning at the first of the application's kernels whose "
+          "accesses are not checked.")
+ASAN_FLAG(int, kernel_exit_timeout, 30,
+          "Seconds for which exit waits for checked kernels that still run.")
 ASAN_FLAG(bool, check_hip_calls, true,
           "If false, bad arguments of HIP's free, copy and set calls are not "
           "reported, and get HIP's own error codes.")

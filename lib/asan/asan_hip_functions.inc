@@ -10,4 +10,9 @@
 //===----------------------------------------------------------------------===//
 
 HIP_FUNCTION(hipGetDevice, (int *device))
+HIP_FUNCTION(hipDeviceSynchronize, ())
+HIP_FUNCTION(hipSetDevice, (int device))
+HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))
+HIP_FUNCTION(hipGetDeviceCount, (int *count))
+HIP_FUNCTION(hipFuncGetAttributes, (void *attributes, const void *stub))
 HIP_FUNCTION(hipStreamIsCapturing, (HipStream stream, u32 *capture_status))

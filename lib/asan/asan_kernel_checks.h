@@ -1,0 +1,41 @@
+//===-- asan_kernel_checks.h ------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What the rest of the runtime needs of the checks inside kernels.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_KERNEL_CHECKS_H
+#define ASAN_KERNEL_CHECKS_H
+
+#include "asan/asan_internal.h"
+
+namespace __asan {
+
+// Prints what kernels have reported so far, and does not return if one of the
+// reports is fatal. Call it after every synchronizing call, with no lock held.
+// It calls no runtime, and costs two loads when there is nothing to print.
+void ReportPendingKernelErrors();
+
+// Whether XNACK is on, the program has instrumented kernels, and it has used no
+// other kernel so far. Lock-free.
+bool KernelsAreChecked();
+
+// The application is about to use this loaded kernel for the first time.
+// Returns whether it is checked, and warns about the first that is not.
+bool NoteApplicationKernel(const char *name, bool from_module);
+
+// Lets the kernels of a HIP device report before the process ends.
+void AwaitKernelsAtExit(int hip_device);
+
+// Whether a `kernel:` suppression matches the name, mangled or not.
+bool IsKernelSuppressed(const char *name);
+
+const char *DemangleKernelName(const char *name);
+
+}  // namespace __asan
+
+#endif  // ASAN_KERNEL_CHECKS_H

@@ -10,6 +10,7 @@
 
 #include "asan/asan_device_allocator.h"
 
+#include "asan/asan_canary.h"
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_report.h"
 #include "asan/asan_hip_calls.h"
@@ -118,6 +119,8 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
   InitDeviceChunk(&request, RecordStack(stack),
                   !IsCalledByRocm(stack) && !__lsan::DisabledInThisThread());
   *result = GetDeviceAllocator().Allocate(request, &status);
+  if (UNLIKELY(CanariesAreForced()) && !IsCalledByRocm(stack))
+    PlantCanaries(*result);
   VReport(2, "%s: amdgpu: allocate %zu bytes: %p, status 0x%x\n",
           SanitizerToolName, size, *result, status);
   return status;
@@ -161,6 +164,8 @@ HsaStatus FreeDeviceBlock(RealHsaFunction<void(void *)> real_free, void *ptr,
   })) {
     case DeviceFreeVerdict::kClaimed:
       RunDeallocationCallbacks(block);
+      if (block.flags & DeviceBlock::kWatched)
+        CheckCanariesAtFree(block);
       GetDeviceAllocator().FinishFree(addr);
       return kHsaSuccess;
     case DeviceFreeVerdict::kAlreadyFreed:

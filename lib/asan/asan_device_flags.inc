@@ -24,6 +24,23 @@ ASAN_FLAG(bool, device_memory_holds_pointers, true,
 ASAN_FLAG(int, device_shutdown_timeout, 30,
           "Seconds for which the last hsa_shut_down waits for HSA calls on "
           "other threads.")
+ASAN_FLAG(const char *, device_canaries, "auto",
+          "Fill the redzones of GPU blocks, and freed blocks, with a pattern, "
+          "and report when it has changed. auto: for the application's HIP "
+          "blocks, where kernels are not checked; 1: for all of its blocks; "
+          "0: never.")
+ASAN_FLAG(int, device_canary_max_size, 1 << 20,
+          "At most this many bytes of a freed block, and of each redzone, "
+          "hold canaries.")
+ASAN_FLAG(bool, device_canaries_after_kernel, false,
+          "Wait for each kernel and verify all canaries, to name the kernel "
+          "that changed one. Slow.")
+ASAN_FLAG(int, device_canary_timeout, 30,
+          "Seconds for which the canaries wait for a kernel, or for a copy of "
+          "their own.")
+ASAN_FLAG(const char *, report_copy_path, "",
+          "If set, all that the sanitizer prints is also appended to the file "
+          "<report_copy_path>.<pid>.")
 ASAN_FLAG(const char *, hsa_library, "",
           "File of the HSA runtime (libhsa-runtime64.so.1), where it cannot be "
           "found among the loaded libraries.")

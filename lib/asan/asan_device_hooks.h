@@ -34,6 +34,7 @@ struct AsanDeviceObserver {
   static void OnFreed(const DeviceBlock &block);
   static void OnQuarantined(const DeviceBlock &block);
   static void OnGone(const DeviceBlock &block);
+  static bool OnReleasing(const DeviceBlock &block);
 };
 
 using AsanDeviceAllocator = DeviceAllocator<AmdgpuMemFuncs, AsanDeviceObserver>;

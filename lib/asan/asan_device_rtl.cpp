@@ -10,8 +10,10 @@
 
 #include "asan/asan_device_rtl.h"
 
+#include "asan/asan_canary.h"
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_device_leaks.h"
+#include "asan/asan_gpu_fault.h"
 #include "asan/asan_hip_calls.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_hsa_interceptors.h"
@@ -28,6 +30,7 @@ static void OnRuntimeStart() {
 }
 
 static void BeforeRuntimeShutdown() {
+  FinishCanaries();
   // Tools that ROCr unloads may still free blocks.
   GetDeviceAllocator().SetQuarantineLimit(0);
   GetDeviceAllocator().Drain();
@@ -38,6 +41,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   GetDeviceAllocator().EndLifetime([&](DeviceBlock &block) {
     MarkDeviceChunkOrphaned(&block, end, orphans_may_leak);
   });
+  ForgetCanaries();
   ForgetDeallocationCallbacks();
   ForgetReservations();
 }
@@ -54,6 +58,8 @@ void LockDeviceTables() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
 
 void UnlockDeviceTables(bool fork_child) SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
   device_tables_mutex.Unlock();
+  if (fork_child)
+    ForgetCanaryThreads();
   // The child inherits no device mapping, so the addresses are free for reuse.
   if (fork_child && AmdgpuLifetimeAfterForkInChild()) {
     GET_STACK_TRACE_THREAD;
@@ -77,11 +83,16 @@ void InitializeDeviceChecks() {
                  flags()->device_quarantine_size_mb, 1 << 24);
   RequireInRange("device_shutdown_timeout", flags()->device_shutdown_timeout,
                  1 << 24);
+  RequireInRange("device_canary_max_size", flags()->device_canary_max_size,
+                 1 << 30);
+  RequireInRange("device_canary_timeout", flags()->device_canary_timeout,
+                 1 << 24);
+  InitializeCanaries();
   HsaLibrary().SetPath(flags()->hsa_library);
   HipLibrary().SetPath(flags()->hip_library);
-  InitializeAmdgpuLifetime(
-      {OnRuntimeStart, BeforeRuntimeShutdown, OnRuntimeEnd},
-      flags()->device_shutdown_timeout);
+  InitializeAmdgpuLifetime({OnRuntimeStart, BeforeRuntimeShutdown, OnRuntimeEnd,
+                            ExplainGpuMemoryFault},
+                           flags()->device_shutdown_timeout);
   InstallDeviceLeakPolicy();
   if (Verbosity())
     Atexit(LogAmdgpuTotals);

@@ -10,6 +10,8 @@
 
 #include "asan/asan_hip_blocks.h"
 
+#include "asan/asan_canary.h"
+
 namespace __asan {
 
 void ClaimHipBlock(const ScopedHipCall &, const void *ptr, HipOrigin origin) {
@@ -19,6 +21,7 @@ void ClaimHipBlock(const ScopedHipCall &, const void *ptr, HipOrigin origin) {
     if (block && block->beg == addr && block->state == DeviceBlock::kLive)
       block->tool_origin = static_cast<u8>(origin);
   });
+  PlantCanaries(ptr);
 }
 
 }  // namespace __asan

@@ -27,7 +27,8 @@ enum class DeviceFreeVerdict {
 
 // Pads requests with redzones and keeps freed blocks from the runtime for a
 // while. Observer is that of DeviceBooks, plus CanTrack(block) for addresses
-// that the tool cannot cover. Backend has:
+// that the tool cannot cover, and OnReleasing(block), which runs without the
+// lock for a watched block and says whether it may go back. Backend has:
 //   Status, kSuccess, kOutOfMemory
 //   void *Allocate(source, size, Status *)
 //   void Deallocate(void *)
@@ -304,7 +305,8 @@ class DeviceAllocator {
         !(oldest->source == request.source) ||
         oldest->left_redzone != request.left_redzone ||
         oldest->right_redzone != request.right_redzone ||
-        (oldest->flags & (DeviceBlock::kExported | DeviceBlock::kAltered)) ||
+        (oldest->flags & (DeviceBlock::kExported | DeviceBlock::kAltered |
+                          DeviceBlock::kWatched)) ||
         books_.QuarantinedBytes() + oldest->RealSize() <= quarantine_limit_)
       return nullptr;
     books_.Revive(oldest, request);
@@ -339,7 +341,9 @@ class DeviceAllocator {
       return;
     atomic_fetch_add(&started_releases_, 1, memory_order_relaxed);
     mutex_.Unlock();
-    Backend::Deallocate(reinterpret_cast<void *>(released.RealBeg()));
+    if (!(released.flags & DeviceBlock::kWatched) ||
+        Observer::OnReleasing(released))
+      Backend::Deallocate(reinterpret_cast<void *>(released.RealBeg()));
     atomic_fetch_add(&finished_releases_, 1, memory_order_relaxed);
     mutex_.Lock();
   }

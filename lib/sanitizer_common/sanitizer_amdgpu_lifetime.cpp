@@ -71,6 +71,8 @@ static void EndLifetime(const char *how) {
 }
 
 static HsaStatus OnSystemEvent(const HsaEvent *event, void *) {
+  if (event && event->type == HsaEvent::kMemoryFault)
+    tool.on_memory_fault(*event);
   // Success would tell ROCr that a GPU fault has been dealt with.
   if (!event || event->type != HsaEvent::kSystemShutdown)
     return kHsaError;

@@ -23,6 +23,8 @@ struct AmdgpuLifetimeCallbacks {
   void (*before_shutdown)();
   // Once for each lifetime, however its end was seen. HSA calls do not work.
   void (*on_end)();
+  // On the runtime's event thread, before it deals with the fault itself.
+  void (*on_memory_fault)(const HsaEvent &fault);
 };
 
 void InitializeAmdgpuLifetime(const AmdgpuLifetimeCallbacks &callbacks,

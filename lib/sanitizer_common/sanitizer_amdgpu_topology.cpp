@@ -35,6 +35,13 @@ DeviceId AmdgpuTopology::Owners::Find(HsaHandle handle) const {
   return kUnknownDevice;
 }
 
+HsaHandle AmdgpuTopology::Owners::FirstOf(DeviceId device) const {
+  for (uptr i = 0; i < count_; i++)
+    if (entries_[i].device == device)
+      return entries_[i].handle;
+  return 0;
+}
+
 void AmdgpuTopology::AddPool(HsaHandle pool, DeviceId device) {
   pools_.Add(pool, device);
   // A GPU's pools are views of the same memory, or far smaller than it.

@@ -27,6 +27,8 @@ class AmdgpuTopology {
   // kUnknownDevice, which is treated with the caution due to VRAM.
   DeviceId DeviceOfPool(HsaHandle pool) const { return pools_.Find(pool); }
   DeviceId DeviceOfAgent(HsaHandle agent) const { return agents_.Find(agent); }
+  // ROCr lists the host's fine-grained pool first. 0 if it has listed none.
+  HsaHandle host_pool() const { return pools_.FirstOf(kHostDevice); }
   uptr gpu_count() const { return gpu_count_; }
   // 0 for what is not a GPU.
   uptr VramSize(DeviceId device) const { return vram_sizes_[device]; }
@@ -40,6 +42,7 @@ class AmdgpuTopology {
    public:
     void Add(HsaHandle handle, DeviceId device);
     DeviceId Find(HsaHandle handle) const;
+    HsaHandle FirstOf(DeviceId device) const;
     void Clear() { count_ = 0; }
 
    private:

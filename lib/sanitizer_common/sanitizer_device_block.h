@@ -51,6 +51,7 @@ struct DeviceBlock {
     kExported = 1 << 1,  // Another process may see it, even after its free.
     kAltered = 1 << 2,   // The runtime keeps state that a new block lacks.
     kUserPoisoned = 1 << 3,
+    kWatched = 1 << 4,  // The tool looks at its memory before that goes back.
   };
 
   // Comes first, so that a block's address is also that of the tool's header.

@@ -47,9 +47,14 @@ constexpr u32 kHsaDeviceTypeGpu = 1;
 constexpr uptr kHsaVramBlockSize = 2 << 20;
 
 struct HsaEvent {
+  static constexpr u32 kMemoryFault = 0;
   static constexpr u32 kSystemShutdown = 3;
 
   u32 type;
+  // The rest is for a memory fault.
+  HsaHandle agent;
+  uptr address;
+  u32 reasons;
 };
 
 // The fields that every version has. The caller's `size` may cover fewer.

@@ -1,0 +1,45 @@
+//===-- asan_canary.h -------------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Canaries find the stray writes of kernels that are not instrumented. Redzones
+// and freed blocks are filled with a pattern, which is verified later.
+//
+// Call these with no lock held. They reach memory through HSA alone, which a
+// stream capture does not notice.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_CANARY_H
+#define ASAN_CANARY_H
+
+#include "sanitizer_common/sanitizer_device_block.h"
+
+namespace __asan {
+
+void InitializeCanaries();
+
+// Whether every block of the application gets them, HIP's or not.
+bool CanariesAreForced();
+
+// Fills the redzones of the application's new block, if it is to have canaries.
+// The block is then marked as watched.
+void PlantCanaries(const void *ptr);
+
+// For a watched block that no kernel may use any more, before the quarantine.
+void CheckCanariesAtFree(const DeviceBlock &block);
+
+// Verifies all canaries before the runtime's last shutdown, and ends their use.
+void FinishCanaries();
+// After a fault, the GPU may never run another copy.
+void StopCanaries();
+// At the end of a lifetime of the runtime.
+void ForgetCanaries();
+// In a forked child.
+void ForgetCanaryThreads();
+
+}  // namespace __asan
+
+#endif  // ASAN_CANARY_H

@@ -1,0 +1,61 @@
+//===-- asan_canary_pattern.h -----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Writes the pattern of canaries to a block's memory, and looks for changes.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_CANARY_PATTERN_H
+#define ASAN_CANARY_PATTERN_H
+
+#include "sanitizer_common/sanitizer_device_block.h"
+
+namespace __asan {
+
+struct CanarySpan {
+  uptr beg;
+  uptr end;
+
+  bool IsEmpty() const { return beg >= end; }
+};
+
+// The bytes of a span that differ from the pattern.
+struct CanaryDamage {
+  static constexpr uptr kSampleSize = 16;
+
+  uptr count;
+  uptr first;
+  uptr last;
+  // The values of the adjacent changed bytes that start at `first`.
+  uptr sample_size;
+  u8 sample[kSampleSize];
+};
+
+// The pattern of one block. Blocks with nearby serial numbers differ in every
+// byte, so that a copy from one redzone into another shows. For one thread at
+// a time, among all patterns.
+class CanaryPattern {
+ public:
+  CanaryPattern(const DeviceBlock &block, u64 serial);
+
+  // Both return false if the memory could not be reached.
+  bool Fill(CanarySpan span) const;
+  bool Compare(CanarySpan span, CanaryDamage *damage) const;
+
+ private:
+  uptr PhaseAt(uptr addr) const;
+  void Generate(uptr addr, uptr size, u8 *bytes) const;
+  void FindDamage(uptr addr, uptr size, const u8 *bytes,
+                  CanaryDamage *damage) const;
+
+  const uptr origin_;
+  const u64 serial_;
+  const bool cpu_can_reach_;
+};
+
+}  // namespace __asan
+
+#endif  // ASAN_CANARY_PATTERN_H

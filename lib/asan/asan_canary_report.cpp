@@ -1,0 +1,86 @@
+//===-- asan_canary_report.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A canary tells which bytes were written, but not by whom. So the report lists
+// the kernels that can have done it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_canary_report.h"
+
+#include "asan/asan_descriptions.h"
+#include "asan/asan_device_report.h"
+#include "asan/asan_errors.h"
+#include "sanitizer_common/sanitizer_stackdepot.h"
+
+namespace __asan {
+
+static void PrintHeadline(const char *bug_type, const CanaryFinding &finding) {
+  const CanaryDamage &damage = finding.damage;
+  Decorator d;
+  Printf("%s", d.Error());
+  Report("ERROR: AddressSanitizer: %s on address %p, found by a canary\n",
+         bug_type, reinterpret_cast<void *>(damage.first));
+  InternalScopedString values;
+  for (uptr i = 0; i < damage.sample_size; i++)
+    values.AppendF(" %02x", damage.sample[i]);
+  Printf("%s%sWRITE changed %zu byte(s) in [%p,%p) to%s%s%s\n", d.Default(),
+         d.Access(), damage.count, reinterpret_cast<void *>(damage.first),
+         reinterpret_cast<void *>(damage.last + 1), values.data(),
+         damage.count > damage.sample_size ? " ..." : "", d.Default());
+}
+
+static void PrintOccasion(CanaryOccasion occasion) {
+  static const char *const kWhen[] = {
+      "when the region was freed", "when the region left the quarantine",
+      "after a kernel", "when the HSA runtime shut down", "at exit"};
+  const char *when = kWhen[static_cast<uptr>(occasion)];
+  if (occasion == CanaryOccasion::kExit) {
+    Printf("found %s\n\n", when);
+    return;
+  }
+  Printf("found %s, by thread %s here:\n", when,
+         AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
+  if (const ScopedHipCall *call = ScopedHipCall::Current()) {
+    GET_STACK_TRACE_FATAL(call->pc(), call->bp());
+    stack.Print();
+  } else {
+    GET_STACK_TRACE_FATAL_HERE;
+    stack.Print();
+  }
+}
+
+// A long overflow runs through its own redzone into the next block's.
+static void PrintNeighbor(const CanaryFinding &finding) {
+  const uptr addr = finding.damage.first;
+  DeviceBlock neighbor;
+  if (addr != finding.block.RealBeg() ||
+      !GetDeviceAllocator().Find(addr - 1, &neighbor))
+    return;
+  Printf(
+      "The change starts where the redzone does, so it may be an overflow of "
+      "the region before:\n");
+  PrintDeviceBlockDescription(neighbor, addr);
+}
+
+void ReportChangedCanary(const CanaryFinding &finding) {
+  const uptr addr = finding.damage.first;
+  const char *bug_type = finding.block.Contains(addr) ? "heap-use-after-free"
+                                                      : "heap-buffer-overflow";
+  const auto print = [&] {
+    PrintHeadline(bug_type, finding);
+    PrintOccasion(finding.occasion);
+    PrintDeviceBlockDescription(finding.block, addr);
+    PrintNeighbor(finding);
+    const StackTrace allocation =
+        StackDepotGet(ViewDeviceChunk(finding.block).GetAllocStackId());
+    ReportErrorSummary(bug_type, &allocation);
+  };
+  ReportDeviceError({GetCurrentTidOrInvalid(), bug_type, addr, print},
+                    /*fatal=*/false);
+}
+
+}  // namespace __asan

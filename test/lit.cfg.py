@@ -73,6 +73,8 @@ config.substitutions += [
     (r"%hip_asan\b", checked_hip),
     (r"%cxx\b", f"{clangxx} {common}"),
     (r"%cc\b", f"{clang} {common}"),
+    (r"%hip_any_gpu\b",
+     f"{clangxx} {common} {system_rocm} {target.split(':')[0]} {plain_hip}"),
     (r"%hip\b", f"{clangxx} {common} {system_rocm} {target} {plain_hip}"),
     (r"%run_bare\((.*?)\)", rf"{command} run --bare --sim=\1 --"),
     (r"%run_bare\b", f"{run} --bare --"),

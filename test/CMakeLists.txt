@@ -31,6 +31,12 @@ if(AMDGPU_ASAN_CONDA_ROCM)
     "${CMAKE_CURRENT_BINARY_DIR}/conda-include/hsa" SYMBOLIC)
 endif()
 
+# Without a soname, a test that links it finds it by its path.
+add_library(rocr-shim SHARED Inputs/rocr_shim.cpp)
+target_include_directories(rocr-shim PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+target_compile_options(rocr-shim PRIVATE ${AMDGPU_ASAN_WARNINGS})
+set_target_properties(rocr-shim PROPERTIES NO_SONAME ON)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.in "${PROJECT_BINARY_DIR}/lit" @ONLY)
 

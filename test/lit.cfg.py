@@ -83,6 +83,7 @@ config.substitutions += [
     (r"%env_asan_opts=", "env ASAN_OPTIONS="),
     (r"%amdgpu_asan\b", command),
     (r"%libdir\b", quote(parts)),
+    (r"%rocr_shim\b", quote(f"{config.build_dir}/test/librocr-shim.so")),
     (r"%inputs\b", quote(f"{config.test_source_root}/Inputs")),
     (r"%source_root\b", quote(os.path.dirname(config.test_source_root))),
     (r"%python\b", quote(sys.executable)),

@@ -1,53 +1,47 @@
-// What most HSA tests need: assertions, and the agents and pools by name.
+// What most HSA tests need: the agents and pools by name, blocks and copies.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
+
+#include "test_program.h"
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <unistd.h>
+#include <dlfcn.h>
 #include <vector>
 
-// The exit status is neither 0 nor that of a report.
-inline void expectEqual(long long actual, long long expected, const char *text,
-                        const char *file, int line) {
-  if (actual == expected)
-    return;
-  std::fprintf(stderr, "%s:%d: %s is %#llx, not %#llx\n", file, line, text,
-               actual, expected);
-  _exit(99);
+using Bytes = std::vector<char>;
+
+inline Bytes pattern(size_t size, unsigned seed = 0) {
+  constexpr unsigned Prime = 251;
+  Bytes bytes(size);
+  char *data = bytes.data();
+  for (size_t i = 0; i < size; ++i)
+    data[i] = static_cast<char>((i + seed) % Prime);
+  return bytes;
 }
 
-#define EXPECT_EQ(actual, expected)                                            \
-  expectEqual((long long)(actual), (long long)(expected), #actual, __FILE__,   \
-              __LINE__)
-#define EXPECT(condition) EXPECT_EQ(static_cast<bool>(condition), true)
-#define EXPECT_OK(call) EXPECT_EQ(call, 0)
-
-constexpr size_t KiB = 1024;
-constexpr size_t MiB = 1024 * KiB;
-constexpr size_t Page = 4 * KiB;
-
-inline bool is(const char *argument, const char *name) {
-  return std::strcmp(argument, name) == 0;
+inline hsa_signal_t newSignal(hsa_signal_value_t value = 1) {
+  hsa_signal_t signal;
+  EXPECT_OK(hsa_signal_create(value, 0, nullptr, &signal));
+  return signal;
 }
 
-inline char readByte(const char *address) {
-  return *static_cast<const volatile char *>(address);
+inline void waitForZero(hsa_signal_t signal) {
+  while (hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_EQ, 0,
+                                   UINT64_MAX, HSA_WAIT_STATE_BLOCKED) != 0) {
+  }
 }
 
-// Weak, so that a test can also be built without the sanitizer.
-extern "C" __attribute__((weak)) void *
-__asan_region_is_poisoned(void *begin, size_t size);
-
-inline bool isPoisoned(const void *begin, size_t size = 1) {
-  return __asan_region_is_poisoned &&
-         __asan_region_is_poisoned(const_cast<void *>(begin), size);
+inline char *allocate(hsa_amd_memory_pool_t pool, size_t size,
+                      uint32_t flags = 0) {
+  void *block = nullptr;
+  EXPECT_OK(hsa_amd_memory_pool_allocate(pool, size, flags, &block));
+  return static_cast<char *>(block);
 }
+
+inline void release(void *block) { EXPECT_OK(hsa_amd_memory_pool_free(block)); }
 
 // Starts the runtime. Tests shut it down themselves, or on purpose do not.
 struct Hsa {
@@ -68,6 +62,38 @@ struct Hsa {
 
   hsa_amd_memory_pool_t pool(const char *name) const {
     return is(name, "vram") ? vram : system;
+  }
+
+  // System memory that every GPU can reach.
+  char *pinned(size_t size) const {
+    char *block = allocate(system, size);
+    EXPECT_OK(
+        hsa_amd_agents_allow_access(gpus.size(), gpus.data(), nullptr, block));
+    return block;
+  }
+
+  // Gives the addresses to a copy engine, whatever they are.
+  void copy(void *to, const void *from, size_t size, unsigned by = 0) const {
+    const hsa_signal_t done = newSignal();
+    EXPECT_OK(hsa_amd_memory_async_copy(to, gpus[by], from, cpu, size, 0,
+                                        nullptr, done));
+    waitForZero(done);
+    EXPECT_OK(hsa_signal_destroy(done));
+  }
+
+  void write(void *to, const Bytes &bytes, unsigned by = 0) const {
+    char *staging = pinned(bytes.size());
+    std::memcpy(staging, bytes.data(), bytes.size());
+    copy(to, staging, bytes.size(), by);
+    release(staging);
+  }
+
+  Bytes read(const void *from, size_t size, unsigned by = 0) const {
+    char *staging = pinned(size);
+    copy(staging, from, size, by);
+    Bytes bytes(staging, staging + size);
+    release(staging);
+    return bytes;
   }
 
 private:
@@ -107,14 +133,13 @@ private:
   }
 };
 
-inline char *allocate(hsa_amd_memory_pool_t pool, size_t size,
-                      uint32_t flags = 0) {
-  void *block = nullptr;
-  EXPECT_OK(hsa_amd_memory_pool_allocate(pool, size, flags, &block));
-  return static_cast<char *>(block);
-}
-
-inline void release(void *block) { EXPECT_OK(hsa_amd_memory_pool_free(block)); }
+// Shuts the runtime down at the end of its scope.
+struct ScopedHsa : Hsa {
+  ScopedHsa() = default;
+  ScopedHsa(const ScopedHsa &) = delete;
+  ScopedHsa &operator=(const ScopedHsa &) = delete;
+  ~ScopedHsa() { EXPECT_OK(hsa_shut_down()); }
+};
 
 inline hsa_amd_pointer_info_t pointerInfo(const void *address) {
   hsa_amd_pointer_info_t info{};
@@ -122,4 +147,11 @@ inline hsa_amd_pointer_info_t pointerInfo(const void *address) {
   EXPECT_OK(hsa_amd_pointer_info(const_cast<void *>(address), &info, nullptr,
                                  nullptr, nullptr));
   return info;
+}
+
+// ROCr's own function, past a sanitizer that is linked into the executable.
+inline void *realFunction(const char *name) {
+  void *function = dlsym(RTLD_NEXT, name);
+  EXPECT(function);
+  return function;
 }

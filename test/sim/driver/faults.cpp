@@ -27,7 +27,7 @@
 // READ-ONLY: expecting [[PAGE:0x[0-9a-f]+]] on [[GPU:[0-9a-f]+]]
 // READ-ONLY-NEXT: fault at [[PAGE]] on [[GPU]]: read only
 
-#include "Inputs/runtime.h"
+#include "hsa_test.h"
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -47,112 +47,111 @@ hsa_status_t reportFault(const hsa_amd_event_t *event, void * /*data*/) {
   _exit(EXIT_SUCCESS);
 }
 
-struct Bench : Runtime {
-  uint8_t *source = pinned(page);
+struct Bench : ScopedHsa {
+  char *source = pinned(Page);
 
   // The first copy makes the runtime map its queues, which must not land in a
   // hole that a test has just made.
   Bench() {
-    OK(hsa_amd_register_system_event_handler(reportFault, nullptr));
-    copy(vram(page), source, page);
+    EXPECT_OK(hsa_amd_register_system_event_handler(reportFault, nullptr));
+    copy(allocate(vram, Page), source, Page);
   }
 
   /// The first GPU writes the last bytes of one page and the first of the next.
-  void writeAcross(uint8_t *boundary, const void *faultingPage) const {
-    printf("expecting %p on %lx\n", faultingPage, gpus[0].agent.handle);
+  void writeAcross(char *boundary, const void *faultingPage) const {
+    printf("expecting %p on %lx\n", faultingPage, gpus[0].handle);
     copy(boundary - 2, source, 4);
     puts("no fault");
   }
 
   void open(void *start, size_t size, unsigned gpu = 0) const {
     hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE,
-                                        gpus[gpu].agent.handle};
-    OK(hsa_amd_svm_attributes_set(start, size, &access, 1));
+                                        gpus[gpu].handle};
+    EXPECT_OK(hsa_amd_svm_attributes_set(start, size, &access, 1));
   }
 };
 
-uint8_t *twoPages(void *at = nullptr) {
-  void *pages = mmap(at, 2 * page, PROT_READ | PROT_WRITE,
+char *twoPages(void *at = nullptr) {
+  void *pages = mmap(at, 2 * Page, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | (at ? MAP_FIXED : 0), -1, 0);
   EXPECT(pages != MAP_FAILED);
-  return static_cast<uint8_t *>(pages);
+  return static_cast<char *>(pages);
 }
 
 void pageable() {
   const Bench bench;
-  uint8_t *pages = twoPages();
-  bench.writeAcross(pages + page, pages);
+  char *pages = twoPages();
+  bench.writeAcross(pages + Page, pages);
 }
 
 /// The GPU has used the page before, and the simulator is not told of the call.
 void afterSystemCall(long number, int protection = 0) {
   const Bench bench;
-  uint8_t *second = twoPages() + page;
-  bench.copy(second, bench.source, page);
-  OK(syscall(number, second, page, protection));
+  char *second = twoPages() + Page;
+  bench.copy(second, bench.source, Page);
+  EXPECT_OK(syscall(number, second, Page, protection));
   bench.writeAcross(second, second);
 }
 
 void freed() {
   const Bench bench;
-  uint8_t *block = bench.vram(4 * mib);
-  bench.copy(block, bench.source, page);
-  OK(hsa_amd_memory_pool_free(block));
-  bench.writeAcross(block + page, block);
+  char *block = allocate(bench.vram, 4 * MiB);
+  bench.copy(block, bench.source, Page);
+  EXPECT_OK(hsa_amd_memory_pool_free(block));
+  bench.writeAcross(block + Page, block);
 }
 
 void peer() {
   const Bench bench;
-  uint8_t *block = bench.vram(4 * mib, 1);
-  bench.writeAcross(block + page, block);
+  char *block = allocate(bench.vrams[1], 4 * MiB);
+  bench.writeAcross(block + Page, block);
 }
 
 void opened(size_t size) {
   const Bench bench;
-  uint8_t *pages = twoPages();
+  char *pages = twoPages();
   bench.open(pages, size);
-  bench.writeAcross(pages + page, pages + size);
+  bench.writeAcross(pages + Page, pages + size);
 }
 
 void openedThenReplaced() {
   const Bench bench;
-  uint8_t *pages = twoPages();
-  bench.open(pages, 2 * page);
-  bench.writeAcross(twoPages(pages) + page, pages);
+  char *pages = twoPages();
+  bench.open(pages, 2 * Page);
+  bench.writeAcross(twoPages(pages) + Page, pages);
 }
 
 void openToAnother() {
   const Bench bench;
-  uint8_t *pages = twoPages();
-  bench.open(pages, 2 * page, 1);
-  bench.copy(pages, bench.source, page, 1);
-  bench.writeAcross(pages + page, pages);
+  char *pages = twoPages();
+  bench.open(pages, 2 * Page, 1);
+  bench.copy(pages, bench.source, Page, 1);
+  bench.writeAcross(pages + Page, pages);
 }
 
 void lockedThenUnmapped() {
   const Bench bench;
-  uint8_t *pages = twoPages();
+  char *pages = twoPages();
   void *locked = nullptr;
-  OK(hsa_amd_memory_lock(pages, 2 * page, nullptr, 0, &locked));
-  OK(syscall(SYS_munmap, pages + page, page));
-  uint8_t *second = static_cast<uint8_t *>(locked) + page;
+  EXPECT_OK(hsa_amd_memory_lock(pages, 2 * Page, nullptr, 0, &locked));
+  EXPECT_OK(syscall(SYS_munmap, pages + Page, Page));
+  char *second = static_cast<char *>(locked) + Page;
   bench.writeAcross(second, second);
 }
 
 } // namespace
 
-int main(int argc, char **argv) {
+int main(int, char **argv) {
   return runModes(
-      argc, argv,
-      {{"pageable", pageable},
-       {"unmapped", [] { afterSystemCall(SYS_munmap); }},
-       {"protected", [] { afterSystemCall(SYS_mprotect, PROT_NONE); }},
-       {"read-only", [] { afterSystemCall(SYS_mprotect, PROT_READ); }},
-       {"freed", freed},
-       {"peer", peer},
-       {"opened", [] { opened(2 * page); }},
-       {"past-opened", [] { opened(page); }},
-       {"opened-then-replaced", openedThenReplaced},
-       {"locked-then-unmapped", lockedThenUnmapped},
-       {"open-to-another", openToAnother}});
+      argv, {{"pageable", pageable},
+             {"unmapped", [] { afterSystemCall(SYS_munmap); }},
+             {"protected", [] { afterSystemCall(SYS_mprotect, PROT_NONE); }},
+             {"read-only", [] { afterSystemCall(SYS_mprotect, PROT_READ); }},
+             {"freed", freed},
+             {"peer", peer},
+             {"opened", [] { opened(2 * Page); }},
+             {"past-opened", [] { opened(Page); }},
+             {"opened-then-replaced", openedThenReplaced},
+             {"locked-then-unmapped", lockedThenUnmapped},
+             {"open-to-another", openToAnother}});
 }

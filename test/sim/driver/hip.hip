@@ -23,7 +23,7 @@
 // RUN:   | FileCheck %s --check-prefix=STATS
 // STATS: amdgpu-sim: instructions={{[1-9][0-9]*}} dispatches={{[1-9]}}
 
-#include "Inputs/modes.h"
+#include "test_program.h"
 
 #include <hip/hip_runtime.h>
 #include <sched.h>
@@ -49,10 +49,10 @@ __global__ void increment(int *numbers) { ++numbers[threadIdx.x]; }
 /// Copies in, adds one to each number on the current GPU, and copies out.
 void expectUsable(int *numbers) {
   Numbers host = countingFrom(0);
-  OK(hipMemcpy(numbers, host.data(), size, hipMemcpyDefault));
+  EXPECT_OK(hipMemcpy(numbers, host.data(), size, hipMemcpyDefault));
   increment<<<1, count>>>(numbers);
-  OK(hipDeviceSynchronize());
-  OK(hipMemcpy(host.data(), numbers, size, hipMemcpyDefault));
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT_OK(hipMemcpy(host.data(), numbers, size, hipMemcpyDefault));
   EXPECT(host == countingFrom(1));
 }
 
@@ -61,42 +61,42 @@ void copies() {
   const size_t bytes = source.size() * sizeof(int);
   int *first = nullptr;
   int *second = nullptr;
-  OK(hipMalloc(&first, bytes));
-  OK(hipMalloc(&second, bytes));
-  OK(hipMemcpy(first, source.data(), bytes, hipMemcpyHostToDevice));
-  OK(hipMemcpy(second, first, bytes, hipMemcpyDeviceToDevice));
-  OK(hipMemset(second + 1, 0, size));
+  EXPECT_OK(hipMalloc(&first, bytes));
+  EXPECT_OK(hipMalloc(&second, bytes));
+  EXPECT_OK(hipMemcpy(first, source.data(), bytes, hipMemcpyHostToDevice));
+  EXPECT_OK(hipMemcpy(second, first, bytes, hipMemcpyDeviceToDevice));
+  EXPECT_OK(hipMemset(second + 1, 0, size));
   Numbers result(source.size());
-  OK(hipMemcpy(result.data(), second, bytes, hipMemcpyDeviceToHost));
+  EXPECT_OK(hipMemcpy(result.data(), second, bytes, hipMemcpyDeviceToHost));
   Numbers expected = source;
   std::fill_n(&expected[1], count, 0);
   EXPECT(result == expected);
 
   Numbers column(count);
-  OK(hipMemcpy2D(column.data(), sizeof(int), first, size, sizeof(int), count,
-                 hipMemcpyDeviceToHost));
+  EXPECT_OK(hipMemcpy2D(column.data(), sizeof(int), first, size, sizeof(int),
+                        count, hipMemcpyDeviceToHost));
   for (size_t row = 0; row < count; ++row)
     EXPECT(column[row] == source[row * count]);
-  OK(hipFree(first));
-  OK(hipFree(second));
+  EXPECT_OK(hipFree(first));
+  EXPECT_OK(hipFree(second));
 }
 
 void hostMemory() {
   int *pinned = nullptr;
-  OK(hipHostMalloc(&pinned, size));
+  EXPECT_OK(hipHostMalloc(&pinned, size));
   expectUsable(pinned);
-  OK(hipHostFree(pinned));
+  EXPECT_OK(hipHostFree(pinned));
 
   Numbers host(count);
   void *registered = nullptr;
-  OK(hipHostRegister(host.data(), size, hipHostRegisterDefault));
-  OK(hipHostGetDevicePointer(&registered, host.data(), 0));
+  EXPECT_OK(hipHostRegister(host.data(), size, hipHostRegisterDefault));
+  EXPECT_OK(hipHostGetDevicePointer(&registered, host.data(), 0));
   expectUsable(static_cast<int *>(registered));
-  OK(hipHostUnregister(host.data()));
+  EXPECT_OK(hipHostUnregister(host.data()));
 }
 
 int *freshPage() {
-  void *memory = mmap(nullptr, page, PROT_READ | PROT_WRITE,
+  void *memory = mmap(nullptr, Page, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   EXPECT(memory != MAP_FAILED);
   return static_cast<int *>(memory);
@@ -105,38 +105,39 @@ int *freshPage() {
 void pageable() {
   int *numbers = freshPage();
   increment<<<1, count>>>(numbers);
-  OK(hipDeviceSynchronize());
+  EXPECT_OK(hipDeviceSynchronize());
   EXPECT(Numbers(numbers, numbers + count) == Numbers(count, 1));
 }
 
 int rangeAttribute(hipMemRangeAttribute attribute, void *start, size_t length) {
   int value = 0;
-  OK(hipMemRangeGetAttribute(&value, sizeof value, attribute, start, length));
+  EXPECT_OK(
+      hipMemRangeGetAttribute(&value, sizeof value, attribute, start, length));
   return value;
 }
 
 void managed() {
   int *numbers = nullptr;
-  OK(hipMallocManaged(&numbers, 2 * page));
+  EXPECT_OK(hipMallocManaged(&numbers, 2 * Page));
   expectUsable(numbers);
   constexpr auto preferred = hipMemRangeAttributePreferredLocation;
-  OK(hipMemAdvise(numbers, page, hipMemAdviseSetPreferredLocation, 0));
-  EXPECT(rangeAttribute(preferred, numbers, page) == 0);
-  EXPECT(rangeAttribute(preferred, numbers, 2 * page) == hipInvalidDeviceId);
+  EXPECT_OK(hipMemAdvise(numbers, Page, hipMemAdviseSetPreferredLocation, 0));
+  EXPECT(rangeAttribute(preferred, numbers, Page) == 0);
+  EXPECT(rangeAttribute(preferred, numbers, 2 * Page) == hipInvalidDeviceId);
   for (const int place : {0, hipCpuDeviceId}) {
-    OK(hipMemPrefetchAsync(numbers, page, place, nullptr));
-    OK(hipDeviceSynchronize());
+    EXPECT_OK(hipMemPrefetchAsync(numbers, Page, place, nullptr));
+    EXPECT_OK(hipDeviceSynchronize());
     EXPECT(rangeAttribute(hipMemRangeAttributeLastPrefetchLocation, numbers,
-                          page) == place);
+                          Page) == place);
   }
-  OK(hipFree(numbers));
+  EXPECT_OK(hipFree(numbers));
 }
 
 void peers() {
   int *numbers = nullptr;
-  OK(hipMalloc(&numbers, size));
-  OK(hipSetDevice(1));
-  OK(hipDeviceEnablePeerAccess(0, 0));
+  EXPECT_OK(hipMalloc(&numbers, size));
+  EXPECT_OK(hipSetDevice(1));
+  EXPECT_OK(hipDeviceEnablePeerAccess(0, 0));
   expectUsable(numbers);
 }
 
@@ -150,7 +151,7 @@ __global__ void viaScratch(int *numbers) {
 void scratch() {
   Numbers result(count);
   viaScratch<<<1, count>>>(result.data());
-  OK(hipDeviceSynchronize());
+  EXPECT_OK(hipDeviceSynchronize());
   EXPECT(result == countingFrom(1));
 }
 
@@ -171,7 +172,7 @@ __global__ void release(volatile Handshake *handshake) {
 
 hipStream_t newStream() {
   hipStream_t stream = nullptr;
-  OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  EXPECT_OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
   return stream;
 }
 
@@ -188,28 +189,28 @@ void streams() {
   hipStream_t other = newStream();
   Handshake *handshake = startWaitingKernel();
   void *block = nullptr;
-  OK(hipMalloc(&block, 4 * mib));
+  EXPECT_OK(hipMalloc(&block, 4 * MiB));
   release<<<1, 1, 0, other>>>(handshake);
-  OK(hipDeviceSynchronize());
+  EXPECT_OK(hipDeviceSynchronize());
   EXPECT(handshake->released == 1);
 }
 
 void unmapInUse() {
-  OK(munmap(startWaitingKernel(), page));
-  OK(hipDeviceSynchronize());
+  EXPECT_OK(munmap(startWaitingKernel(), Page));
+  EXPECT_OK(hipDeviceSynchronize());
 }
 
 void timing() {
   hipEvent_t start = nullptr;
   hipEvent_t end = nullptr;
-  OK(hipEventCreate(&start));
-  OK(hipEventCreate(&end));
-  OK(hipEventRecord(start));
+  EXPECT_OK(hipEventCreate(&start));
+  EXPECT_OK(hipEventCreate(&end));
+  EXPECT_OK(hipEventRecord(start));
   scratch();
-  OK(hipEventRecord(end));
-  OK(hipEventSynchronize(end));
+  EXPECT_OK(hipEventRecord(end));
+  EXPECT_OK(hipEventSynchronize(end));
   float milliseconds = 0;
-  OK(hipEventElapsedTime(&milliseconds, start, end));
+  EXPECT_OK(hipEventElapsedTime(&milliseconds, start, end));
   EXPECT(milliseconds > 0);
 }
 
@@ -221,29 +222,28 @@ __global__ void greet(int number) { printf("kernel says %d\n", number); }
 
 void print() {
   greet<<<1, 1>>>(count);
-  OK(hipDeviceSynchronize());
+  EXPECT_OK(hipDeviceSynchronize());
 }
 
 __global__ void giveUp() { __builtin_trap(); }
 
 void trap() {
   giveUp<<<1, 1>>>();
-  OK(hipDeviceSynchronize());
+  EXPECT_OK(hipDeviceSynchronize());
 }
 
 } // namespace
 
-int main(int argc, char **argv) {
-  return runModes(argc, argv,
-                  {{"copies", copies},
-                   {"host-memory", hostMemory},
-                   {"pageable", pageable},
-                   {"managed", managed},
-                   {"peers", peers},
-                   {"scratch", scratch},
-                   {"streams", streams},
-                   {"unmap-in-use", unmapInUse},
-                   {"timing", timing},
-                   {"print", print},
-                   {"trap", trap}});
+int main(int, char **argv) {
+  return runModes(argv, {{"copies", copies},
+                         {"host-memory", hostMemory},
+                         {"pageable", pageable},
+                         {"managed", managed},
+                         {"peers", peers},
+                         {"scratch", scratch},
+                         {"streams", streams},
+                         {"unmap-in-use", unmapInUse},
+                         {"timing", timing},
+                         {"print", print},
+                         {"trap", trap}});
 }

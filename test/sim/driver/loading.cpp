@@ -13,15 +13,15 @@
 // BAD: amdgpu-sim: AMDGPU_SIM: bad simulator setting 'gpus=9'; gpus takes
 // BAD-NOT: amdgpu-sim
 
-#include "Inputs/runtime.h"
+#include "hsa_test.h"
 
 namespace {
 
 [[gnu::constructor]] void runKernel() {
-  const Runtime hsa;
-  uint8_t *block = hsa.vram(page);
-  OK(hsa_amd_memory_fill(block, ~0U, page / sizeof(uint32_t)));
-  EXPECT(hsa.read(block, page) == Bytes(page, UINT8_MAX));
+  const ScopedHsa hsa;
+  char *block = allocate(hsa.vram, Page);
+  EXPECT_OK(hsa_amd_memory_fill(block, ~0U, Page / sizeof(uint32_t)));
+  EXPECT(hsa.read(block, Page) == Bytes(Page, UINT8_MAX));
   puts("filled");
 }
 

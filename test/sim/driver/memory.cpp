@@ -12,7 +12,9 @@
 // RUN: %run_bare(vram_mb=20000) %t huge many 2>&1 | count 0
 
 #include "Inputs/process.h"
-#include "Inputs/runtime.h"
+#include "hsa_test.h"
+
+#include <algorithm>
 
 #include <sys/mman.h>
 
@@ -22,26 +24,26 @@
 namespace {
 
 void copies() {
-  const Runtime hsa;
-  for (const size_t size : {size_t{1}, page + 1, 9 * mib + 3}) {
-    uint8_t *block = hsa.vram(size + 1);
+  const ScopedHsa hsa;
+  for (const size_t size : {size_t{1}, Page + 1, 9 * MiB + 3}) {
+    char *block = allocate(hsa.vram, size + 1);
     hsa.write(block + 1, pattern(size));
     EXPECT(hsa.read(block + 1, size) == pattern(size));
-    OK(hsa_amd_memory_pool_free(block));
+    EXPECT_OK(hsa_amd_memory_pool_free(block));
   }
-  Bytes host = pattern(3 * page);
+  Bytes host = pattern(3 * Page);
   void *locked = nullptr;
-  OK(hsa_amd_memory_lock(host.data(), host.size(), nullptr, 0, &locked));
+  EXPECT_OK(hsa_amd_memory_lock(host.data(), host.size(), nullptr, 0, &locked));
   EXPECT(hsa.read(locked, host.size()) == host);
-  OK(hsa_amd_memory_unlock(host.data()));
+  EXPECT_OK(hsa_amd_memory_unlock(host.data()));
 }
 
 void rectangle() {
-  const Runtime hsa;
-  constexpr size_t size = 16 * page;
+  const ScopedHsa hsa;
+  constexpr size_t size = 16 * Page;
   const Bytes source = pattern(size);
-  uint8_t *from = hsa.pinned(size);
-  uint8_t *to = hsa.vram(size);
+  char *from = hsa.pinned(size);
+  char *to = allocate(hsa.vram, size);
   std::copy(source.begin(), source.end(), from);
   // The engine moves elements of 1 to 16 bytes, as the numbers allow.
   for (const uint32_t width : {13, 32}) {
@@ -52,11 +54,11 @@ void rectangle() {
     const hsa_dim3_t toCorner{2 * width, 3, 2};
     const hsa_dim3_t extent{width, 5, 3};
     const hsa_signal_t done = newSignal();
-    OK(hsa_amd_memory_async_copy_rect(&toShape, &toCorner, &fromShape,
-                                      &fromCorner, &extent, hsa.gpus[0].agent,
-                                      hsaHostToDevice, 0, nullptr, done));
+    EXPECT_OK(hsa_amd_memory_async_copy_rect(
+        &toShape, &toCorner, &fromShape, &fromCorner, &extent, hsa.gpus[0],
+        hsaHostToDevice, 0, nullptr, done));
     waitForZero(done);
-    OK(hsa_signal_destroy(done));
+    EXPECT_OK(hsa_signal_destroy(done));
 
     Bytes expected(size);
     for (size_t z = 0; z < extent.z; ++z)
@@ -72,98 +74,97 @@ void rectangle() {
   }
 }
 
-hsa_amd_memory_pool_access_t cpuAccessToVram(const Runtime &hsa) {
+hsa_amd_memory_pool_access_t cpuAccessToVram(const ScopedHsa &hsa) {
   hsa_amd_memory_pool_access_t access;
-  OK(hsa_amd_agent_memory_pool_get_info(hsa.cpu.agent, hsa.gpus[0].pool,
-                                        HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS,
-                                        &access));
+  EXPECT_OK(hsa_amd_agent_memory_pool_get_info(
+      hsa.cpu, hsa.vrams[0], HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, &access));
   return access;
 }
 
 void largeBar() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   EXPECT(cpuAccessToVram(hsa) != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED);
-  uint8_t *block = hsa.vram(page);
-  hsa.write(block, pattern(page));
-  EXPECT(Bytes(block, block + page) == pattern(page));
+  char *block = allocate(hsa.vram, Page);
+  hsa.write(block, pattern(Page));
+  EXPECT(Bytes(block, block + Page) == pattern(Page));
 }
 
 void smallBar() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   EXPECT(cpuAccessToVram(hsa) == HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED);
-  uint8_t *block = hsa.vram(page);
+  char *block = allocate(hsa.vram, Page);
   EXPECT(!cpuCanRead(block));
   // It is not just the runtime's choice of protection.
-  hsa.write(block, pattern(page));
-  OK(mprotect(block, page, PROT_READ));
-  EXPECT(Bytes(block, block + page) != pattern(page));
+  hsa.write(block, pattern(Page));
+  EXPECT_OK(mprotect(block, Page, PROT_READ));
+  EXPECT(Bytes(block, block + Page) != pattern(Page));
 }
 
 void peers() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   EXPECT(hsa.gpus.size() > 1);
-  uint8_t *previous = hsa.vram(mib);
-  hsa.write(previous, pattern(mib));
+  char *previous = allocate(hsa.vram, MiB);
+  hsa.write(previous, pattern(MiB));
   for (unsigned gpu = 1; gpu < hsa.gpus.size(); ++gpu) {
-    const hsa_agent_t pair[] = {hsa.gpus[gpu - 1].agent, hsa.gpus[gpu].agent};
-    uint8_t *next = hsa.vram(mib, gpu);
-    OK(hsa_amd_agents_allow_access(2, pair, nullptr, previous));
-    OK(hsa_amd_agents_allow_access(2, pair, nullptr, next));
+    const hsa_agent_t pair[] = {hsa.gpus[gpu - 1], hsa.gpus[gpu]};
+    char *next = allocate(hsa.vrams[gpu], MiB);
+    EXPECT_OK(hsa_amd_agents_allow_access(2, pair, nullptr, previous));
+    EXPECT_OK(hsa_amd_agents_allow_access(2, pair, nullptr, next));
     const hsa_signal_t done = newSignal();
-    OK(hsa_amd_memory_async_copy(next, pair[1], previous, pair[0], mib, 0,
-                                 nullptr, done));
+    EXPECT_OK(hsa_amd_memory_async_copy(next, pair[1], previous, pair[0], MiB,
+                                        0, nullptr, done));
     waitForZero(done);
-    OK(hsa_signal_destroy(done));
-    EXPECT(hsa.read(next, mib, gpu) == pattern(mib));
+    EXPECT_OK(hsa_signal_destroy(done));
+    EXPECT(hsa.read(next, MiB, gpu) == pattern(MiB));
     previous = next;
   }
 }
 
 void runsOut() {
-  const Runtime hsa;
-  constexpr size_t mostOfIt = 40 * mib;
-  uint8_t *first = hsa.vram(mostOfIt);
+  const ScopedHsa hsa;
+  constexpr size_t mostOfIt = 40 * MiB;
+  char *first = allocate(hsa.vram, mostOfIt);
   void *second = nullptr;
-  EXPECT(hsa_amd_memory_pool_allocate(hsa.gpus[0].pool, mostOfIt, 0, &second) ==
+  EXPECT(hsa_amd_memory_pool_allocate(hsa.vrams[0], mostOfIt, 0, &second) ==
          HSA_STATUS_ERROR_OUT_OF_RESOURCES);
-  hsa.vram(mostOfIt, 1);
-  OK(hsa_amd_memory_pool_free(first));
-  hsa.vram(mostOfIt);
+  allocate(hsa.vrams[1], mostOfIt);
+  EXPECT_OK(hsa_amd_memory_pool_free(first));
+  allocate(hsa.vram, mostOfIt);
 }
 
 void huge() {
-  const Runtime hsa;
-  constexpr size_t size = 16 * kib * mib;
-  constexpr size_t used = 32 * mib;
-  uint8_t *block = hsa.vram(size);
-  EXPECT(storageBytes() < mib);
+  const ScopedHsa hsa;
+  constexpr size_t size = 16 * KiB * MiB;
+  constexpr size_t used = 32 * MiB;
+  char *block = allocate(hsa.vram, size);
+  EXPECT(storageBytes() < MiB);
   hsa.write(block + size - used, Bytes(used, 1));
   EXPECT(storageBytes() >= used);
-  OK(hsa_amd_memory_pool_free(block));
-  EXPECT(storageBytes() < mib);
+  EXPECT_OK(hsa_amd_memory_pool_free(block));
+  EXPECT(storageBytes() < MiB);
 }
 
 void many() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   constexpr size_t blocks = 100'000;
-  constexpr size_t buffers = blocks * page / (2 * mib) + 1;
+  constexpr size_t buffers = blocks * Page / (2 * MiB) + 1;
   const size_t descriptors = countEntries("/proc/self/fd");
   const size_t mappings = countMappings("amdgpu-sim");
-  uint8_t *last = nullptr;
+  char *last = nullptr;
   for (size_t i = 0; i < blocks; ++i)
-    last = hsa.vram(page);
+    last = allocate(hsa.vram, Page);
   EXPECT(countEntries("/proc/self/fd") == descriptors);
   // The runtime's own mapping of each buffer, and one for the GPU.
   EXPECT(countMappings("amdgpu-sim") <= mappings + buffers + 1);
-  hsa.write(last, pattern(page));
-  EXPECT(hsa.read(last, page) == pattern(page));
+  hsa.write(last, pattern(Page));
+  EXPECT(hsa.read(last, Page) == pattern(Page));
 }
 
 void useGpu() {
-  const Runtime hsa;
-  uint8_t *block = hsa.vram(page);
-  hsa.write(block, pattern(page));
-  EXPECT(hsa.read(block, page) == pattern(page));
+  const ScopedHsa hsa;
+  char *block = allocate(hsa.vram, Page);
+  hsa.write(block, pattern(Page));
+  EXPECT(hsa.read(block, Page) == pattern(Page));
 }
 
 void restart() {
@@ -173,10 +174,10 @@ void restart() {
 
 // The GPU is kept busy, so that its lock is usually held at the fork.
 void forkWhileBusy() {
-  const Runtime hsa;
-  constexpr size_t size = 8 * mib;
-  uint8_t *block = hsa.vram(size);
-  uint8_t *source = hsa.pinned(size);
+  const ScopedHsa hsa;
+  constexpr size_t size = 8 * MiB;
+  char *block = allocate(hsa.vram, size);
+  char *source = hsa.pinned(size);
   const Bytes bytes = pattern(size);
   std::copy(bytes.begin(), bytes.end(), source);
   std::atomic<bool> stop = false;
@@ -198,16 +199,15 @@ void forkWhileBusy() {
 
 } // namespace
 
-int main(int argc, char **argv) {
-  return runModes(argc, argv,
-                  {{"copies", copies},
-                   {"rectangle", rectangle},
-                   {"large-bar", largeBar},
-                   {"small-bar", smallBar},
-                   {"peers", peers},
-                   {"runs-out", runsOut},
-                   {"huge", huge},
-                   {"many", many},
-                   {"restart", restart},
-                   {"fork", forkWhileBusy}});
+int main(int, char **argv) {
+  return runModes(argv, {{"copies", copies},
+                         {"rectangle", rectangle},
+                         {"large-bar", largeBar},
+                         {"small-bar", smallBar},
+                         {"peers", peers},
+                         {"runs-out", runsOut},
+                         {"huge", huge},
+                         {"many", many},
+                         {"restart", restart},
+                         {"fork", forkWhileBusy}});
 }

@@ -13,7 +13,7 @@
 // CHECK: packet at [[SLOT:0x[0-9a-f]+]]
 // CHECK-NEXT: amdgpu-sim: unknown AQL packet type 99 at [[SLOT]]
 
-#include "Inputs/runtime.h"
+#include "hsa_test.h"
 
 #include <unistd.h>
 
@@ -29,7 +29,7 @@ constexpr uint32_t queueSize = 64;
 void reportError(hsa_status_t status, hsa_queue_t * /*queue*/,
                  void * /*data*/) {
   const char *text = nullptr;
-  OK(hsa_status_string(status, &text));
+  EXPECT_OK(hsa_status_string(status, &text));
   printf("queue error: %s\n", text);
   _exit(EXIT_SUCCESS);
 }
@@ -37,13 +37,13 @@ void reportError(hsa_status_t status, hsa_queue_t * /*queue*/,
 struct Queue {
   hsa_queue_t *queue = nullptr;
 
-  explicit Queue(const Runtime &hsa) {
-    OK(hsa_queue_create(hsa.gpus[0].agent, queueSize, HSA_QUEUE_TYPE_MULTI,
-                        reportError, nullptr, 0, 0, &queue));
+  explicit Queue(const ScopedHsa &hsa) {
+    EXPECT_OK(hsa_queue_create(hsa.gpus[0], queueSize, HSA_QUEUE_TYPE_MULTI,
+                               reportError, nullptr, 0, 0, &queue));
   }
   Queue(const Queue &) = delete;
   Queue &operator=(const Queue &) = delete;
-  ~Queue() { OK(hsa_queue_destroy(queue)); }
+  ~Queue() { EXPECT_OK(hsa_queue_destroy(queue)); }
 
   template <typename Packet> void submit(uint16_t type, Packet packet) const {
     const uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
@@ -71,13 +71,13 @@ struct Queue {
     for (unsigned i = 0; i < count; ++i) {
       const hsa_signal_t done = barrier(HSA_PACKET_TYPE_BARRIER_AND);
       waitForZero(done);
-      OK(hsa_signal_destroy(done));
+      EXPECT_OK(hsa_signal_destroy(done));
     }
   }
 };
 
 void barriers() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue andQueue(hsa);
   const Queue orQueue(hsa);
   const Queue other(hsa);
@@ -96,29 +96,29 @@ void barriers() {
   hsa_signal_store_screlease(second, 0);
   waitForZero(both);
   for (const hsa_signal_t signal : {first, second, both, either})
-    OK(hsa_signal_destroy(signal));
+    EXPECT_OK(hsa_signal_destroy(signal));
 }
 
 void blockedCopy() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue other(hsa);
-  uint8_t *from = hsa.pinned(page);
-  uint8_t *to = hsa.vram(page);
+  char *from = hsa.pinned(Page);
+  char *to = allocate(hsa.vram, Page);
   const hsa_signal_t start = newSignal();
   const hsa_signal_t done = newSignal();
-  OK(hsa_amd_memory_async_copy(to, hsa.gpus[0].agent, from, hsa.cpu.agent, 1, 1,
-                               &start, done));
+  EXPECT_OK(hsa_amd_memory_async_copy(to, hsa.gpus[0], from, hsa.cpu, 1, 1,
+                                      &start, done));
   other.roundTrips();
   *from = 1;
   hsa_signal_store_screlease(start, 0);
   waitForZero(done);
   EXPECT(*to == 1);
-  OK(hsa_signal_destroy(start));
-  OK(hsa_signal_destroy(done));
+  EXPECT_OK(hsa_signal_destroy(start));
+  EXPECT_OK(hsa_signal_destroy(done));
 }
 
 void wrapAround() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue queue(hsa);
   const unsigned packets = 3 * queue.queue->size;
   queue.roundTrips(packets);
@@ -127,7 +127,7 @@ void wrapAround() {
 
 // Counts processor time, which a loaded machine does not add to.
 void idle() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue queue(hsa);
   queue.roundTrips();
   constexpr clock_t microseconds = 400'000;
@@ -138,7 +138,7 @@ void idle() {
 }
 
 void signals() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue queue(hsa);
   queue.roundTrips();
   unsigned long blocked = 0;
@@ -157,20 +157,20 @@ void signals() {
 }
 
 void exitWhileBusy() {
-  const Runtime hsa;
-  constexpr size_t size = 16 * mib;
+  const ScopedHsa hsa;
+  constexpr size_t size = 16 * MiB;
   constexpr int copies = 100;
-  uint8_t *from = hsa.pinned(size);
-  uint8_t *to = hsa.vram(size);
+  char *from = hsa.pinned(size);
+  char *to = allocate(hsa.vram, size);
   const hsa_signal_t done = newSignal(copies);
   for (int i = 0; i < copies; ++i)
-    OK(hsa_amd_memory_async_copy(to, hsa.gpus[0].agent, from, hsa.cpu.agent,
-                                 size, 0, nullptr, done));
+    EXPECT_OK(hsa_amd_memory_async_copy(to, hsa.gpus[0], from, hsa.cpu, size, 0,
+                                        nullptr, done));
   std::exit(EXIT_SUCCESS);
 }
 
 void noCode() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue queue(hsa);
   hsa_kernel_dispatch_packet_t packet{};
   packet.setup = 1;
@@ -183,7 +183,7 @@ void noCode() {
 }
 
 void unknown() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const Queue queue(hsa);
   constexpr uint16_t noSuchType = 99;
   printf("packet at %p\n", queue.queue->base_address);
@@ -192,14 +192,13 @@ void unknown() {
 
 } // namespace
 
-int main(int argc, char **argv) {
-  return runModes(argc, argv,
-                  {{"barriers", barriers},
-                   {"blocked-copy", blockedCopy},
-                   {"wrap-around", wrapAround},
-                   {"idle", idle},
-                   {"signals", signals},
-                   {"exit-while-busy", exitWhileBusy},
-                   {"no-code", noCode},
-                   {"unknown", unknown}});
+int main(int, char **argv) {
+  return runModes(argv, {{"barriers", barriers},
+                         {"blocked-copy", blockedCopy},
+                         {"wrap-around", wrapAround},
+                         {"idle", idle},
+                         {"signals", signals},
+                         {"exit-while-busy", exitWhileBusy},
+                         {"no-code", noCode},
+                         {"unknown", unknown}});
 }

@@ -19,7 +19,7 @@
 // RUN:   %t poisoned leak 2>&1 | FileCheck %s --implicit-check-not=amdgpu-sim
 // CHECK: Direct leak of 12345 byte(s)
 
-#include "Inputs/runtime.h"
+#include "hsa_test.h"
 
 #include <sanitizer/asan_interface.h>
 
@@ -28,18 +28,18 @@
 namespace {
 
 void poisoned() {
-  const Runtime hsa;
-  Bytes host = pattern(page);
-  uint8_t *block = hsa.vram(page);
-  __asan_poison_memory_region(host.data(), page);
-  __asan_poison_memory_region(block, page);
-  hsa.copy(block, host.data(), page);
+  const ScopedHsa hsa;
+  Bytes host = pattern(Page);
+  char *block = allocate(hsa.vram, Page);
+  __asan_poison_memory_region(host.data(), Page);
+  __asan_poison_memory_region(block, Page);
+  hsa.copy(block, host.data(), Page);
   // This one is a kernel.
-  OK(hsa_amd_memory_fill(block, 0, 1));
-  hsa.copy(host.data(), block, page);
-  __asan_unpoison_memory_region(host.data(), page);
-  __asan_unpoison_memory_region(block, page);
-  Bytes expected = pattern(page);
+  EXPECT_OK(hsa_amd_memory_fill(block, 0, 1));
+  hsa.copy(host.data(), block, Page);
+  __asan_unpoison_memory_region(host.data(), Page);
+  __asan_unpoison_memory_region(block, Page);
+  Bytes expected = pattern(Page);
   std::fill_n(expected.begin(), sizeof(uint32_t), 0);
   EXPECT(host == expected);
 }
@@ -47,8 +47,8 @@ void poisoned() {
 // The driver has the only pointers to the block, from the copy.
 // The thread takes the program's stale copies with it.
 void leak() {
-  const Runtime hsa;
-  uint8_t *target = hsa.vram(mib);
+  const ScopedHsa hsa;
+  char *target = allocate(hsa.vram, MiB);
   std::thread([&] {
     constexpr size_t size = 12345;
     hsa.copy(target, calloc(1, size), size);
@@ -57,6 +57,6 @@ void leak() {
 
 } // namespace
 
-int main(int argc, char **argv) {
-  return runModes(argc, argv, {{"poisoned", poisoned}, {"leak", leak}});
+int main(int, char **argv) {
+  return runModes(argv, {{"poisoned", poisoned}, {"leak", leak}});
 }

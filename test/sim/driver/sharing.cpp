@@ -18,67 +18,48 @@
 // CHECK: Memory access fault by GPU node-1 {{.*}} on address [[ADDRESS]].
 
 #include "Inputs/process.h"
-#include "Inputs/runtime.h"
+#include "channel.h"
+#include "hsa_test.h"
+#ifndef LEGACY_IPC_ONLY
+#include "vmem_test.h"
+#endif
 
 #include <sys/mman.h>
-#include <sys/socket.h>
 
 #include <cstring>
 
 namespace {
 
-constexpr size_t size = 4 * mib;
-
-/// Two processes' way to pass values and to take turns.
-struct Channel {
-  int ends[2] = {};
-  Channel() { OK(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends)); }
-
-  /// Closing the other end makes a peer's death a failure, not a hang.
-  int keep(int side) {
-    close(ends[1 - side]);
-    return ends[side];
-  }
-};
-
-template <typename T = char> void send(int socket, const T &value = {}) {
-  EXPECT(write(socket, &value, sizeof value) == sizeof value);
-}
-
-template <typename T = char> T receive(int socket) {
-  T value{};
-  EXPECT(read(socket, &value, sizeof value) == sizeof value);
-  return value;
-}
+constexpr size_t size = 4 * MiB;
 
 // The importer uses another GPU, and outlives the exporter.
 void ipc() {
   Channel channel;
   const pid_t exporter = startChild([&] {
     const int importer = channel.keep(0);
-    const Runtime hsa;
-    uint8_t *block = hsa.vram(size);
+    const ScopedHsa hsa;
+    char *block = allocate(hsa.vram, size);
     hsa.write(block, pattern(size));
     hsa_amd_ipc_memory_t handle;
-    OK(hsa_amd_ipc_memory_create(block, size, &handle));
+    EXPECT_OK(hsa_amd_ipc_memory_create(block, size, &handle));
     send(importer, handle);
     receive(importer);
     EXPECT(hsa.read(block, size) == pattern(size, 1));
-    OK(hsa_amd_memory_pool_free(block));
+    EXPECT_OK(hsa_amd_memory_pool_free(block));
   });
   const int socket = channel.keep(1);
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const auto handle = receive<hsa_amd_ipc_memory_t>(socket);
   void *block = nullptr;
-  OK(hsa_amd_ipc_memory_attach(&handle, size, 1, &hsa.gpus[1].agent, &block));
-  EXPECT(cpuCanRead(hsa.vram(page)) || !cpuCanRead(block));
+  EXPECT_OK(hsa_amd_ipc_memory_attach(&handle, size, 1, &hsa.gpus[1], &block));
+  EXPECT(cpuCanRead(allocate(hsa.vram, Page)) || !cpuCanRead(block));
   EXPECT(hsa.read(block, size, 1) == pattern(size));
   hsa.write(block, pattern(size, 1), 1);
   send(socket);
   expectSuccess(exporter);
   EXPECT(hsa.read(block, size, 1) == pattern(size, 1));
-  OK(hsa_amd_ipc_memory_detach(block));
-  EXPECT(storageBytes() < mib);
+  EXPECT_OK(hsa_amd_ipc_memory_detach(block));
+  EXPECT(storageBytes() < MiB);
 }
 
 #ifndef LEGACY_IPC_ONLY
@@ -87,137 +68,112 @@ void ipcOfSystemMemory() {
   Channel channel;
   const pid_t exporter = startChild([&] {
     const int importer = channel.keep(0);
-    const Runtime hsa;
-    uint8_t *block = hsa.pinned(size);
+    const ScopedHsa hsa;
+    char *block = hsa.pinned(size);
     hsa.write(block, pattern(size));
     hsa_amd_ipc_memory_t handle;
-    OK(hsa_amd_ipc_memory_create(block, size, &handle));
+    EXPECT_OK(hsa_amd_ipc_memory_create(block, size, &handle));
     send(importer, handle);
     receive(importer);
   });
   const int socket = channel.keep(1);
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const auto handle = receive<hsa_amd_ipc_memory_t>(socket);
   void *block = nullptr;
-  OK(hsa_amd_ipc_memory_attach(&handle, size, 0, nullptr, &block));
+  EXPECT_OK(hsa_amd_ipc_memory_attach(&handle, size, 0, nullptr, &block));
   EXPECT(memcmp(block, pattern(size).data(), size) == 0);
   EXPECT(hsa.read(block, size) == pattern(size));
-  OK(hsa_amd_ipc_memory_detach(block));
+  EXPECT_OK(hsa_amd_ipc_memory_detach(block));
   send(socket);
   expectSuccess(exporter);
 }
 
 void dmabuf() {
-  const Runtime hsa;
-  uint8_t *block = hsa.vram(size);
+  const ScopedHsa hsa;
+  char *block = allocate(hsa.vram, size);
   hsa.write(block, pattern(size));
   int fd = -1;
   uint64_t offset = 0;
-  OK(hsa_amd_portable_export_dmabuf(block + page, page, &fd, &offset));
-  EXPECT(offset == page);
-  OK(hsa_amd_memory_pool_free(block));
-  void *view = mmap(nullptr, page, PROT_READ, MAP_SHARED, fd, page);
+  EXPECT_OK(hsa_amd_portable_export_dmabuf(block + Page, Page, &fd, &offset));
+  EXPECT(offset == Page);
+  EXPECT_OK(hsa_amd_memory_pool_free(block));
+  void *view = mmap(nullptr, Page, PROT_READ, MAP_SHARED, fd, Page);
   EXPECT(view != MAP_FAILED);
-  EXPECT(memcmp(view, pattern(page, page).data(), page) == 0);
-  OK(munmap(view, page));
-  OK(hsa_amd_portable_close_dmabuf(fd));
-}
-
-hsa_amd_vmem_alloc_handle_t newHandle(const Runtime &hsa) {
-  hsa_amd_vmem_alloc_handle_t handle;
-  OK(hsa_amd_vmem_handle_create(hsa.gpus[0].pool, size, MEMORY_TYPE_PINNED, 0,
-                                &handle));
-  return handle;
+  EXPECT(memcmp(view, pattern(Page, Page).data(), Page) == 0);
+  EXPECT_OK(munmap(view, Page));
+  EXPECT_OK(hsa_amd_portable_close_dmabuf(fd));
 }
 
 void *mapFor(hsa_agent_t agent, hsa_amd_vmem_alloc_handle_t handle) {
-  void *address = nullptr;
-  OK(hsa_amd_vmem_address_reserve(&address, size, 0, 0));
-  OK(hsa_amd_vmem_map(address, size, 0, handle, 0));
-  const hsa_amd_memory_access_desc_t access{HSA_ACCESS_PERMISSION_RW, agent};
-  OK(hsa_amd_vmem_set_access(address, size, &access, 1));
+  void *address = reserve(size);
+  map(address, size, handle, agent);
   return address;
 }
 
 void vmem() {
-  const Runtime hsa;
+  const ScopedHsa hsa;
   const size_t descriptors = countEntries("/proc/self/fd");
   const size_t stored = storageBytes();
-  const auto handle = newHandle(hsa);
-  void *onFirst = mapFor(hsa.gpus[0].agent, handle);
-  void *onSecond = mapFor(hsa.gpus[1].agent, handle);
-  void *onCpu = mapFor(hsa.cpu.agent, handle);
+  const auto handle = newHandle(hsa.vram, size);
+  void *onFirst = mapFor(hsa.gpus[0], handle);
+  void *onSecond = mapFor(hsa.gpus[1], handle);
+  void *onCpu = mapFor(hsa.cpu, handle);
   EXPECT(countEntries("/proc/self/fd") == descriptors);
   hsa.write(onFirst, pattern(size));
   EXPECT(hsa.read(onSecond, size, 1) == pattern(size));
   EXPECT(memcmp(onCpu, pattern(size).data(), size) == 0);
   for (void *address : {onFirst, onSecond, onCpu}) {
-    OK(hsa_amd_vmem_unmap(address, size));
-    OK(hsa_amd_vmem_address_free(address, size));
+    EXPECT_OK(hsa_amd_vmem_unmap(address, size));
+    EXPECT_OK(hsa_amd_vmem_address_free(address, size));
   }
-  OK(hsa_amd_vmem_handle_release(handle));
-  EXPECT(storageBytes() < stored + mib);
+  EXPECT_OK(hsa_amd_vmem_handle_release(handle));
+  EXPECT(storageBytes() < stored + MiB);
 }
 
 void vmemUnmapped() {
-  const Runtime hsa;
-  void *address = mapFor(hsa.gpus[0].agent, newHandle(hsa));
-  hsa.write(address, pattern(page));
-  OK(hsa_amd_vmem_unmap(address, size));
+  const ScopedHsa hsa;
+  void *address = mapFor(hsa.gpus[0], newHandle(hsa.vram, size));
+  hsa.write(address, pattern(Page));
+  EXPECT_OK(hsa_amd_vmem_unmap(address, size));
   printf("unmapped %p\n", address);
-  hsa.write(address, pattern(page));
+  hsa.write(address, pattern(Page));
 }
-
-struct FdMessage {
-  char byte = 0;
-  iovec data{&byte, 1};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
-  msghdr header{nullptr, 0, &data, 1, control, sizeof control, 0};
-  cmsghdr *rights = CMSG_FIRSTHDR(&header);
-};
 
 // Only the descriptor keeps the memory alive when it is imported.
 void vmemBetweenProcesses() {
   Channel channel;
   expectSuccess(startChild([&] {
-    const Runtime hsa;
-    const auto handle = newHandle(hsa);
-    void *address = mapFor(hsa.gpus[0].agent, handle);
+    const ScopedHsa hsa;
+    const auto handle = newHandle(hsa.vram, size);
+    void *address = mapFor(hsa.gpus[0], handle);
     hsa.write(address, pattern(size));
     int fd = -1;
-    OK(hsa_amd_vmem_export_shareable_handle(&fd, handle, 0));
-    OK(hsa_amd_vmem_unmap(address, size));
-    OK(hsa_amd_vmem_handle_release(handle));
-    FdMessage message;
-    *message.rights = {CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
-    memcpy(CMSG_DATA(message.rights), &fd, sizeof fd);
-    EXPECT(sendmsg(channel.keep(0), &message.header, 0) == 1);
+    EXPECT_OK(hsa_amd_vmem_export_shareable_handle(&fd, handle, 0));
+    EXPECT_OK(hsa_amd_vmem_unmap(address, size));
+    EXPECT_OK(hsa_amd_vmem_handle_release(handle));
+    sendDescriptor(channel.keep(0), fd);
   }));
-  FdMessage message;
-  EXPECT(recvmsg(channel.keep(1), &message.header, 0) == 1);
-  int fd = -1;
-  memcpy(&fd, CMSG_DATA(message.rights), sizeof fd);
-  const Runtime hsa;
+  const int fd = receiveDescriptor(channel.keep(1));
+  const ScopedHsa hsa;
   hsa_amd_vmem_alloc_handle_t handle;
-  OK(hsa_amd_vmem_import_shareable_handle(fd, &handle));
+  EXPECT_OK(hsa_amd_vmem_import_shareable_handle(fd, &handle));
   close(fd);
-  EXPECT(hsa.read(mapFor(hsa.gpus[1].agent, handle), size, 1) == pattern(size));
+  EXPECT(hsa.read(mapFor(hsa.gpus[1], handle), size, 1) == pattern(size));
 }
 
 #endif
 
 } // namespace
 
-int main(int argc, char **argv) {
-  return runModes(argc, argv,
-                  {
-                      {"ipc", ipc},
+int main(int, char **argv) {
+  return runModes(argv, {
+                            {"ipc", ipc},
 #ifndef LEGACY_IPC_ONLY
-                      {"ipc-of-system-memory", ipcOfSystemMemory},
-                      {"dmabuf", dmabuf},
-                      {"vmem", vmem},
-                      {"vmem-unmapped", vmemUnmapped},
-                      {"vmem-between-processes", vmemBetweenProcesses},
+                            {"ipc-of-system-memory", ipcOfSystemMemory},
+                            {"dmabuf", dmabuf},
+                            {"vmem", vmem},
+                            {"vmem-unmapped", vmemUnmapped},
+                            {"vmem-between-processes", vmemBetweenProcesses},
 #endif
-                  });
+                        });
 }

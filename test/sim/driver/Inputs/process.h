@@ -4,10 +4,9 @@
 #ifndef TEST_SIM_DRIVER_PROCESS_H
 #define TEST_SIM_DRIVER_PROCESS_H
 
-#include "modes.h"
+#include "test_program.h"
 
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -43,26 +42,11 @@ inline size_t storageBytes() {
 /// Asks the kernel, so no signal is raised.
 inline bool cpuCanRead(const void *address) {
   int ends[2];
-  OK(pipe(ends));
+  EXPECT_OK(pipe(ends));
   const bool readable = write(ends[1], address, 1) == 1;
   close(ends[0]);
   close(ends[1]);
   return readable;
-}
-
-template <typename Body> pid_t startChild(Body body) {
-  const pid_t child = fork();
-  EXPECT(child >= 0);
-  if (child == 0) {
-    body();
-    _exit(EXIT_SUCCESS);
-  }
-  return child;
-}
-
-inline void expectSuccess(pid_t child) {
-  int status = -1;
-  EXPECT(waitpid(child, &status, 0) == child && status == 0);
 }
 
 #endif

@@ -15,6 +15,8 @@
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_device_rtl.h"
 #include "asan/asan_hip_origin.h"
+#include "asan/asan_kernel_checks.h"
+#include "asan/asan_kernel_launches.h"
 #include "sanitizer_common/sanitizer_flag_parser.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
 
@@ -28,6 +30,7 @@ enum class Mode : u8 { kNever, kAuto, kAlways };
 struct Canaries {
   uptr beg;
   u64 serial;
+  u64 innocent_launch;  // No launch up to this one has changed them.
   bool body_is_filled;
 };
 
@@ -47,6 +50,7 @@ class Findings {
 }  // namespace
 
 static Mode mode;
+static atomic_uint8_t saw_unchecked_kernel;
 static atomic_uint8_t stopped;
 static atomic_uint8_t exit_check_registered;
 static atomic_uint8_t verified_at_exit;
@@ -109,21 +113,25 @@ static CanarySpan RightRedzone(const DeviceBlock &block) {
 
 // Mends what it finds, so that a program that goes on is told only once.
 static void Verify(const DeviceBlock &block, Canaries *canaries,
-                   CanaryOccasion occasion, Findings *findings) {
+                   CanaryOccasion occasion, u64 finished_launch,
+                   Findings *findings) {
   const CanaryPattern pattern(block, canaries->serial);
   const CanarySpan spans[] = {
       canaries->body_is_filled ? Body(block) : CanarySpan{},
       RightRedzone(block), LeftRedzone(block)};
   for (const CanarySpan &span : spans) {
     CanaryDamage damage;
-    if (!pattern.Compare(span, &damage) || !damage.count)
+    if (!pattern.Compare(span, &damage))
+      return;
+    if (!damage.count)
       continue;
-    findings->Add({block, damage, occasion});
+    findings->Add({block, damage, occasion, canaries->innocent_launch});
     pattern.Fill({damage.first, damage.last + 1});
   }
+  canaries->innocent_launch = Max(canaries->innocent_launch, finished_launch);
 }
 
-static void VerifyAll(CanaryOccasion occasion) {
+static void VerifyAll(CanaryOccasion occasion, u64 finished_launch = 0) {
   InternalMmapVector<uptr> begs;
   {
     const Lock lock(&canary_mutex);
@@ -137,7 +145,7 @@ static void VerifyAll(CanaryOccasion occasion) {
       Canaries *canaries = Find(beg);
       if (canaries && GetDeviceAllocator().Find(beg, &block) &&
           block.beg == beg && (block.flags & DeviceBlock::kWatched))
-        Verify(block, canaries, occasion, &findings);
+        Verify(block, canaries, occasion, finished_launch, &findings);
     });
     findings.Report();
   }
@@ -164,16 +172,18 @@ void InitializeCanaries() {
 
 bool CanariesAreForced() { return mode == Mode::kAlways; }
 
+// What lies around an imported or mapped block is not ours to write.
 static bool CanHaveCanaries(const DeviceBlock &block) {
   return block.state == DeviceBlock::kLive &&
+         !ViewDeviceChunk(block).IsQuarantined() &&
          block.source.device != kUnknownDevice &&
-         !(block.flags & (DeviceBlock::kAdopted | DeviceBlock::kWatched));
+         !(block.flags & DeviceBlock::kWatched) &&
+         (!(block.flags & DeviceBlock::kAdopted) ||
+          OriginOf(block) == HipOrigin::kManaged);
 }
 
-void PlantCanaries(const void *ptr) {
-  if (mode == Mode::kNever)
-    return;
-  const uptr beg = reinterpret_cast<uptr>(ptr);
+static void Plant(uptr beg) {
+  bool planted = false;
   WithCanaries([&] {
     DeviceBlock block;
     const bool watched = GetDeviceAllocator().WithBooks([&](auto &books) {
@@ -187,12 +197,45 @@ void PlantCanaries(const void *ptr) {
     if (!watched)
       return;
     const CanaryPattern pattern(block, ++last_serial);
-    if (pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block)))
-      Insert({beg, last_serial, /*body_is_filled=*/false});
+    planted =
+        pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
+    if (planted)
+      Insert({beg, last_serial, LastKernelLaunch(), /*body_is_filled=*/false});
   });
   // Only now, so that it runs before the destructors of ROCm's own objects.
-  if (!atomic_exchange(&exit_check_registered, 1, memory_order_relaxed))
+  if (planted &&
+      !atomic_exchange(&exit_check_registered, 1, memory_order_relaxed))
     Atexit(VerifyAtExit);
+}
+
+void PlantCanaries(const void *ptr) {
+  if (mode == Mode::kAlways ||
+      (mode == Mode::kAuto &&
+       (atomic_load(&saw_unchecked_kernel, memory_order_seq_cst) ||
+        !KernelsAreChecked())))
+    Plant(reinterpret_cast<uptr>(ptr));
+}
+
+void PlantCanariesForUncheckedKernel() {
+  if (LIKELY(atomic_load_relaxed(&saw_unchecked_kernel)) ||
+      mode != Mode::kAuto ||
+      atomic_exchange(&saw_unchecked_kernel, 1, memory_order_seq_cst))
+    return;
+  InternalMmapVector<uptr> begs;
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    books.ForEach([&](const DeviceBlock *block) {
+      if (IsApplicationHipBlock(*block) && CanHaveCanaries(*block))
+        begs.push_back(block->beg);
+    });
+  });
+  for (const uptr beg : begs) Plant(beg);
+}
+
+// Another process may still have a right to an exported block's contents.
+static bool IsFilledWhenFreed(const DeviceBlock &block) {
+  return !(block.flags & (DeviceBlock::kExported | DeviceBlock::kAdopted)) &&
+         block.RealSize() <=
+             static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
 }
 
 void CheckCanariesAtFree(const DeviceBlock &block) {
@@ -201,30 +244,37 @@ void CheckCanariesAtFree(const DeviceBlock &block) {
     Canaries *canaries = Find(block.beg);
     if (!canaries)
       return;
-    Verify(block, canaries, CanaryOccasion::kFree, &findings);
-    const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
-                       << 20;
-    // Another process may still have a right to an exported block's contents.
-    if (block.RealSize() > limit || (block.flags & DeviceBlock::kExported))
-      Erase(canaries);
-    else
+    Verify(block, canaries, CanaryOccasion::kFree, LastKernelLaunch(),
+           &findings);
+    if (IsFilledWhenFreed(block))
       canaries->body_is_filled =
           CanaryPattern(block, canaries->serial).Fill(Body(block));
+    else
+      Erase(canaries);
   });
   findings.Report();
 }
 
-bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
+bool RetireCanaries(const DeviceBlock &block) {
   Findings findings;
   WithCanaries([&] {
     if (Canaries *canaries = Find(block.beg))
-      Verify(block, canaries, CanaryOccasion::kLeavingQuarantine, &findings);
+      Verify(block, canaries, CanaryOccasion::kLeavingQuarantine,
+             /*finished_launch=*/0, &findings);
   });
   findings.Report();
   const Lock lock(&canary_mutex);
   if (Canaries *canaries = Find(block.beg))
     Erase(canaries);
   return !IsVramCopyPending(block.RealBeg(), block.RealEnd());
+}
+
+bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
+  return RetireCanaries(block);
+}
+
+void VerifyCanariesAfterKernel(u64 finished_launch) {
+  VerifyAll(CanaryOccasion::kAfterKernel, finished_launch);
 }
 
 void FinishCanaries() {

@@ -28,8 +28,18 @@ bool CanariesAreForced();
 // The block is then marked as watched.
 void PlantCanaries(const void *ptr);
 
+// From now on blocks get canaries, and so do those that exist already.
+void PlantCanariesForUncheckedKernel();
+
 // For a watched block that no kernel may use any more, before the quarantine.
 void CheckCanariesAtFree(const DeviceBlock &block);
+
+// Verifies a watched block's canaries for the last time, before its memory gets
+// another use. Returns false if a copy of ours may still write to it.
+bool RetireCanaries(const DeviceBlock &block);
+
+// The launches up to `finished_launch` are known to be over.
+void VerifyCanariesAfterKernel(u64 finished_launch);
 
 // Verifies all canaries before the runtime's last shutdown, and ends their use.
 void FinishCanaries();

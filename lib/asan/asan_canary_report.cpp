@@ -14,9 +14,13 @@
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_report.h"
 #include "asan/asan_errors.h"
+#include "asan/asan_kernel_checks.h"
+#include "asan/asan_kernel_launches.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
+
+static constexpr uptr kLaunchesShown = 8;
 
 static void PrintHeadline(const char *bug_type, const CanaryFinding &finding) {
   const CanaryDamage &damage = finding.damage;
@@ -33,7 +37,7 @@ static void PrintHeadline(const char *bug_type, const CanaryFinding &finding) {
          damage.count > damage.sample_size ? " ..." : "", d.Default());
 }
 
-static void PrintOccasion(CanaryOccasion occasion) {
+static void PrintOccasion(CanaryOccasion occasion, const StackTrace &stack) {
   static const char *const kWhen[] = {
       "when the region was freed", "when the region left the quarantine",
       "after a kernel", "when the HSA runtime shut down", "at exit"};
@@ -44,13 +48,33 @@ static void PrintOccasion(CanaryOccasion occasion) {
   }
   Printf("found %s, by thread %s here:\n", when,
          AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
-  if (const ScopedHipCall *call = ScopedHipCall::Current()) {
-    GET_STACK_TRACE_FATAL(call->pc(), call->bp());
-    stack.Print();
+  stack.Print();
+}
+
+static void PrintSuspects(const CanaryFinding &finding,
+                          const LaunchedKernels &suspects) {
+  if (suspects.names.empty() && suspects.complete) {
+    Printf(
+        "No kernel was launched through HIP since the canary was last intact. "
+        "The write came from the host, a copy, or a kernel that was already "
+        "running.\n\n");
   } else {
-    GET_STACK_TRACE_FATAL_HERE;
-    stack.Print();
+    Printf("Launched since the canary was last intact, newest first:\n");
+    PrintKernelLaunchesSince(finding.innocent_launch, kLaunchesShown);
+    if (!suspects.SoleKernel() && !flags()->device_canaries_after_kernel)
+      Printf(
+          "HINT: ASAN_OPTIONS=device_canaries_after_kernel=1 names the kernel "
+          "that did it.\n\n");
   }
+  if (finding.block.flags & DeviceBlock::kExported)
+    Printf("The region is exported, so another process may have done it.\n\n");
+}
+
+static bool AreAllSuppressed(const LaunchedKernels &suspects) {
+  for (const char *name : suspects.names)
+    if (!IsKernelSuppressed(name))
+      return false;
+  return suspects.complete && !suspects.names.empty();
 }
 
 // A long overflow runs through its own redzone into the next block's.
@@ -66,18 +90,36 @@ static void PrintNeighbor(const CanaryFinding &finding) {
   PrintDeviceBlockDescription(neighbor, addr);
 }
 
+static void PrintSummary(const char *bug_type, const DeviceBlock &block,
+                         const LaunchedKernels &suspects) {
+  if (const char *kernel = suspects.SoleKernel()) {
+    InternalScopedString summary;
+    summary.AppendF("%s in %s", bug_type, DemangleKernelName(kernel));
+    ReportErrorSummary(summary.data());
+    return;
+  }
+  const StackTrace allocation =
+      StackDepotGet(ViewDeviceChunk(block).GetAllocStackId());
+  ReportErrorSummary(bug_type, &allocation);
+}
+
 void ReportChangedCanary(const CanaryFinding &finding) {
+  const LaunchedKernels suspects(finding.innocent_launch);
+  if (AreAllSuppressed(suspects))
+    return;
+  const ScopedHipCall *call = ScopedHipCall::Current();
+  GET_STACK_TRACE_FATAL(call ? call->pc() : StackTrace::GetCurrentPc(),
+                        call ? call->bp() : GET_CURRENT_FRAME());
   const uptr addr = finding.damage.first;
   const char *bug_type = finding.block.Contains(addr) ? "heap-use-after-free"
                                                       : "heap-buffer-overflow";
   const auto print = [&] {
     PrintHeadline(bug_type, finding);
-    PrintOccasion(finding.occasion);
+    PrintOccasion(finding.occasion, stack);
     PrintDeviceBlockDescription(finding.block, addr);
     PrintNeighbor(finding);
-    const StackTrace allocation =
-        StackDepotGet(ViewDeviceChunk(finding.block).GetAllocStackId());
-    ReportErrorSummary(bug_type, &allocation);
+    PrintSuspects(finding, suspects);
+    PrintSummary(bug_type, finding.block, suspects);
   };
   ReportDeviceError({GetCurrentTidOrInvalid(), bug_type, addr, print},
                     /*fatal=*/false);

@@ -28,8 +28,10 @@ struct CanaryFinding {
   DeviceBlock block;
   CanaryDamage damage;
   CanaryOccasion occasion;
+  u64 innocent_launch;  // The canary was intact after this one.
 };
 
+// Does nothing if all the kernels that can have done it are suppressed.
 void ReportChangedCanary(const CanaryFinding &finding);
 
 }  // namespace __asan

@@ -16,6 +16,8 @@
 #include "asan/asan_device_range.h"
 #include "asan/asan_device_report.h"
 #include "asan/asan_hip_origin.h"
+#include "asan/asan_kernel_checks.h"
+#include "asan/asan_kernel_launches.h"
 #include "asan/asan_mapping.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
@@ -48,6 +50,7 @@ static constexpr uptr kOverflowReach = kHsaVramBlockSize;
 static constexpr uptr kIndexReach = uptr{16} << 32;
 // Linux maps nothing below this address.
 static constexpr uptr kNullReach = 64 << 10;
+static constexpr uptr kLaunchesShown = 4;
 
 static uptr Distance(const DeviceBlock &block, uptr addr) {
   return addr < block.beg ? block.beg - addr : addr - Min(addr, block.End());
@@ -179,6 +182,7 @@ static void PrintPlace(const Diagnosis &diagnosis, uptr addr) {
 
 void ExplainGpuMemoryFault(const HsaEvent &fault) {
   StopCanaries();
+  ReportPendingKernelErrors();
   const Diagnosis diagnosis = Diagnose(fault.address);
   const char *bug_type = BugTypeOf(diagnosis, fault.address);
 
@@ -194,6 +198,10 @@ void ExplainGpuMemoryFault(const HsaEvent &fault) {
   Printf("%s", d.Default());
   PrintReasons(fault.reasons);
   PrintPlace(diagnosis, fault.address);
+  if (LastKernelLaunch()) {
+    Printf("Launched last, newest first:\n");
+    PrintLastKernelLaunches(kLaunchesShown);
+  }
   ReportErrorSummary(bug_type);
 }
 

@@ -11,6 +11,8 @@
 
 #include "asan/asan_kernel_launches.h"
 
+#include "asan/asan_canary.h"
+#include "asan/asan_canary_launch.h"
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_rtl.h"
 #include "asan/asan_kernel_checks.h"
@@ -141,6 +143,8 @@ KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   launch.captured = IsCapturing(stream);
   Kernel *kernel = FindKernel(what, launch.device);
   launch.checked = kernel ? kernel->checked : KernelsAreChecked();
+  if (!launch.checked)
+    PlantCanariesForUncheckedKernel();
 
   BufferedStackTrace stack;
   stack.Unwind(call.pc(), call.bp(), nullptr,
@@ -173,14 +177,15 @@ static void AfterKernelLaunch(const KernelLaunch &launch) {
 
 void EndKernelLaunch(const KernelLaunch &launch, HipError error) {
   launch_in_progress = 0;
-  if (LIKELY(error == kHipSuccess)) {
-    if (!launch.captured)
-      AfterKernelLaunch(launch);
-    return;
+  const bool runs = error == kHipSuccess && !launch.captured;
+  if (UNLIKELY(error != kHipSuccess)) {
+    SpinMutexLock lock(&device_tables_mutex);
+    if (LogEntry *entry = FindEntry(launch.sequence))
+      entry->failed = true;
   }
-  SpinMutexLock lock(&device_tables_mutex);
-  if (LogEntry *entry = FindEntry(launch.sequence))
-    entry->failed = true;
+  if (runs)
+    AfterKernelLaunch(launch);
+  VerifyCanariesAfterLaunch(launch, runs);
 }
 
 void NoteQueuePacket(uptr ring_beg, uptr ring_end, u64 index, u64 count) {
@@ -247,6 +252,29 @@ uptr PrintKernelLaunchesSince(u64 sequence, uptr limit) {
   if (before > sequence + 1)
     Printf("%llu earlier launch(es) are not shown.\n\n", before - sequence - 1);
   return printed;
+}
+
+LaunchedKernels::LaunchedKernels(u64 sequence) {
+  SpinMutexLock lock(&device_tables_mutex);
+  for (u64 next = LastKernelLaunch(); next > sequence; next--) {
+    const LogEntry *entry = FindEntry(next);
+    if (!entry) {
+      complete = false;
+      return;
+    }
+    if (!entry->Ran())
+      continue;
+    complete &= entry->kernel != nullptr;
+    bool is_new = entry->kernel;
+    for (const char *name : names)
+      is_new = is_new && internal_strcmp(name, entry->kernel->name());
+    if (is_new)
+      names.push_back(internal_strdup(entry->kernel->name()));
+  }
+}
+
+LaunchedKernels::~LaunchedKernels() {
+  for (char *name : names) InternalFree(name);
 }
 
 u32 PrintLaunchOfDispatch(const char *kernel, uptr packet, u64 packet_index) {

@@ -66,6 +66,22 @@ inline uptr PrintLastKernelLaunches(uptr limit) {
   return PrintKernelLaunchesSince(0, limit);
 }
 
+// The different kernels of the launches after `sequence`.
+struct LaunchedKernels {
+  explicit LaunchedKernels(u64 sequence);
+  ~LaunchedKernels();
+  LaunchedKernels(const LaunchedKernels &) = delete;
+  LaunchedKernels &operator=(const LaunchedKernels &) = delete;
+
+  const char *SoleKernel() const {
+    return complete && names.size() == 1 ? names[0] : nullptr;
+  }
+
+  InternalMmapVector<char *> names;
+  // False if one was a graph, or has left the log.
+  bool complete = true;
+};
+
 // Prints the launch that made the given packet, or else the latest one of
 // `kernel`. Returns its thread, or kInvalidTid if the log has neither.
 u32 PrintLaunchOfDispatch(const char *kernel, uptr packet, u64 packet_index);

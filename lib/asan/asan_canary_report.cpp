@@ -68,6 +68,8 @@ static void PrintSuspects(const CanaryFinding &finding,
   }
   if (finding.block.flags & DeviceBlock::kExported)
     Printf("The region is exported, so another process may have done it.\n\n");
+  if (finding.block.IsHostMemory())
+    Printf("Host code that is not instrumented may have done it too.\n\n");
 }
 
 static bool AreAllSuppressed(const LaunchedKernels &suspects) {
@@ -92,7 +94,9 @@ static void PrintNeighbor(const CanaryFinding &finding) {
 
 static void PrintSummary(const char *bug_type, const DeviceBlock &block,
                          const LaunchedKernels &suspects) {
-  if (const char *kernel = suspects.SoleKernel()) {
+  const char *kernel = suspects.SoleKernel();
+  if (kernel && !block.IsHostMemory() &&
+      !(block.flags & DeviceBlock::kExported)) {
     InternalScopedString summary;
     summary.AppendF("%s in %s", bug_type, DemangleKernelName(kernel));
     ReportErrorSummary(summary.data());

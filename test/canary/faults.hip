@@ -1,0 +1,109 @@
+// A GPU memory fault is explained, and then the runtime deals with it as ever.
+// The program was built without a sanitizer.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// RUN: %hip_any_gpu %s -o %t %link_hip %link_hsa
+// DEFINE: %{run} = not --crash %run(xnack=0,small_bar=1,gpus=2) %t
+// DEFINE: %{check} = FileCheck %s --check-prefixes=CHECK
+
+#include "Inputs/kernels.h"
+
+#include <atomic>
+
+// CHECK: ERROR: AddressSanitizer:
+// RELEASED-SAME: heap-use-after-free on amdgpu device 0 at address [[PAGE:0x[0-9a-f]+]]
+// OVERFLOW-SAME: heap-buffer-overflow on amdgpu device 0
+// PEER-SAME: gpu-memory-fault on amdgpu device 1
+// QUARANTINED-SAME: heap-use-after-free on amdgpu device 1
+// CHECK-NEXT: GPU memory fault: page not present
+
+// RUN: %{run} released 2>&1 | %{check},RELEASED
+static void released() {
+  int *data = deviceInts(128 * MiB);
+  innocent<<<1, 1>>>(data);
+  EXPECT_OK(hipFree(data));
+  storeAndWait(data, 2 * KiB + 1);
+}
+// RELEASED: [[PAGE]] is located 8192 bytes inside of 536870912-byte region
+// RELEASED-NEXT: freed by thread T0 here:
+// RELEASED: in released(){{.*}}faults.hip:[[@LINE-5]]
+// RELEASED: previously allocated by thread T0 here:
+// RELEASED: in released(){{.*}}faults.hip:[[@LINE-9]]
+
+// With its redzones, the block fills the runtime's 4 MiB exactly.
+// RUN: %{run} overflow 2>&1 | %{check},OVERFLOW
+static void overflow() {
+  constexpr long Count = (4 * MiB - 2 * Page) / sizeof(int);
+  storeAndWait(deviceInts(Count), Count + Page / sizeof(int));
+}
+// OVERFLOW: The nearest region:
+// OVERFLOW-NEXT: is located 4096 bytes after 4186112-byte region
+// OVERFLOW-NEXT: allocated by thread T0 here:
+// OVERFLOW: in overflow(){{.*}}faults.hip:[[@LINE-5]]
+
+// RUN: %{run} peer 2>&1 | %{check},PEER
+static void peer() {
+  int *data = deviceInts(10);
+  EXPECT_OK(hipSetDevice(1));
+  storeAndWait(data, 0);
+}
+// PEER: is located 0 bytes inside of 40-byte region
+// PEER: The region is memory of amdgpu device 0.
+// PEER: Hint: the region is live, but this GPU has not been given such access
+
+// RUN: %{run} quarantined 2>&1 | %{check},QUARANTINED
+static void quarantined() {
+  int *data = deviceInts(10);
+  EXPECT_OK(hipFree(data));
+  EXPECT_OK(hipSetDevice(1));
+  storeAndWait(data, 0);
+}
+// QUARANTINED: is located 0 bytes inside of 40-byte region
+// QUARANTINED-NEXT: freed by thread T0 here:
+
+// RUN: %{run} host 2>&1 | %{check},HOST
+static void host() {
+  std::vector<int> data(10);
+  storeAndWait(data.data(), 0);
+}
+// HOST: Hint: the address is in ordinary host memory.
+
+// RUN: %{run} null 2>&1 | %{check},NULL
+static void null() { storeAndWait(nullptr, 1); }
+// NULL: Hint: address points to the zero page.
+
+// CHECK: Launched last, newest first:
+// CHECK-NEXT: Kernel 'store(int*, long)'
+// RELEASED: Kernel 'innocent(int*)'
+// CHECK: SUMMARY: AddressSanitizer:
+// CHECK-NEXT: Memory access fault by GPU node-
+
+// The program's own handler has the last word. The GPU then runs nothing more,
+// and the canaries do not wait for it at exit.
+// RUN: %run(xnack=0) %t handled 2>&1 | FileCheck %s --check-prefix=HANDLED --implicit-check-not="has waited"
+// HANDLED: SUMMARY: AddressSanitizer: gpu-memory-fault
+// HANDLED-NEXT: done: handled
+static void handled() {
+  static std::atomic<bool> faulted;
+  // It runs after ours, and before those of HIP, which would wait for the GPU.
+  std::atexit([] { _exit(0); });
+  deviceInts(1);
+  EXPECT_OK(hsa_amd_register_system_event_handler(
+      [](const hsa_amd_event_t *, void *) {
+        faulted = true;
+        return HSA_STATUS_SUCCESS;
+      },
+      nullptr));
+  store<<<1, 1>>>(nullptr, 0);
+  while (!faulted)
+    usleep(1000);
+}
+
+int main(int, char **argv) {
+  return runScenarios(argv, {{"released", released},
+                             {"overflow", overflow},
+                             {"peer", peer},
+                             {"quarantined", quarantined},
+                             {"host", host},
+                             {"null", null},
+                             {"handled", handled}});
+}

@@ -31,7 +31,7 @@ enum class Place : u8 {
   kBlock,
   kVacatedBlock,
   kHostMemory,
-  kUnmapped,
+  kElsewhere,
 };
 
 struct Diagnosis {
@@ -89,7 +89,15 @@ static Place FindPlace(uptr addr, DeviceBlock *block) {
   if (FindVacatedBlock(addr, block))
     return Place::kVacatedBlock;
   return IsAccessibleMemoryRange(addr, 1) ? Place::kHostMemory
-                                          : Place::kUnmapped;
+                                          : Place::kElsewhere;
+}
+
+// Whether `page` is the first that a run off either end of `block` cannot use.
+static bool IsFirstPageBeyond(const DeviceBlock &block, uptr page) {
+  const uptr page_size = GetPageSizeCached();
+  const uptr unit = block.IsHostMemory() ? page_size : kHsaVramBlockSize;
+  return page == block.RealEnd() || page == RoundUpTo(block.RealEnd(), unit) ||
+         page + page_size == RoundDownTo(block.RealBeg(), unit);
 }
 
 static Diagnosis Diagnose(uptr addr) {
@@ -99,7 +107,11 @@ static Diagnosis Diagnose(uptr addr) {
       diagnosis.place == Place::kShadow || diagnosis.place == Place::kBlock ||
       !FindNearestBlock(addr, &diagnosis.neighbor))
     return diagnosis;
-  diagnosis.has_neighbor = diagnosis.place == Place::kUnmapped ||
+  // What the host happens to have there is not what the kernel meant.
+  if (diagnosis.place == Place::kHostMemory &&
+      IsFirstPageBeyond(diagnosis.neighbor, addr))
+    diagnosis.place = Place::kElsewhere;
+  diagnosis.has_neighbor = diagnosis.place == Place::kElsewhere ||
                            Distance(diagnosis.neighbor, addr) <= kOverflowReach;
   return diagnosis;
 }
@@ -114,7 +126,7 @@ static const char *BugTypeOf(const Diagnosis &diagnosis, uptr addr) {
         block.state == DeviceBlock::kOrphaned)
       return "heap-use-after-free";
   }
-  if (diagnosis.place == Place::kUnmapped && diagnosis.has_neighbor &&
+  if (diagnosis.place == Place::kElsewhere && diagnosis.has_neighbor &&
       Distance(diagnosis.neighbor, addr) <= kOverflowReach)
     return "heap-buffer-overflow";
   return "gpu-memory-fault";
@@ -170,7 +182,7 @@ static void PrintPlace(const Diagnosis &diagnosis, uptr addr) {
           "Hint: the address is in ordinary host memory. Without XNACK, a "
           "kernel can use that only after hipHostRegister.\n\n");
       break;
-    case Place::kUnmapped:
+    case Place::kElsewhere:
       Printf("The address is in no live or recently freed region.\n\n");
       break;
   }

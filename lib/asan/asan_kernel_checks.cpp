@@ -11,6 +11,7 @@
 #include "asan/asan_kernel_checks.h"
 
 #include "asan/asan_kernel_suppressions.h"
+#include "lsan/lsan_common.h"
 #include "sanitizer_common/sanitizer_symbolizer.h"
 
 namespace __asan {
@@ -24,6 +25,8 @@ bool NoteApplicationKernel(const char *, bool) { return false; }
 void AwaitKernelsAtExit(int) {}
 
 const char *DemangleKernelName(const char *name) {
+  // The result comes from malloc, and is not the program's leak.
+  const __lsan::ScopedInterceptorDisabler disabler;
   return name[0] == '_' && name[1] == 'Z'
              ? Symbolizer::GetOrInit()->Demangle(name)
              : name;

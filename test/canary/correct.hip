@@ -38,8 +38,9 @@ static void exported() {
     void *data = nullptr;
     EXPECT_EQ(read(handles[0], &handle, sizeof(handle)), sizeof(handle));
     EXPECT_OK(hipSetDevice(0));
-    EXPECT_OK(
-        hipIpcOpenMemHandle(&data, handle, hipIpcMemLazyEnablePeerAccess));
+    // hipIpcMemLazyEnablePeerAccess is 0 in HIP 5.2 and 1 in 6.3.
+    if (hipIpcOpenMemHandle(&data, handle, 0) != hipSuccess)
+      EXPECT_OK(hipIpcOpenMemHandle(&data, handle, 1));
     EXPECT_EQ(write(replies[1], &token, 1), 1);
     EXPECT_EQ(read(handles[0], &token, 1), 1);
     EXPECT_EQ(readBack(static_cast<int *>(data)), 42);

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from shlex import quote
 
 from lit_stacks import PerStackTest, Stack
@@ -87,6 +88,7 @@ config.substitutions += [
     (r"%inputs\b", quote(f"{config.test_source_root}/Inputs")),
     (r"%source_root\b", quote(os.path.dirname(config.test_source_root))),
     (r"%python\b", quote(sys.executable)),
+    (r"%python_include\b", "-isystem " + quote(sysconfig.get_path("include"))),
 ]
 
 config.test_format = PerStackTest([

@@ -130,7 +130,11 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
 static void ForgetOrphan(uptr addr, ThreadAndStack free) {
   GetDeviceAllocator().WithBooks([&](auto &books) {
     DeviceBlock *block = books.Find(addr);
-    if (block && block->beg == addr && block->state == DeviceBlock::kOrphaned) {
+    if (!block || block->beg != addr)
+      return;
+    if (block->state == DeviceBlock::kLive) {  // The shutdown is under way.
+      MarkDeviceChunkOrphaned(block, free, /*may_leak=*/false);
+    } else if (block->state == DeviceBlock::kOrphaned) {
       MarkDeviceChunkFreed(block, free);
       books.Remove(block);
     }

@@ -7,11 +7,11 @@
 // RUN: %run_bare %t.plain %{all} 2>&1 | count 0
 // RUN: %if rocm-6.3 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 %run_bare %t.plain %{all} 2>&1 | count 0 %}
 
-// RUN: not %run_bare %t.plain overrun share %t.plain %t.checked 2>&1 | FileCheck %s -check-prefix=OVERRUN
-// RUN: not %run_bare %t.plain overrun share %t.checked %t.checked 2>&1 | FileCheck %s -check-prefix=OVERRUN
-// OVERRUN: ERROR: AddressSanitizer: heap-buffer-overflow
-// OVERRUN: is located 0 bytes after 4096-byte region
-// OVERRUN: in hsa_amd_ipc_memory_attach
+// RUN: not %run_bare %t.plain overrun share %t.plain %t.checked 2>&1 | FileCheck %s -check-prefix=BEYOND
+// RUN: not %run_bare %t.plain overrun share %t.checked %t.checked 2>&1 | FileCheck %s -check-prefix=BEYOND
+// BEYOND: ERROR: AddressSanitizer: heap-buffer-overflow
+// BEYOND: is located 0 bytes after 4096-byte region
+// BEYOND: in hsa_amd_ipc_memory_attach
 
 // A handle of memory that is not one of ROCr's fragments has no room for an offset.
 // RUN: env HSA_DISABLE_FRAGMENT_ALLOCATOR=1 not %run_bare %t.plain share %t.checked %t.plain 2>&1 | FileCheck %s -check-prefix=REFUSED

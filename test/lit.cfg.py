@@ -84,6 +84,7 @@ config.substitutions += [
     (r"%env_asan_opts=", "env ASAN_OPTIONS="),
     (r"%amdgpu_asan\b", command),
     (r"%libdir\b", quote(parts)),
+    (r"%llvm_lib\b", quote(f"{config.llvm_tools_dir}/../lib")),
     (r"%rocr_shim\b", quote(f"{config.build_dir}/test/librocr-shim.so")),
     (r"%inputs\b", quote(f"{config.test_source_root}/Inputs")),
     (r"%source_root\b", quote(os.path.dirname(config.test_source_root))),

@@ -17,13 +17,28 @@
 
 namespace __asan {
 
+// A program that is linked as C lacks ASan's operator new. ROCm then gets the
+// C++ library's, whose frame hides from the fast unwinder who has called it.
+static bool MayBeRuntimesOperatorNew(uptr pc) {
+  bool is_in_cxx_library = false;
+  ElfModule::FindIf([&](const ElfModule &module) {
+    is_in_cxx_library =
+        module.Contains(pc) &&
+        (module.NameStartsWith("libstdc++") || module.NameStartsWith("libc++"));
+    return module.FindExport("_Znwm") != 0;
+  });
+  return is_in_cxx_library && ElfModule::FindIf([](const ElfModule &module) {
+           return HsaLibrary().Matches(module);
+         });
+}
+
 // Only the direct caller of malloc counts. Suppressing every stack with a ROCm
 // frame would hide what the program leaks in its callbacks.
 static bool IsRuntimeCode(uptr pc) {
   if (IsInRocmModule(pc))
     return true;
   RecordRocmModules();  // HIP loads some of its libraries late.
-  return IsInRocmModule(pc);
+  return IsInRocmModule(pc) || MayBeRuntimesOperatorNew(pc);
 }
 
 static const DeviceBlock *BlockAt(uptr chunk) {

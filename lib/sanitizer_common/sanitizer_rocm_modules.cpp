@@ -24,6 +24,7 @@ static const char *const kRuntimeLibraries[] = {
     "libamdocl",
     "libamd_comgr",
     "librocprofiler-register",
+    "libomptarget",
 };
 
 struct ModuleRange {

@@ -5,6 +5,7 @@
 // RUN: %cxx_asan %s -o %t %rocr_shim %link_hsa
 // RUN: %run %t slow-call reentry garbled-info 2>&1 | count 0
 // RUN: %run(small_bar=1) %t fork 2>&1 | count 0
+// RUN: %run(small_bar=1) %t fork-and-exit
 // RUN: %env_asan_opts=device_shutdown_timeout=1 %run %t stuck-call 2>&1 | FileCheck %s -implicit-check-not=ERROR
 // CHECK: WARNING: AddressSanitizer: hsa_shut_down has waited 1 s (device_shutdown_timeout) for hsa_amd_memory_pool_allocate on another thread
 // RUN: not %run %t garbled-report 2>&1 | FileCheck %s -check-prefix=GARBLED
@@ -163,7 +164,13 @@ static void forkWhileAllocating() {
     if (!thread)
       done = true;
   });
-  // This one goes through the leak check at its exit.
+  release(inherited);
+}
+
+// The child goes through the leak check, where its blocks are not mapped.
+static void forkAndExit() {
+  const ScopedHsa hsa;
+  char *inherited = allocate(hsa.system, 100);
   expectSuccess(startChild([] { exit(EXIT_SUCCESS); }));
   release(inherited);
 }
@@ -174,5 +181,5 @@ int main(int, char **argv) {
                          {"reentry", reentry},
                          {"garbled-info", garbledInfo},
                          {"garbled-report", garbledReport},
-                         {"fork", forkWhileAllocating}});
+                         {"fork", forkWhileAllocating}, {"fork-and-exit", forkAndExit}});
 }

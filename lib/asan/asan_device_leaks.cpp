@@ -17,30 +17,6 @@
 
 namespace __asan {
 
-// A program that is linked as C lacks ASan's operator new. ROCm then gets the
-// C++ library's, whose frame hides from the fast unwinder who has called it.
-static bool MayBeRuntimesOperatorNew(uptr pc) {
-  bool is_in_cxx_library = false;
-  ElfModule::FindIf([&](const ElfModule &module) {
-    is_in_cxx_library =
-        module.Contains(pc) &&
-        (module.NameStartsWith("libstdc++") || module.NameStartsWith("libc++"));
-    return module.FindExport("_Znwm") != 0;
-  });
-  return is_in_cxx_library && ElfModule::FindIf([](const ElfModule &module) {
-           return HsaLibrary().Matches(module);
-         });
-}
-
-// Only the direct caller of malloc counts. Suppressing every stack with a ROCm
-// frame would hide what the program leaks in its callbacks.
-static bool IsRuntimeCode(uptr pc) {
-  if (IsInRocmModule(pc))
-    return true;
-  RecordRocmModules();  // HIP loads some of its libraries late.
-  return IsInRocmModule(pc) || MayBeRuntimesOperatorNew(pc);
-}
-
 static const DeviceBlock *BlockAt(uptr chunk) {
   const DeviceBlock *block = GetDeviceAllocator().LockedBooks().Find(chunk);
   return block && block->beg == chunk ? block : nullptr;
@@ -82,9 +58,46 @@ static bool IsUnreached(const __lsan::LsanMetadata &metadata) {
          metadata.tag() != __lsan::kIgnored;
 }
 
-static void ProcessAllocations(__lsan::Frontier *frontier) {
-  if (!flags()->device_memory_holds_pointers)
-    return;
+// A program that is linked as C lacks ASan's operator new. ROCm then gets the
+// C++ library's, whose frame hides from the fast unwinder who has called it.
+static ElfModule FindForeignOperatorNew() {
+  ElfModule found = {};
+  ElfModule::FindIf([&](const ElfModule &module) {
+    if (!module.FindExport("_Znwm"))
+      return false;
+    if (module.NameStartsWith("libstdc++") || module.NameStartsWith("libc++"))
+      found = module;
+    return true;
+  });
+  return found;
+}
+
+// ROCm's leaks are not the program's to mend. Only the direct caller of malloc
+// counts: every stack with a ROCm frame would take in what the program leaks in
+// its callbacks.
+static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
+  struct Walk {
+    __lsan::Frontier *frontier;
+    ElfModule operator_new;
+  } walk = {frontier, FindForeignOperatorNew()};
+  __lsan::ForEachChunk(
+      [](uptr chunk, void *arg) {
+        const Walk &walk = *static_cast<Walk *>(arg);
+        chunk = __lsan::GetUserBegin(chunk);
+        __lsan::LsanMetadata metadata(chunk);
+        if (!metadata.allocated() || !IsUnreached(metadata))
+          return;
+        const StackTrace stack = StackDepotGet(metadata.stack_trace_id());
+        if (IsCalledByRocm(stack) ||
+            (stack.size > 1 && walk.operator_new.Contains(stack.trace[1]))) {
+          metadata.set_tag(__lsan::kReachable);
+          walk.frontier->push_back(chunk);
+        }
+      },
+      &walk);
+}
+
+static void ReachThroughUnreadBlocks(__lsan::Frontier *frontier) {
   const auto &books = GetDeviceAllocator().LockedBooks();
   bool unread_block_is_reachable = false;
   books.ForEach([&](const DeviceBlock *block) {
@@ -103,9 +116,18 @@ static void ProcessAllocations(__lsan::Frontier *frontier) {
   });
 }
 
+static void ProcessAllocations(__lsan::Frontier *frontier) {
+  // HIP loads some of its libraries late.
+  if (!RecordRocmModules())
+    return;
+  if (flags()->device_memory_holds_pointers)
+    ReachThroughUnreadBlocks(frontier);
+  ReachRuntimeAllocations(frontier);
+}
+
 void InstallDeviceLeakPolicy() {
   static constexpr __lsan::DeviceLeakPolicy kPolicy = {
-      IsRuntimeCode, IsRuntimeBookkeeping, CanScanChunk, ProcessAllocations};
+      IsRuntimeBookkeeping, CanScanChunk, ProcessAllocations};
   __lsan::device_leak_policy = &kPolicy;
 }
 

@@ -16,7 +16,6 @@
 namespace __lsan {
 
 struct DeviceLeakPolicy {
-  bool (*is_runtime_code)(uptr pc);
   bool (*is_runtime_bookkeeping)(uptr location, uptr chunk);
   bool (*can_scan_chunk)(uptr chunk);
   void (*process_allocations)(InternalMmapVector<uptr> *frontier);
@@ -25,13 +24,7 @@ struct DeviceLeakPolicy {
 // Set by a tool that has a device allocator.
 inline const DeviceLeakPolicy *device_leak_policy;
 
-// Whether what is allocated at `pc` belongs to a device runtime. Its leaks are
-// not the program's to mend.
-inline bool IsDeviceRuntimeCode(uptr pc) {
-  return device_leak_policy && device_leak_policy->is_runtime_code(pc);
-}
-
-// The rest is called with the world stopped.
+// These are called with the world stopped.
 
 // Whether the pointer to `chunk` at `location` is only the runtime's note that
 // it has allocated the chunk.
@@ -44,7 +37,8 @@ inline bool CanScanChunk(uptr chunk) {
   return !device_leak_policy || device_leak_policy->can_scan_chunk(chunk);
 }
 
-// Adds the chunks that may be reachable through memory that was not scanned.
+// Adds the runtime's own chunks, and those that may be reachable through memory
+// that was not scanned.
 inline void ProcessDeviceAllocations(InternalMmapVector<uptr> *frontier) {
   if (device_leak_policy)
     device_leak_policy->process_allocations(frontier);

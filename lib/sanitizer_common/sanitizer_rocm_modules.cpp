@@ -43,7 +43,7 @@ static bool IsRuntimeLibrary(const ElfModule &module) {
   return HsaLibrary().Matches(module);
 }
 
-void RecordRocmModules() {
+bool RecordRocmModules() {
   ElfModule::FindIf([](const ElfModule &module) {
     if (!IsRuntimeLibrary(module) ||
         (IsInRocmModule(module.beg()) && IsInRocmModule(module.end() - 1)))
@@ -55,6 +55,7 @@ void RecordRocmModules() {
     }
     return false;
   });
+  return atomic_load_relaxed(&range_count);
 }
 
 bool IsInRocmModule(uptr addr) {

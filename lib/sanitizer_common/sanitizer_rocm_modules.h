@@ -16,8 +16,9 @@
 namespace __sanitizer {
 
 // Notes where ROCm's libraries are loaded now. What was noted earlier is kept:
-// a stack may outlive the library that it passes through.
-void RecordRocmModules();
+// a stack may outlive the library that it passes through. Returns false if
+// there has never been one.
+bool RecordRocmModules();
 
 // Whether `addr` is in code or data of a recorded library. Lock-free.
 bool IsInRocmModule(uptr addr);

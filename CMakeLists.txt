@@ -25,6 +25,7 @@ set(AMDGPU_ASAN_LIB_DIR "${PROJECT_BINARY_DIR}/lib/amdgpu-asan")
 include(CTest)
 include(cmake/Runtime.cmake)
 
+add_subdirectory(lib/asan_device)
 add_subdirectory(tools/amdgpu-asan)
 add_subdirectory(tools/sim)
 if(BUILD_TESTING)

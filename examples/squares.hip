@@ -1,5 +1,5 @@
 // Squares numbers on the GPU and adds them up on the host. With -DOFF_BY_ONE,
-// the host reads one element past the end of its pinned buffer.
+// the kernel writes one element past the end of its buffer.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include <hip/hip_runtime.h>
 
@@ -11,7 +11,11 @@ constexpr int BlockSize = 64;
 
 __global__ void square(int *Squares) {
   const int I = blockIdx.x * blockDim.x + threadIdx.x;
+#ifdef OFF_BY_ONE
+  if (I <= Count)
+#else
   if (I < Count)
+#endif
     Squares[I] = I * I;
 }
 
@@ -34,11 +38,7 @@ int main() {
   check(hipMemcpy(OnHost, OnDevice, Bytes, hipMemcpyDeviceToHost));
 
   int Sum = 0;
-#ifdef OFF_BY_ONE
-  for (int I = 0; I <= Count; ++I)
-#else
   for (int I = 0; I < Count; ++I)
-#endif
     Sum += OnHost[I];
   std::printf("The squares of 0 to %d add up to %d.\n", Count - 1, Sum);
 

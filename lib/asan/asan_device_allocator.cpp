@@ -15,6 +15,7 @@
 #include "asan/asan_device_report.h"
 #include "asan/asan_hip_calls.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
+#include "asan/asan_kernel_checks.h"
 #include "asan/asan_report.h"
 #include "lsan/lsan_common.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
@@ -155,6 +156,8 @@ HsaStatus FreeDeviceBlock(RealHsaFunction<void(void *)> real_free, void *ptr,
                           BufferedStackTrace *stack) {
   const ScopedHsaCall call(real_free.function);
   const uptr addr = reinterpret_cast<uptr>(ptr);
+  // hipFree has waited for kernels; they met the block as it is now.
+  ReportPendingKernelErrors();
   const ThreadAndStack context = RecordStack(*stack);
   VReport(2, "%s: amdgpu: free %p\n", SanitizerToolName, ptr);
   if (UNLIKELY(!call.admitted())) {

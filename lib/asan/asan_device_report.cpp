@@ -71,26 +71,27 @@ static void PrintEvent(const char *adverb, const char *verb,
   StackDepotGet(event.stack_id).Print();
 }
 
-static void PrintPlace(const DeviceBlock &block, uptr addr) {
+void PrintPlaceInRegion(uptr beg, uptr size, uptr addr) {
+  const uptr end = beg + size;
   const char *relation = "inside of";
-  uptr distance = addr - block.beg;
-  if (addr < block.beg) {
+  uptr distance = addr - beg;
+  if (addr < beg) {
     relation = "before";
-    distance = block.beg - addr;
-  } else if (addr >= block.End()) {
+    distance = beg - addr;
+  } else if (addr >= end) {
     relation = "after";
-    distance = addr - block.End();
+    distance = addr - end;
   }
   Decorator d;
   Printf("%s%p is located %zu bytes %s %zu-byte region [%p,%p)\n%s",
-         d.Location(), reinterpret_cast<void *>(addr), distance, relation,
-         block.size, reinterpret_cast<void *>(block.beg),
-         reinterpret_cast<void *>(block.End()), d.Default());
+         d.Location(), reinterpret_cast<void *>(addr), distance, relation, size,
+         reinterpret_cast<void *>(beg), reinterpret_cast<void *>(end),
+         d.Default());
 }
 
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr) {
   if (KindOf(block) != DeviceBlockKind::kMemoryHandle)
-    PrintPlace(block, addr);
+    PrintPlaceInRegion(block.beg, block.size, addr);
   const AsanChunkView chunk = ViewDeviceChunk(block);
   const ThreadAndStack start = {static_cast<u32>(chunk.AllocTid()),
                                 chunk.GetAllocStackId()};

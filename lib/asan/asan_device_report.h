@@ -16,6 +16,9 @@
 
 namespace __asan {
 
+// The line that says where `addr` is located.
+void PrintPlaceInRegion(uptr beg, uptr size, uptr addr);
+
 // The place of `addr` relative to `block`, and the block's stacks. The thread
 // registry must be locked.
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);

@@ -18,6 +18,8 @@
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_hsa_reservations.h"
+#include "asan/asan_kernel_checks.h"
+#include "asan/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
 
 namespace __asan {
@@ -27,9 +29,11 @@ StaticSpinMutex device_tables_mutex;
 static void OnRuntimeStart() {
   GetDeviceAllocator().SetQuarantineLimit(
       static_cast<uptr>(flags()->device_quarantine_size_mb) << 20);
+  StartKernelChecks();
 }
 
 static void BeforeRuntimeShutdown() {
+  StopKernelChecks();
   FinishCanaries();
   // Tools that ROCr unloads may still free blocks.
   GetDeviceAllocator().SetQuarantineLimit(0);
@@ -41,6 +45,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   GetDeviceAllocator().EndLifetime([&](DeviceBlock &block) {
     MarkDeviceChunkOrphaned(&block, end, orphans_may_leak);
   });
+  ForgetKernelChecks();
   ForgetCanaries();
   ForgetDeallocationCallbacks();
   ForgetReservations();
@@ -58,8 +63,10 @@ void LockDeviceTables() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
 
 void UnlockDeviceTables(bool fork_child) SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
   device_tables_mutex.Unlock();
-  if (fork_child)
+  if (fork_child) {
     ForgetCanaryThreads();
+    ForgetKernelMailboxInChild();
+  }
   // The child inherits no device mapping, so the addresses are free for reuse.
   if (fork_child && AmdgpuLifetimeAfterForkInChild()) {
     GET_STACK_TRACE_THREAD;
@@ -87,6 +94,7 @@ void InitializeDeviceChecks() {
                  1 << 30);
   RequireInRange("device_canary_timeout", flags()->device_canary_timeout,
                  1 << 24);
+  RequireInRange("kernel_exit_timeout", flags()->kernel_exit_timeout, 1 << 24);
   InitializeCanaries();
   HsaLibrary().SetPath(flags()->hsa_library);
   HipLibrary().SetPath(flags()->hip_library);

@@ -12,6 +12,7 @@
 #define ASAN_KERNEL_CHECKS_H
 
 #include "asan/asan_internal.h"
+#include "asan/asan_kernel_elf.h"
 
 namespace __asan {
 
@@ -24,17 +25,38 @@ void ReportPendingKernelErrors();
 // other kernel so far. Lock-free.
 bool KernelsAreChecked();
 
+// Whether the program has any, whether or not they can run. Lock-free.
+bool HasInstrumentedKernels();
+
+// False until the HSA runtime has started.
+bool XnackIsOn();
+
+// The program hands a code object or a bundle to a runtime. Says so, now or
+// when the runtime starts, if it is instrumented and the GPUs cannot run it.
+void NoteDeviceCode(DeviceCodeSummary code, const char *where);
+
 // The application is about to use this loaded kernel for the first time.
 // Returns whether it is checked, and warns about the first that is not.
 bool NoteApplicationKernel(const char *name, bool from_module);
 
+// The same for a code object that the application has loaded through HSA.
+void NotePlainCodeObject(bool requires_xnack);
+
 // Lets the kernels of a HIP device report before the process ends.
 void AwaitKernelsAtExit(int hip_device);
+
+// Does that now, for at most kernel_exit_timeout seconds.
+void AwaitRunningKernels();
 
 // Whether a `kernel:` suppression matches the name, mangled or not.
 bool IsKernelSuppressed(const char *name);
 
 const char *DemangleKernelName(const char *name);
+
+// The lifetimes of the HSA runtime.
+void StartKernelChecks();
+void StopKernelChecks();
+void ForgetKernelChecks();
 
 }  // namespace __asan
 

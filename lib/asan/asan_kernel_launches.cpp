@@ -115,6 +115,14 @@ static Kernel *FindKernel(Launchable what, int device) {
   return kernel;
 }
 
+void NoteGraphKernel(const void *host_stub) {
+  int device = 0;
+  real_hip::hipGetDevice(&device);
+  Kernel *kernel = FindKernel({Launchable::kHostStub, host_stub}, device);
+  SpinMutexLock lock(&device_tables_mutex);
+  Release(kernel);
+}
+
 void ForgetKernelHandles() {
   SpinMutexLock lock(&device_tables_mutex);
   if (!cache)

@@ -52,6 +52,9 @@ HipError LogKernelLaunch(const ScopedHipCall &call, Launchable what,
   return error;
 }
 
+// A kernel goes into a graph without a launch. Call it before HIP.
+void NoteGraphKernel(const void *host_stub);
+
 // The thread has claimed packet `index` of `queue`, perhaps for its launch.
 void NoteQueuePacket(uptr ring_beg, uptr ring_end, u64 index, u64 count);
 

@@ -31,3 +31,45 @@ WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamQuery)
 WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamQuery_spt)
 WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamSynchronize)
 WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamSynchronize_spt)
+
+// HSA's functions that return no status.
+#define HSA_VALUE_INTERCEPTOR(result, name, ...)            \
+  static result (*Real_##name())(__VA_ARGS__) {             \
+    static atomic_uintptr_t cache;                          \
+    AsanInitFromRtl();                                      \
+    void *real = HsaLibrary().Resolve(#name, &cache);       \
+    if (!real)                                              \
+      Die();                                                \
+    return reinterpret_cast<result (*)(__VA_ARGS__)>(real); \
+  }                                                         \
+  ROCM_INTERCEPTOR(HsaLibrary, result, name, __VA_ARGS__)
+
+// These serve programs that use HSA, and the HIP calls that we do not know.
+#define SIGNAL_WAIT_INTERCEPTOR(name)                                          \
+  HSA_VALUE_INTERCEPTOR(s64, name, HsaHandle signal, u32 condition, s64 value, \
+                        u64 timeout, u32 state) {                              \
+    const s64 seen = Real_##name()(signal, condition, value, timeout, state);  \
+    ReportPendingKernelErrors();                                               \
+    return seen;                                                               \
+  }
+
+SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_scacquire)
+SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_relaxed)
+
+// The start of hsa_queue_t.
+struct HsaQueue {
+  u32 type, features;
+  uptr ring;
+  HsaHandle doorbell;
+  u32 packet_count;
+};
+
+// A wave knows its packet, and this ties that to the launch.
+HSA_VALUE_INTERCEPTOR(u64, hsa_queue_add_write_index_screlease,
+                      const HsaQueue *queue, u64 count) {
+  constexpr uptr kPacketSize = 64;
+  const u64 index = Real_hsa_queue_add_write_index_screlease()(queue, count);
+  NoteQueuePacket(queue->ring, queue->ring + queue->packet_count * kPacketSize,
+                  index, count);
+  return index;
+}

@@ -37,6 +37,14 @@ HSA_FUNCTION(hsa_amd_memory_async_copy_rect, (const HsaPitchedPointer *, const H
 HSA_FUNCTION(hsa_amd_memory_fill, (void *, u32, uptr))
 HSA_FUNCTION(hsa_amd_memory_lock, (void *, uptr, HsaHandle *, int, void **))
 HSA_FUNCTION(hsa_amd_memory_lock_to_pool, (void *, uptr, HsaHandle *, int, HsaHandle, u32, void **))
+HSA_FUNCTION(hsa_amd_memory_unlock, (void *))
+
+HSA_FUNCTION(hsa_system_get_major_extension_table, (u16, u16, uptr, void *))
+HSA_FUNCTION(hsa_executable_load_agent_code_object, (HsaHandle, HsaHandle, HsaHandle, const char *, HsaHandle *))
+HSA_FUNCTION(hsa_executable_load_code_object, (HsaHandle, HsaHandle, HsaHandle, const char *))
+HSA_FUNCTION(hsa_executable_freeze, (HsaHandle, const char *))
+HSA_FUNCTION(hsa_executable_destroy, (HsaHandle))
+HSA_FUNCTION(hsa_executable_symbol_get_info, (HsaHandle, u32, void *))
 
 HSA_FUNCTION(hsa_amd_ipc_memory_create, (void *, uptr, HsaIpcHandle *))
 HSA_FUNCTION(hsa_amd_ipc_memory_attach, (const HsaIpcHandle *, uptr, u32, const HsaHandle *, void **))

@@ -25,6 +25,7 @@ enum HsaStatus : u32 {
   kHsaInvalidAllocation = 0x1003,
   kHsaOutOfResources = 0x1008,
   kHsaNotInitialized = 0x100B,
+  kHsaIncompatibleArguments = 0x100D,
 };
 
 // Attributes, with the types of their values.

@@ -25,6 +25,7 @@ add_executable(amdgpu-asan
   clang_arguments.cpp
   compile.cpp
   compiler_flags.cpp
+  device_libraries.cpp
   help.cpp
   installation.cpp
   main.cpp

@@ -16,10 +16,14 @@ static void compile(const char *DriverMode, const Arguments &Args) {
   if (Args.empty())
     throw usageError("nothing to compile: give clang's arguments");
   Arguments Command{findClang(), DriverMode};
-  const Arguments Flags =
-      compilerFlags(Installation::locate(), ClangArguments(Args));
+  const Installation Parts = Installation::locate();
+  const ClangArguments User(Args);
+  const Arguments Flags = compilerFlags(Parts, User);
+  const Arguments Overrides = overridingFlags(Parts, User);
   Command.insert(Command.end(), Flags.begin(), Flags.end());
   Command.insert(Command.end(), Args.begin(), Args.end());
+  Command.insert(std::ranges::find(Command, "--"), Overrides.begin(),
+                 Overrides.end());
   execute(std::move(Command));
 }
 

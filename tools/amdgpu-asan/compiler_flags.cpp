@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "compiler_flags.h"
 
+#include "device_libraries.h"
 #include "rocm.h"
 
 #include <filesystem>
@@ -44,14 +45,34 @@ static std::optional<Rocm> rocmNamedBy(const ClangArguments &User) {
   return std::nullopt;
 }
 
-static void addDeviceLibraries(Arguments &Flags, const Rocm &Stack,
-                               const ClangArguments &User) {
-  if (User.valueOf("--rocm-device-lib-path") ||
-      User.valueOf("--hip-device-lib-path") ||
-      getVariable("HIP_DEVICE_LIB_PATH") || User.hasAny({"-nogpulib"}))
-    return;
-  if (const auto Folder = Stack.deviceLibraries())
-    append(Flags, {"--rocm-device-lib-path=" + Folder->string()});
+static bool checksKernels(const ClangArguments &User) {
+  return !User.hasAny({"-fno-gpu-sanitize"}) || User.hasAny({"-fgpu-sanitize"});
+}
+
+static std::optional<std::string>
+librariesInArguments(const ClangArguments &User) {
+  const auto Folder = User.valueOf("--rocm-device-lib-path");
+  return Folder ? Folder : User.valueOf("--hip-device-lib-path");
+}
+
+static void
+addDeviceLibraries(Arguments &Flags, const Installation &Parts,
+                   const std::optional<std::filesystem::path> &Folder,
+                   const ClangArguments &User) {
+  // A wrong folder is for clang to complain about.
+  std::error_code Ignored;
+  if (Folder && std::filesystem::exists(*Folder / "ockl.bc", Ignored) &&
+      !User.hasAny({"-nogpulib"}))
+    append(Flags, {"--rocm-device-lib-path=" +
+                   withDeviceRuntime(Parts, *Folder).string()});
+}
+
+/// Clang 19 works out which of a dispatch's registers a kernel needs, and then
+/// instruments it. A report needs them all, so kernels are instrumented first.
+/// No option passes this to the device's compiler alone.
+static void addEarlyInstrumentation(Arguments &Flags) {
+  append(Flags, {"-Xclang", "-mllvm", "-Xclang", "-sanitizer-early-opt-ep",
+                 "-Xarch_host", "-mllvm=-sanitizer-early-opt-ep=0"});
 }
 
 static void addOldHipWorkarounds(Arguments &Flags, const ClangArguments &User) {
@@ -61,9 +82,13 @@ static void addOldHipWorkarounds(Arguments &Flags, const ClangArguments &User) {
   // as those at -O0 and those that call printf otherwise do.
   append(Flags, {"-Xclang", "-default-function-attr", "-Xclang",
                  "amdgpu-no-completion-action"});
+  // So do ASan's constructor kernels. The host runtime does their work.
+  if (checksKernels(User))
+    append(Flags, {"-Xarch_device", "-mllvm=-amdgpu-lower-global-ctor-dtor=0"});
 }
 
-static void addRocm(Arguments &Flags, const ClangArguments &User) {
+static void addRocm(Arguments &Flags, const Installation &Parts,
+                    const ClangArguments &User) {
   // Clang would add the installed HIP, beside the one that the program names.
   if (!User.hasAny({"--hip-link"}))
     append(Flags, {"-no-hip-rt"});
@@ -71,12 +96,16 @@ static void addRocm(Arguments &Flags, const ClangArguments &User) {
   std::optional<Rocm> Stack = rocmNamedBy(User);
   if (!Stack) {
     Stack = Rocm::findInstalled();
-    if (!Stack)
-      return;
-    append(Flags, {"--rocm-path=" + Stack->Root.string()});
+    if (Stack)
+      append(Flags, {"--rocm-path=" + Stack->Root.string()});
   }
-  addDeviceLibraries(Flags, *Stack, User);
-  if (const auto Major = Stack->hipMajorVersion();
+  std::optional<std::filesystem::path> Libraries = librariesInArguments(User);
+  if (!Libraries)
+    Libraries = getVariable("HIP_DEVICE_LIB_PATH");
+  if (!Libraries && Stack)
+    Libraries = Stack->deviceLibraries();
+  addDeviceLibraries(Flags, Parts, Libraries, User);
+  if (const auto Major = Stack ? Stack->hipMajorVersion() : std::nullopt;
       Major && *Major < FirstHipWithCodeObject5)
     addOldHipWorkarounds(Flags, User);
 }
@@ -84,11 +113,24 @@ static void addRocm(Arguments &Flags, const ClangArguments &User) {
 Arguments compilerFlags(const Installation &Parts, const ClangArguments &User) {
   // One set serves for every language, and for compiling and linking alike.
   Arguments Flags{"--start-no-unused-arguments", "-fsanitize=address",
-                  "-fno-gpu-sanitize", "-fno-omit-frame-pointer",
+                  "-fno-omit-frame-pointer",
                   "-resource-dir=" + Parts.resourceDirectory().string()};
   addRuntime(Flags, Parts, User);
-  addRocm(Flags, User);
+  addRocm(Flags, Parts, User);
+  if (checksKernels(User))
+    addEarlyInstrumentation(Flags);
   append(Flags, {"--end-no-unused-arguments"});
+  return Flags;
+}
+
+Arguments overridingFlags(const Installation &Parts,
+                          const ClangArguments &User) {
+  Arguments Flags;
+  addDeviceLibraries(Flags, Parts, librariesInArguments(User), User);
+  if (!Flags.empty()) {
+    Flags.insert(Flags.begin(), "--start-no-unused-arguments");
+    Flags.emplace_back("--end-no-unused-arguments");
+  }
   return Flags;
 }
 

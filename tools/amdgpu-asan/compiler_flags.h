@@ -12,6 +12,11 @@ namespace amdgpu_asan {
 /// The result goes before the user's arguments, so that those win.
 Arguments compilerFlags(const Installation &Parts, const ClangArguments &User);
 
+/// The result goes after them. It replaces a folder of device libraries that
+/// the user named with one that also has our runtime.
+Arguments overridingFlags(const Installation &Parts,
+                          const ClangArguments &User);
+
 } // namespace amdgpu_asan
 
 #endif // AMDGPU_ASAN_COMPILER_FLAGS_H

@@ -21,9 +21,7 @@ static bool fitsPreloadList(const fs::path &Path) {
   return Path.native().find_first_of(PreloadSeparators) == std::string::npos;
 }
 
-/// A folder for links that only this user can change. It outlives the run,
-/// because the program's descendants may.
-static fs::path linkFolder() {
+fs::path privateTemporaryFolder() {
   fs::path Temporary = getVariable("TMPDIR").value_or("");
   if (!Temporary.is_absolute() || !fitsPreloadList(Temporary))
     Temporary = "/tmp";
@@ -53,7 +51,8 @@ Installation Installation::forPreloading() const {
   if (fitsPreloadList(Folder))
     return *this;
   const fs::path Link =
-      linkFolder() / std::to_string(std::hash<std::string>()(Folder.native()));
+      privateTemporaryFolder() /
+      std::to_string(std::hash<std::string>()(Folder.native()));
   std::error_code Ignored; // An earlier or concurrent run may have made it.
   fs::create_directory_symlink(Folder, Link, Ignored);
   if (fs::read_symlink(Link, Ignored) != Folder)
@@ -76,6 +75,10 @@ fs::path Installation::resourceDirectory() const { return part("clang"); }
 
 fs::path Installation::sharedRuntime() const {
   return part("clang/lib/linux/libclang_rt.asan-x86_64.so");
+}
+
+fs::path Installation::deviceRuntime() const {
+  return part("bitcode/asanrtl.bc");
 }
 
 fs::path Installation::simulator() const { return part("libamdgpu-sim.so"); }

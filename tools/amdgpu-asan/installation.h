@@ -18,6 +18,7 @@ public:
 
   std::filesystem::path resourceDirectory() const;
   std::filesystem::path sharedRuntime() const;
+  std::filesystem::path deviceRuntime() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;
 
@@ -28,6 +29,10 @@ private:
 
   std::filesystem::path Folder; ///< PREFIX/lib/amdgpu-asan
 };
+
+/// A folder for links that only this user can change. It outlives the run,
+/// because the program's descendants may.
+std::filesystem::path privateTemporaryFolder();
 
 } // namespace amdgpu_asan
 

@@ -1,0 +1,106 @@
+//===-- asan_kernel_elf.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reads AMDGPU code objects, and the bundles in which clang packs them. No byte
+// of the input is trusted. This uses nothing of the runtime, so that it can be
+// fuzzed alone.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_KERNEL_ELF_H
+#define ASAN_KERNEL_ELF_H
+
+#include "sanitizer_common/sanitizer_internal_defs.h"
+
+namespace __asan {
+
+// A view of bytes. What does not lie within them reads as absent.
+struct ByteRange {
+  const char *data;
+  uptr size;
+
+  ByteRange Part(u64 offset, u64 length) const {
+    if (offset > size || length > size - offset)
+      return {};
+    return {data + offset, static_cast<uptr>(length)};
+  }
+
+  template <class T>
+  bool Read(u64 offset, T *value) const {
+    if (!Part(offset, sizeof(T)).size)
+      return false;
+    __builtin_memcpy(value, data + offset, sizeof(T));
+    return true;
+  }
+
+  // Null unless it ends within the range.
+  const char *StringAt(u64 offset) const;
+};
+
+// Addresses are the file's own, and strings point into it.
+struct CodeObjectKernel {
+  const char *name;
+  uptr name_length;  // The name is not terminated there.
+  uptr descriptor;
+};
+
+struct CodeObjectGlobal {
+  uptr beg;
+  uptr size;
+  uptr size_with_redzone;
+  const char *name;
+  const char *source;
+};
+
+class CodeObjectFile {
+ public:
+  explicit CodeObjectFile(ByteRange bytes);
+
+  // If not, the file has no kernels and no globals.
+  bool IsValid() const { return is_valid_; }
+  bool RequiresXnack() const { return requires_xnack_; }
+  bool IsInstrumented() const {
+    return globals_.size || (requires_xnack_ && control_address_);
+  }
+  // Of the KernelControl, or 0.
+  uptr control_address() const { return control_address_; }
+
+  uptr symbol_count() const;
+  // False if the symbol is something else.
+  bool GetKernel(uptr symbol, CodeObjectKernel *kernel) const;
+
+  uptr global_count() const;
+  // Fills an array of that many. Returns how many, at its start, make sense.
+  uptr ReadGlobals(CodeObjectGlobal *globals) const;
+
+ private:
+  const char *StringAtAddress(u64 address) const;
+
+  ByteRange bytes_;
+  ByteRange sections_ = {};
+  ByteRange symbols_ = {};
+  ByteRange symbol_names_ = {};
+  ByteRange relocations_ = {};
+  ByteRange globals_ = {};
+  u64 globals_address_ = 0;
+  uptr control_address_ = 0;
+  bool is_valid_ = false;
+  bool requires_xnack_ = false;
+};
+
+struct DeviceCodeSummary {
+  bool is_instrumented;
+  // Some processor has instrumented code and none that runs without XNACK.
+  bool needs_xnack;
+};
+
+// Takes a code object or a bundle, and may be given more bytes than belong to
+// it. Knows nothing of a compressed bundle.
+DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes);
+
+}  // namespace __asan
+
+#endif  // ASAN_KERNEL_ELF_H

@@ -1,0 +1,36 @@
+//===-- asan_kernel_mailbox.h -----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The host's end of the mailbox that kernels report into.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_KERNEL_MAILBOX_H
+#define ASAN_KERNEL_MAILBOX_H
+
+#include "asan/asan_internal.h"
+#include "asan_device/asan_mailbox.h"
+
+namespace __asan {
+
+// Returns the mailbox's address on the GPUs. From now on a thread watches it.
+uptr OpenKernelMailbox();
+
+// Before the HSA runtime shuts down.
+void CloseKernelMailbox();
+
+// After it has, with or without warning.
+void ForgetKernelMailboxPin();
+
+// The child has no GPU and no watcher, and may lack the mailbox's pages.
+void ForgetKernelMailboxInChild();
+
+// Lets code that is loaded there later have reports of its own.
+void ForgetErrorSites(uptr beg, uptr size);
+
+}  // namespace __asan
+
+#endif  // ASAN_KERNEL_MAILBOX_H

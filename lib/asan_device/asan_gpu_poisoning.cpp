@@ -1,0 +1,94 @@
+//===-- asan_gpu_poisoning.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Poisoning by hand, and of the redzones of globals.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan_gpu_internal.h"
+
+using namespace __asan;
+
+// A granule can only have good bytes before bad ones. So, as on the host,
+// poisoning may cover less than it was asked to, and unpoisoning more.
+
+// How many of the granule's bytes are good.
+static GPU_INLINE uptr GoodBytes(uptr addr) {
+  const s8 shadow = static_cast<s8>(*ShadowOf(addr));
+  return shadow > 0 ? shadow : shadow ? 0 : kGranule;
+}
+
+GPU_INTERFACE void __asan_poison_memory_region(const volatile void *ptr,
+                                               uptr size) {
+  const uptr beg = reinterpret_cast<uptr>(ptr), end = beg + size;
+  if (!size || !HasShadow(beg))
+    return;
+  for (uptr granule = beg & ~(kGranule - 1); granule < end;
+       granule += kGranule) {
+    const uptr good = GoodBytes(granule);
+    const uptr keep = granule < beg ? beg - granule : 0;
+    if (keep < good && granule + good <= end)
+      *ShadowOf(granule) = keep ? keep : kUserPoisonMagic;
+  }
+}
+
+GPU_INTERFACE void __asan_unpoison_memory_region(const volatile void *ptr,
+                                                 uptr size) {
+  const uptr beg = reinterpret_cast<uptr>(ptr), end = beg + size;
+  if (!size || !HasShadow(beg))
+    return;
+  const uptr first = beg & ~(kGranule - 1), last = end & ~(kGranule - 1);
+  FillShadow(first, last - first, 0);
+  if (end != last && GoodBytes(last) < end - last)
+    *ShadowOf(last) = end - last;
+}
+
+GPU_INTERFACE void *__asan_region_is_poisoned(void *ptr, uptr size) {
+  return reinterpret_cast<void *>(
+      FindPoison(reinterpret_cast<uptr>(ptr), size));
+}
+
+GPU_INTERFACE int __asan_address_is_poisoned(const volatile void *ptr) {
+  return FindPoison(reinterpret_cast<uptr>(ptr), 1) != 0;
+}
+
+// These run where the GPU's runtime starts a code object's constructor and
+// destructor kernels. Not all do, so the host does the same when it loads one.
+
+namespace {
+struct Global {
+  uptr beg;
+  uptr size;
+  uptr size_with_redzone;
+  uptr for_the_host[5];
+};
+}  // namespace
+
+GPU_INTERFACE void __asan_register_globals(uptr globals, uptr count) {
+  for (const auto *g = reinterpret_cast<const Global *>(globals); count--; g++)
+    PoisonTail(g->beg, g->size, g->size_with_redzone, kGlobalRedzoneMagic);
+}
+
+GPU_INTERFACE void __asan_unregister_globals(uptr globals, uptr count) {
+  for (const auto *g = reinterpret_cast<const Global *>(globals); count--; g++)
+    FillShadow(g->beg, g->size_with_redzone, 0);
+}
+
+// Every translation unit passes the whole section; `flag` is shared by all.
+GPU_INTERFACE void __asan_register_elf_globals(uptr flag, uptr beg, uptr end) {
+  uptr &registered = *reinterpret_cast<uptr *>(flag);
+  if (!registered)
+    __asan_register_globals(beg, (end - beg) / sizeof(Global));
+  registered = 1;
+}
+
+GPU_INTERFACE void __asan_unregister_elf_globals(uptr flag, uptr beg,
+                                                 uptr end) {
+  uptr &registered = *reinterpret_cast<uptr *>(flag);
+  if (registered)
+    __asan_unregister_globals(beg, (end - beg) / sizeof(Global));
+  registered = 0;
+}

@@ -1,0 +1,96 @@
+//===-- asan_mailbox.h ------------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// How kernels tell the host of errors. Both sides compile this file.
+//
+// The mailbox lies in fine-grained host memory. A wave claims the record of its
+// site with one compare-and-swap, fills it, releases it and counts it as
+// published. A wave that finds the site taken is done. So no wave waits, and
+// the atomics are those that PCIe has.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_MAILBOX_H
+#define ASAN_MAILBOX_H
+
+namespace __asan {
+
+using MailboxU32 = unsigned;
+using MailboxU64 = unsigned long long;
+
+// The shadow of blocks from device-side malloc. The host uses none of these.
+constexpr unsigned char kKernelHeapHeaderMagic = 0xe1;
+constexpr unsigned char kKernelHeapRedzoneMagic = 0xe2;
+constexpr unsigned char kKernelHeapFreeMagic = 0xe3;
+
+enum KernelErrorKind : MailboxU32 {
+  kKernelRead,
+  kKernelWrite,
+  kKernelDoubleFree,
+  kKernelBadFree,
+};
+
+// A block from device-side malloc. The pcs are return addresses.
+struct KernelHeapBlock {
+  MailboxU64 beg;  // 0 if the error is not about one.
+  MailboxU64 size;
+  MailboxU64 malloc_pc;
+  MailboxU64 free_pc;  // 0 while it is live.
+};
+
+struct KernelErrorRecord {
+  enum State : MailboxU32 { kEmpty, kReady, kTaken };
+  static constexpr unsigned kLanes = 64;
+  static constexpr unsigned kWorkItemBits = 10;
+
+  MailboxU64 site;  // The return address of the call that reported.
+  MailboxU32 state;
+  MailboxU32 ticket;  // Orders the records.
+  MailboxU32 kind;
+  MailboxU32 is_fatal;
+  MailboxU32 workgroup[3];
+
+  // These four are about the first lane.
+  MailboxU32 shadow;  // Says why the byte is bad.
+  MailboxU64 bad_byte;
+  MailboxU64 size;
+  KernelHeapBlock heap_block;
+
+  MailboxU64 kernel_descriptor;
+  MailboxU64 packet;
+  MailboxU64 packet_index;
+
+  MailboxU64 lane_mask;
+  MailboxU64 addresses[kLanes];
+  MailboxU32 work_items[kLanes];  // x, y and z, from the low bits up.
+};
+
+struct KernelMailbox {
+  static constexpr unsigned kRecords = 1024;
+
+  MailboxU32 tickets;
+  MailboxU32 published;
+  // Set when an error found no free record.
+  MailboxU32 lost_recoverable;
+  MailboxU32 lost_fatal;
+  KernelErrorRecord records[kRecords];  // A hash table of sites.
+};
+
+// Each code object has one, which the host fills before any kernel runs.
+struct KernelControl {
+  MailboxU64 mailbox;
+  MailboxU64 halt_on_error;
+  MailboxU64 suppressed_kernels;  // An array of descriptors' addresses.
+  MailboxU64 suppressed_count;
+};
+
+// The name changes with any change to the layouts above.
+#define ASAN_KERNEL_CONTROL __asan_kernel_control_v1
+#define ASAN_KERNEL_CONTROL_NAME "__asan_kernel_control_v1"
+
+}  // namespace __asan
+
+#endif  // ASAN_MAILBOX_H

@@ -1,0 +1,20 @@
+// Puts our device runtime among ROCm's device libraries, which clang takes all
+// from one folder.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_DEVICE_LIBRARIES_H
+#define AMDGPU_ASAN_DEVICE_LIBRARIES_H
+
+#include "installation.h"
+
+#include <filesystem>
+
+namespace amdgpu_asan {
+
+/// A folder that has the libraries in \p RocmFolder, but our asanrtl.bc.
+std::filesystem::path
+withDeviceRuntime(const Installation &Parts,
+                  const std::filesystem::path &RocmFolder);
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_DEVICE_LIBRARIES_H

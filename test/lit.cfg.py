@@ -23,8 +23,12 @@ clangxx = quote(f"{config.llvm_tools_dir}/clang++")
 config.name = "amdgpu-asan"
 config.suffixes = {".c", ".cpp", ".hip", ".test"}
 config.excludes = {"Inputs", "upstream"}
+is_long = "AMDGPU_ASAN_LONG_TESTS" in os.environ
+if is_long:
+    config.available_features.add("long")
+    config.environment["AMDGPU_ASAN_LONG_TESTS"] = "1"
 if not lit_config.maxIndividualTestTime:
-    lit_config.maxIndividualTestTime = TIMEOUT_SECONDS
+    lit_config.maxIndividualTestTime = TIMEOUT_SECONDS * (30 if is_long else 1)
 
 config.environment["PATH"] = os.pathsep.join(
     [config.llvm_tools_dir, config.environment["PATH"]])

@@ -48,23 +48,6 @@ static bool IsInRoundedBlock(const DeviceBlock &block, const void *ptr) {
          reinterpret_cast<uptr>(ptr) - block.beg < info.size_in_bytes;
 }
 
-// A caller's struct may end anywhere, even in the middle of a field.
-static void PatchAnswer(const DeviceBlock &block, HsaPointerInfo *answer) {
-  const uptr size = Min<uptr>(answer->size, sizeof(HsaPointerInfo));
-  HsaPointerInfo whole = {};
-  whole.size = sizeof(whole);
-  HsaStatus status;
-  if (size == sizeof(whole))
-    whole = *answer;
-  else if (!AmdgpuMemFuncs::GetPointerInfo(reinterpret_cast<void *>(block.beg),
-                                           &whole, nullptr, nullptr, nullptr,
-                                           &status))
-    return;
-  whole.size = answer->size;
-  if (RemovePadding(block, &whole))
-    internal_memcpy(answer, &whole, size);
-}
-
 HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
                 HsaListAllocator allocate_list, u32 *agent_count,
                 HsaHandle **agents) {
@@ -80,14 +63,25 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
     ptr = AddressUnknownToRuntime();
   }
 
+  // A caller's struct may end anywhere, even in the middle of a field.
+  HsaPointerInfo whole = {};
+  whole.size = sizeof(whole);
+  const bool is_short =
+      is_ours && info && info->size && info->size < sizeof(whole);
+  HsaPointerInfo *answer = is_short ? &whole : info;
+
   const HsaListAllocator outer_allocator = program_list_allocator;
   program_list_allocator = allocate_list;
   HsaStatus status;
-  if (AmdgpuMemFuncs::GetPointerInfo(ptr, info,
-                                     allocate_list ? AllocateList : nullptr,
-                                     agent_count, agents, &status) &&
-      is_ours)
-    PatchAnswer(block, info);
+  const bool answered = AmdgpuMemFuncs::GetPointerInfo(
+      ptr, answer, allocate_list ? AllocateList : nullptr, agent_count, agents,
+      &status);
   program_list_allocator = outer_allocator;
+  if (answered && is_ours)
+    RemovePadding(block, answer);
+  if (answered && is_short) {
+    whole.size = info->size;
+    internal_memcpy(info, &whole, whole.size);
+  }
   return status;
 }

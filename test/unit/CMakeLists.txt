@@ -14,5 +14,6 @@ endfunction()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 # One folder for each area.
+add_subdirectory(allocator)
 add_subdirectory(sim/driver)
 add_subdirectory(sim/isa)

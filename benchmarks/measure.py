@@ -1,0 +1,133 @@
+"""Prints the tables of docs/performance.md. scripts/benchmark runs it."""
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+import argparse
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Callable
+
+from programs import Builder, Program, execute
+
+KIB = 1024
+MIB = KIB * KIB
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def microseconds(seconds: float) -> str:
+    return f"{seconds * 1e6:.3g} µs"
+
+
+def best_in_turns(rounds: int, *timers: Callable[[], float]) -> list[float]:
+    """Taking turns spreads a slow phase of the machine over all sides."""
+    timings = [[timer() for timer in timers] for _ in range(rounds)]
+    return [min(side) for side in zip(*timings)]
+
+
+def simulator_share(program: Program, name: str) -> str:
+    if not shutil.which("perf"):
+        return "needs perf"
+    samples = program.path.with_suffix(".perf")
+    # The delay leaves out the set-up.
+    program.run(f"--benchmark_filter=^{name}(/real_time|$)", "--benchmark_min_time=4",
+                under=["perf", "record", "-q", "-e", "cpu-clock:u", "-D", "3000", "-o", samples, "--"])
+    report = execute(["perf", "report", "-i", samples, "--stdio", "--sort=dso"])[0]
+    share = re.search(r"([\d.]+)%\s+libamdgpu-sim", report)
+    return f"{float(share[1]) if share else 0:.0f}%"
+
+
+def compare(rounds: int, work: str, name: str, stock: Program, ours: Program, target: float) -> None:
+    before, after = best_in_turns(rounds, lambda: stock.seconds(name), lambda: ours.seconds(name))
+    row(work, microseconds(before), microseconds(after), f"**{after / before:.2f}**", target,
+        simulator_share(stock, name))
+
+
+def calls(builder: Builder, rounds: int) -> None:
+    stock, ours = builder.both("calls.cpp")
+    table("Work", "Stock", "Ours", "Ratio", "Target", "Simulator's share of stock")
+    for work, name in [("Free and allocate", "pair"), ("The same from 8 threads", "threads"),
+                       ("`pointer_info`", "query")]:
+        for count in (1000, 100000):
+            compare(rounds, f"{work}, {count:,} live", f"{name}/{count}", stock, ours, 1.5)
+    for work, size in [("64 B", 64), ("1 MiB", MIB)]:
+        compare(rounds, f"Host `malloc` and `free` of {work}", f"hostPair/100000/{size}", stock, ours, 1.03)
+    compare(rounds, "HIP: copy, launch, copy", "launchAndCopy",
+            *builder.both("hip_calls.hip", "-fno-gpu-sanitize"), 1.2)
+
+    short, long = best_in_turns(rounds, lambda: ours.seconds(f"rangeCheck/{MIB}"),
+                                lambda: ours.seconds(f"rangeCheck/{KIB * MIB}"))
+    table("Range check of 1 MiB", "Of 1 GiB", "Ratio")
+    row(microseconds(short), microseconds(long), f"**{long / short:.2f}**")
+
+
+def memory(builder: Builder, rounds: int) -> None:
+    stock, ours = builder.both("footprint.cpp")
+    table("Live blocks", "Allocation", "Leak scan", "Host metadata", "Shadow")
+    # Clang's own ASan would report ROCr's leaks in the scan.
+    unscanned = replace(stock, options="detect_leaks=0")
+    for count in (10000, 100000, 1000000):
+        runs = [ours.figures("many-blocks", str(count)) for _ in range(rounds)]
+        best = {key: min(run[key] for run in runs) for key in runs[0]}
+        metadata = best["other"] - unscanned.figures("many-blocks", str(count))["other"]
+        row(f"{count:,}", microseconds(best["allocate"]), microseconds(best["scan"]),
+            f"{metadata:.0f} B", f"{best['shadow']:.0f} B")
+
+    huge = ours.figures("huge-block")
+    table("16 GiB block: added resident memory", "Of that, shadow")
+    row(f"{huge['resident'] / KIB:.0f} KiB", f"{huge['shadow'] / KIB:.0f} KiB")
+
+    table("Block", "VRAM under stock", "Under ours", "Added")
+    for kib in (4, 64, 200, 512, 1024, 1536, 2040, 2044):
+        before, after = (program.figures("device-memory", str(kib * KIB))["per_block"] / KIB
+                         for program in (stock, ours))
+        row(*(f"{value:.0f} KiB" for value in (kib, before, after, after - before)))
+
+
+def canaries(builder: Builder, rounds: int) -> None:
+    stock, ours = builder.both("hip_calls.hip", "-fno-gpu-sanitize")
+    off, on = (replace(ours, options=f"device_canaries={value}") for value in (0, 1))
+    table("`hipMalloc` and `hipFree`", "Stock", "Ours without canaries", "With canaries", "Ratio")
+    for work, size in [("4 KiB", 4 * KIB), ("16 MiB", 16 * MIB)]:
+        name = f"mallocAndFree/{size}"
+        times = best_in_turns(rounds, lambda: stock.seconds(name), lambda: off.seconds(name),
+                              lambda: on.seconds(name))
+        row(work, *map(microseconds, times), f"**{times[2] / times[1]:.1f}**")
+
+
+def kernels(builder: Builder, _rounds: int) -> None:
+    def total(program: Program, kernel: str) -> int:
+        counts = replace(program, options="device_canaries=0").run(kernel, sim="stats=1")[1]
+        return int(re.findall(r"instructions=(\d+)", counts)[0])
+
+    programs = [builder.compile("kernels.hip", "ours-unchecked", "-fno-gpu-sanitize"),
+                builder.compile("kernels.hip", "ours")]
+    table("Kernel", "Wave instructions", "Instrumented", "Ratio")
+    for work, kernel in [("`y += 2 * x`", "saxpy"), ("Matrix product", "matrix"),
+                         ("The same in `__shared__` tiles", "tiled"), ("20 sines for each load", "sines")]:
+        before, after = (total(program, kernel) - total(program, "none") for program in programs)
+        row(work, f"{before:,}", f"{after:,}", f"**{after / before:.1f}**")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (calls, memory, canaries, kernels)}
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--rocm", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    for name in [arguments.only] if arguments.only else parts:
+        parts[name](Builder(arguments.build, arguments.rocm), arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -66,7 +66,7 @@ void deviceMemory() {
     return bytes;
   };
   const uint64_t before = available();
-  std::vector<char *> blocks(std::min<size_t>(4096 * MiB / size, 100000));
+  std::vector<char *> blocks(std::min<size_t>(4096 * MiB / size, 20000));
   for (char *&block : blocks)
     block = allocate(hsa.vram, size);
   printf(R"({"per_block": %zu})"

@@ -85,11 +85,13 @@ def memory(builder: Builder, rounds: int) -> None:
     table("16 GiB block: added resident memory", "Of that, shadow")
     row(f"{huge['resident'] / KIB:.0f} KiB", f"{huge['shadow'] / KIB:.0f} KiB")
 
-    table("Block", "VRAM under stock", "Under ours", "Added")
-    for kib in (4, 64, 200, 512, 1024, 1536, 2040, 2044):
-        before, after = (program.figures("device-memory", str(kib * KIB))["per_block"] / KIB
-                         for program in (stock, ours))
-        row(*(f"{value:.0f} KiB" for value in (kib, before, after, after - before)))
+    table("Block", "VRAM under stock", "Added by us", "Added without ROCr's packing")
+    for kib in (4, 64, 200, 512, 1024, 1536, 2044):
+        before, after, unpacked_before, unpacked_after = (
+            replace(program, packs=packs).figures("device-memory", str(kib * KIB))["per_block"]
+            for packs in (True, False) for program in (stock, ours))
+        sizes = (kib * KIB, before, after - before, unpacked_after - unpacked_before)
+        row(*(f"{size / KIB:.0f} KiB" for size in sizes))
 
 
 def canaries(builder: Builder, rounds: int) -> None:

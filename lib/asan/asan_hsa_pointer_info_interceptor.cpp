@@ -11,6 +11,7 @@
 
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_hsa_interceptors.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 using namespace __asan;
 
@@ -48,6 +49,52 @@ static bool IsInRoundedBlock(const DeviceBlock &block, const void *ptr) {
          reinterpret_cast<uptr>(ptr) - block.beg < info.size_in_bytes;
 }
 
+// ROCr's answers about the blocks that it carves from one pool differ only in
+// address and size. Repeating the last one spares its search, which the blocks
+// in the quarantine slow down. Usable when zero-initialized.
+class LastAnswer {
+ public:
+  void Keep(const DeviceBlock &block, const HsaPointerInfo &answer) {
+    if (!IsOrdinary(block) || answer.size > sizeof(bytes_))
+      return;
+    internal_memcpy(bytes_, &answer, answer.size);
+    source_ = block.source;
+    generation_ = GetAmdgpuTopology().generation();
+    knows_rounding_ = !IsAligned(block.size, GetPageSizeCached());
+    rounds_ = answer.size_in_bytes != block.size;
+  }
+
+  bool Repeat(const DeviceBlock &block, HsaPointerInfo *answer) const {
+    const uptr rounded = RoundUpTo(block.size, GetPageSizeCached());
+    if (generation_ != GetAmdgpuTopology().generation() ||
+        answer->size != kept_.size || !(block.source == source_) ||
+        !IsOrdinary(block) || (rounded != block.size && !knows_rounding_))
+      return false;
+    internal_memcpy(answer, bytes_, kept_.size);
+    answer->agent_base = block.beg;
+    answer->host_base = kept_.host_base ? block.beg : 0;
+    answer->size_in_bytes = rounds_ ? rounded : block.size;
+    return true;
+  }
+
+ private:
+  static bool IsOrdinary(const DeviceBlock &block) {
+    return AmdgpuMemFuncs::IsInterchangeable(block.source) &&
+           !(block.flags & (DeviceBlock::kAltered | DeviceBlock::kExported));
+  }
+
+  union {
+    HsaPointerInfo kept_;
+    char bytes_[56];  // A longer struct has fields that we know nothing of.
+  };
+  DeviceSource source_;
+  uptr generation_;
+  bool knows_rounding_;
+  bool rounds_;
+};
+
+static THREADLOCAL LastAnswer last_answer;
+
 HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
                 HsaListAllocator allocate_list, u32 *agent_count,
                 HsaHandle **agents) {
@@ -63,6 +110,10 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
     ptr = AddressUnknownToRuntime();
   }
 
+  if (is_ours && info && !allocate_list && call.admitted() &&
+      last_answer.Repeat(block, info))
+    return kHsaSuccess;
+
   // A caller's struct may end anywhere, even in the middle of a field.
   HsaPointerInfo whole = {};
   whole.size = sizeof(whole);
@@ -77,8 +128,8 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
       ptr, answer, allocate_list ? AllocateList : nullptr, agent_count, agents,
       &status);
   program_list_allocator = outer_allocator;
-  if (answered && is_ours)
-    RemovePadding(block, answer);
+  if (answered && is_ours && RemovePadding(block, answer))
+    last_answer.Keep(block, *answer);
   if (answered && is_short) {
     whole.size = info->size;
     internal_memcpy(info, &whole, whole.size);

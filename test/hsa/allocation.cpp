@@ -82,7 +82,9 @@ static void introspection() {
 
   const size_t before = __sanitizer_get_current_allocated_bytes();
   release(block);
-  EXPECT_EQ(before - __sanitizer_get_current_allocated_bytes(), Size);
+  // ROCr's own thread may allocate a little meanwhile.
+  const size_t freed = before - __sanitizer_get_current_allocated_bytes();
+  EXPECT(Size - Page < freed && freed < Size + Page);
   EXPECT(!__sanitizer_get_ownership(block));
   EXPECT(__asan_get_free_stack(block, frames, 4, &thread) > 1);
 }

@@ -31,7 +31,8 @@ public:
   void run() {
     using Step = void (RandomProgram::*)(Block &);
     constexpr Step Steps[] = {
-        &RandomProgram::replace,     &RandomProgram::query,
+        &RandomProgram::replace,     &RandomProgram::replace,
+        &RandomProgram::replace,     &RandomProgram::queryAll,
         &RandomProgram::query,       &RandomProgram::setUserdata,
         &RandomProgram::allowAccess, &RandomProgram::addCallback,
         &RandomProgram::fill,        &RandomProgram::copy,
@@ -70,7 +71,6 @@ private:
     const bool isSlab = where < 2 && block.size % (2 * MiB) == 0;
     printf("allocate %zu in %zu: %#x, misaligned by %zu\n", block.size, where,
            status, uintptr_t(begin) % (isSlab ? 2 * MiB : Page));
-    allowAccess(block);
     memset(begin, static_cast<int>(below(256)), block.size);
   }
 
@@ -88,6 +88,11 @@ private:
     create(block);
   }
 
+  void queryAll(Block &) {
+    for (Block &block : blocks)
+      query(block);
+  }
+
   // Whether the rest of the last page belongs to the block depends on the
   // version. Beyond it lie redzones, or a neighbour.
   void query(Block &block) {
@@ -96,8 +101,13 @@ private:
     hsa_amd_pointer_info_t info{sizeof info};
     uint32_t count = 0;
     hsa_agent_t *agents = nullptr;
-    const hsa_status_t status = hsa_amd_pointer_info(
-        block.begin + offset, &info, malloc, &count, &agents);
+    // Without a grant of its own, a block shows those of its neighbours.
+    const bool listsAgents = below(8) == 0;
+    if (listsAgents)
+      allowAccess(block);
+    const hsa_status_t status =
+        hsa_amd_pointer_info(block.begin + offset, &info,
+                             listsAgents ? malloc : nullptr, &count, &agents);
     printf("info at %zu of %zu: %#x, type %d", offset, block.size, status,
            info.type);
     if (info.type != HSA_EXT_POINTER_TYPE_UNKNOWN)
@@ -140,6 +150,7 @@ private:
   }
 
   void fill(Block &block) {
+    allowAccess(block);
     const size_t words = std::min(block.size, Page) / 4;
     const size_t first = below(words + 1);
     printf("fill: %#x\n", hsa_amd_memory_fill(block.begin + 4 * first, random(),
@@ -147,9 +158,11 @@ private:
   }
 
   template <typename Copy> void copyPart(Block &to, Copy copyBytes) {
-    const Block &from = anyBlock();
+    Block &from = anyBlock();
     if (&from == &to)
       return;
+    allowAccess(from);
+    allowAccess(to);
     const size_t size = 1 + below(std::min({from.size, to.size, 2 * Page}));
     const char *source = from.begin + from.size - size;
     char *destination = to.begin + below(to.size - size + 1);

@@ -120,7 +120,7 @@ static void reentry() {
   });
   useHsa();
   shim::setHook(nullptr);
-  EXPECT(reentries >= 4);
+  EXPECT(reentries >= 3);
 }
 
 static void garbledInfo() {

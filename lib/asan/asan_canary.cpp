@@ -152,6 +152,8 @@ static void VerifyAll(CanaryOccasion occasion, u64 finished_launch = 0) {
 }
 
 static void VerifyAtExit() {
+  if (!atomic_load_relaxed(&stopped))
+    AwaitRunningKernels();
   VerifyAll(CanaryOccasion::kExit);
   atomic_store_relaxed(&verified_at_exit, 1);
 }

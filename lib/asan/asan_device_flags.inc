@@ -38,9 +38,6 @@ ASAN_FLAG(bool, device_canaries_after_kernel, false,
 ASAN_FLAG(int, device_canary_timeout, 30,
           "Seconds for which the canaries wait for a kernel, or for a copy of "
           "their own.")
-ASAN_FLAG(const char *, report_copy_path, "",
-          "If set, all that the sanitizer prints is also appended to the file "
-          "<report_copy_path>.<pid>.")
 ASAN_FLAG(const char *, hsa_library, "",
           "File of the HSA runtime (libhsa-runtime64.so.1), where it cannot be "
           "found among the loaded libraries.")

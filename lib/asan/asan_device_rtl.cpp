@@ -20,6 +20,7 @@
 #include "asan/asan_hsa_reservations.h"
 #include "asan/asan_kernel_checks.h"
 #include "asan/asan_kernel_mailbox.h"
+#include "asan/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
 
 namespace __asan {
@@ -96,6 +97,7 @@ void InitializeDeviceChecks() {
                  1 << 24);
   RequireInRange("kernel_exit_timeout", flags()->kernel_exit_timeout, 1 << 24);
   InitializeCanaries();
+  InitializeReportCopy();
   HsaLibrary().SetPath(flags()->hsa_library);
   HipLibrary().SetPath(flags()->hip_library);
   InitializeAmdgpuLifetime({OnRuntimeStart, BeforeRuntimeShutdown, OnRuntimeEnd,

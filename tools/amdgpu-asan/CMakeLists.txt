@@ -21,25 +21,49 @@ if(NOT DEFINED AMDGPU_ASAN_LLVM_VERSION)
 endif()
 configure_file(config.h.in config.h @ONLY)
 
+# It loads whichever ROCm is there, which may need a newer libstdc++ than the system's.
+add_executable(amdgpu-asan-probe doctor/probe.cpp)
+target_compile_options(amdgpu-asan-probe PRIVATE ${AMDGPU_ASAN_WARNINGS} -fno-exceptions)
+target_link_options(amdgpu-asan-probe PRIVATE -nostdlib++)
+find_path(AMDGPU_ASAN_HSA_INCLUDE hsa/hsa.h REQUIRED PATHS /opt/rocm/include
+  DOC "ROCr's headers (Debian: libhsa-runtime-dev)")
+target_include_directories(amdgpu-asan-probe SYSTEM PRIVATE "${AMDGPU_ASAN_HSA_INCLUDE}")
+set_target_properties(amdgpu-asan-probe PROPERTIES
+  OUTPUT_NAME probe RUNTIME_OUTPUT_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}/doctor")
+configure_file(doctor/planted_bugs.hip "${AMDGPU_ASAN_LIB_DIR}/doctor/planted_bugs.hip" COPYONLY)
+
 add_executable(amdgpu-asan
   clang_arguments.cpp
   compile.cpp
   compiler_flags.cpp
   device_libraries.cpp
+  doctor/doctor.cpp
+  doctor/machine.cpp
+  doctor/planting.cpp
+  files.cpp
+  gpu_targets.cpp
   help.cpp
   installation.cpp
+  launchers.cpp
   main.cpp
   process.cpp
+  report/findings.cpp
+  report/frame.cpp
+  report/json.cpp
+  report/report_file.cpp
+  report/sarif.cpp
   rocm.cpp
   run.cpp
+  supervise.cpp
+  suppressions.cpp
   toolchain.cpp)
 target_compile_options(amdgpu-asan PRIVATE ${AMDGPU_ASAN_WARNINGS})
-target_include_directories(amdgpu-asan PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(amdgpu-asan PRIVATE . .. "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(amdgpu-asan SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Only the few objects that are used, and none of LLVMSupport's own libraries.
 target_link_libraries(amdgpu-asan PRIVATE
-  $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+  $<TARGET_FILE:LLVMBitstreamReader> $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
 target_link_options(amdgpu-asan PRIVATE LINKER:--gc-sections)
 set_target_properties(amdgpu-asan PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${AMDGPU_ASAN_BIN_DIR}")
-add_dependencies(amdgpu-asan amdgpu-asan-launcher)
+add_dependencies(amdgpu-asan amdgpu-asan-launcher amdgpu-asan-probe)

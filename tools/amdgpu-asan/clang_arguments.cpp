@@ -46,6 +46,16 @@ bool ClangArguments::hasAny(
          Expanded.end();
 }
 
+bool ClangArguments::compilesKernels() const {
+  const auto IsHip = [](const std::string &Argument) {
+    return Argument.ends_with(".hip") || Argument == "-xhip";
+  };
+  const Arguments Language{"-x", "hip"};
+  return (std::ranges::any_of(Expanded, IsHip) ||
+          !std::ranges::search(Expanded, Language).empty()) &&
+         !hasAny({"--offload-host-only", "--cuda-host-only"});
+}
+
 std::optional<std::string>
 ClangArguments::valueOf(std::string_view Option) const {
   const std::string Prefix = std::string(Option) + '=';

@@ -20,6 +20,9 @@ public:
   bool empty() const { return Expanded.empty(); }
   bool hasAny(std::initializer_list<std::string_view> Flags) const;
 
+  /// Whether HIP source is among the inputs, and its kernels are compiled.
+  bool compilesKernels() const;
+
   /// The value in the last OPTION=VALUE.
   std::optional<std::string> valueOf(std::string_view Option) const;
 

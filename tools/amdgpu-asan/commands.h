@@ -10,6 +10,10 @@ namespace amdgpu_asan {
 
 void compileCxx(const Arguments &Args);
 void compileC(const Arguments &Args);
+void launchClangxx(const Arguments &Args);
+void launchClang(const Arguments &Args);
+void launchHipcc(const Arguments &Args);
+void doctor(const Arguments &Args);
 void printFlags(const Arguments &Args);
 void run(const Arguments &Args);
 void printHelp(const Arguments &Args);

@@ -36,15 +36,6 @@ static void addRuntime(Arguments &Flags, const Installation &Parts,
     append(Flags, {"-Wl,-soname," + Shared.filename().string()});
 }
 
-static std::optional<Rocm> rocmNamedBy(const ClangArguments &User) {
-  for (const auto &Root :
-       {User.valueOf("--hip-path"), getVariable("HIP_PATH"),
-        User.valueOf("--rocm-path"), getVariable("ROCM_PATH")})
-    if (Root)
-      return Rocm{*Root};
-  return std::nullopt;
-}
-
 static bool checksKernels(const ClangArguments &User) {
   return !User.hasAny({"-fno-gpu-sanitize"}) || User.hasAny({"-fgpu-sanitize"});
 }
@@ -93,7 +84,7 @@ static void addRocm(Arguments &Flags, const Installation &Parts,
   if (!User.hasAny({"--hip-link"}))
     append(Flags, {"-no-hip-rt"});
 
-  std::optional<Rocm> Stack = rocmNamedBy(User);
+  std::optional<Rocm> Stack = Rocm::namedBy(User);
   if (!Stack) {
     Stack = Rocm::findInstalled();
     if (Stack)
@@ -104,6 +95,8 @@ static void addRocm(Arguments &Flags, const Installation &Parts,
     Libraries = getVariable("HIP_DEVICE_LIB_PATH");
   if (!Libraries && Stack)
     Libraries = Stack->deviceLibraries();
+  if (User.compilesKernels() && !User.hasAny({"-nogpulib", "-nogpuinc"}))
+    requireUsableRocm(Stack, Libraries);
   addDeviceLibraries(Flags, Parts, Libraries, User);
   if (const auto Major = Stack ? Stack->hipMajorVersion() : std::nullopt;
       Major && *Major < FirstHipWithCodeObject5)

@@ -3,6 +3,7 @@
 #include "device_libraries.h"
 
 #include "error.h"
+#include "files.h"
 #include "process.h"
 
 #include <functional>

@@ -11,6 +11,7 @@ namespace amdgpu_asan {
 
 /// From 125 on as in env(1), so that they stand apart from a program's own.
 enum class ExitStatus : std::uint8_t {
+  BugMissed = 1,
   Usage = 2,
   Failure = 125,
   CannotExecute = 126,

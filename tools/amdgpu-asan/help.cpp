@@ -16,12 +16,24 @@ Usage:
   amdgpu-asan flags [ARGS...]  print what c++ adds, for other build systems
   amdgpu-asan run [OPTIONS] -- PROGRAM [ARGS...]
                                run a program and its children with checks on
+  amdgpu-asan doctor [--sim[=KEY=VALUE,...]] [--gpu-fault]
+                               say what can be checked here, and prove it
   amdgpu-asan --help | --version
 
 Options of run:
   --sim[=KEY=VALUE,...]  use a simulated GPU; the defaults are
                          gpus=1,vram_mb=16384,small_bar=0,xnack=1
   --bare                 add no sanitizer, for comparisons
+  --report FILE          write all reports to FILE.json or FILE.sarif
+  --error-exitcode N     exit with N if any process has reported an error
+  --suppressions FILE    hide known errors; lines such as kernel:NAME,
+                         leak:FUNCTION or interceptor_via_fun:FUNCTION
+
+Options of doctor:
+  --gpu-fault            also cause a memory fault on a real GPU
+
+Compilers for build systems:
+  amdgpu-asan-clang++, amdgpu-asan-clang, amdgpu-asan-hipcc
 
 Environment:
   ASAN_OPTIONS           the sanitizer's options; help=1 lists them
@@ -33,6 +45,10 @@ Examples:
     amdgpu-asan run -- ./app
   Run it without a GPU, on two simulated ones:
     amdgpu-asan run --sim=gpus=2 -- ./app
+  Build a CMake project:
+    cmake -B build -DCMAKE_HIP_COMPILER=amdgpu-asan-clang++
+  Fail a CI job on any finding, and keep the reports:
+    amdgpu-asan run --report asan.sarif --error-exitcode 1 -- ctest
   Check what a Python script loads:
     amdgpu-asan run -- python3 train.py
 )";

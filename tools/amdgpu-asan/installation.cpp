@@ -3,15 +3,12 @@
 #include "installation.h"
 
 #include "error.h"
+#include "files.h"
 #include "launcher/protocol.h"
-#include "process.h"
 
 #include <functional>
 #include <string>
 #include <system_error>
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace fs = std::filesystem;
 
@@ -19,24 +16,6 @@ namespace amdgpu_asan {
 
 static bool fitsPreloadList(const fs::path &Path) {
   return Path.native().find_first_of(PreloadSeparators) == std::string::npos;
-}
-
-fs::path privateTemporaryFolder() {
-  fs::path Temporary = getVariable("TMPDIR").value_or("");
-  if (!Temporary.is_absolute() || !fitsPreloadList(Temporary))
-    Temporary = "/tmp";
-  fs::path Folder = Temporary / ("amdgpu-asan-" + std::to_string(geteuid()));
-
-  constexpr mode_t OthersWrite = S_IWGRP | S_IWOTH;
-  mkdir(Folder.c_str(), ACCESSPERMS & ~OthersWrite);
-  struct stat Status{};
-  if (lstat(Folder.c_str(), &Status) != 0 || !S_ISDIR(Status.st_mode) ||
-      Status.st_uid != geteuid() || (Status.st_mode & OthersWrite))
-    throw Error(ExitStatus::Failure,
-                "cannot use " + Folder.string() +
-                    " as a folder that only you can write to; remove it, or "
-                    "set TMPDIR to another place");
-  return Folder;
 }
 
 Installation Installation::locate() {
@@ -85,6 +64,14 @@ fs::path Installation::simulator() const { return part("libamdgpu-sim.so"); }
 
 fs::path Installation::launcher() const {
   return part("libamdgpu-asan-launcher.so");
+}
+
+fs::path Installation::cmakeRocmRoot() const { return part("rocm"); }
+
+fs::path Installation::probe() const { return part("doctor/probe"); }
+
+fs::path Installation::plantedBugs() const {
+  return part("doctor/planted_bugs.hip");
 }
 
 } // namespace amdgpu_asan

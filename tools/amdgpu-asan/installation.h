@@ -21,6 +21,9 @@ public:
   std::filesystem::path deviceRuntime() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;
+  std::filesystem::path cmakeRocmRoot() const;
+  std::filesystem::path probe() const;
+  std::filesystem::path plantedBugs() const;
 
 private:
   explicit Installation(std::filesystem::path Folder)
@@ -29,10 +32,6 @@ private:
 
   std::filesystem::path Folder; ///< PREFIX/lib/amdgpu-asan
 };
-
-/// A folder for links that only this user can change. It outlives the run,
-/// because the program's descendants may.
-std::filesystem::path privateTemporaryFolder();
 
 } // namespace amdgpu_asan
 

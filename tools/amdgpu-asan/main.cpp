@@ -21,6 +21,8 @@ struct Subcommand {
 constexpr std::array Subcommands{
     Subcommand{"c++", compileCxx},         Subcommand{"cc", compileC},
     Subcommand{"flags", printFlags},       Subcommand{"run", run},
+    Subcommand{"clang++", launchClangxx},  Subcommand{"clang", launchClang},
+    Subcommand{"hipcc", launchHipcc},      Subcommand{"doctor", doctor},
     Subcommand{"--help", printHelp},       Subcommand{"-h", printHelp},
     Subcommand{"--version", printVersion},
 };

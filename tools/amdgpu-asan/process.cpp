@@ -3,6 +3,7 @@
 #include "process.h"
 
 #include "error.h"
+#include "files.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -10,6 +11,9 @@
 #include <sstream>
 #include <system_error>
 
+#include <llvm/Support/Program.h>
+
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -18,6 +22,12 @@ namespace amdgpu_asan {
 
 static bool isExecutableFile(const fs::path &Path) {
   return access(Path.c_str(), X_OK) == 0 && fs::is_regular_file(Path);
+}
+
+Termination Termination::of(int WaitStatus) {
+  if (WIFSIGNALED(WaitStatus))
+    return {0, WTERMSIG(WaitStatus)};
+  return {WEXITSTATUS(WaitStatus), 0};
 }
 
 std::optional<std::string> getVariable(const char *Name) {
@@ -46,6 +56,19 @@ std::optional<fs::path> findProgram(const std::string &Name) {
         isExecutableFile(Path))
       return Path;
   return std::nullopt;
+}
+
+Captured capture(const Arguments &Command) {
+  constexpr unsigned Seconds = 120;
+  const TemporaryFolder Folder;
+  const std::string File = Folder.path() / "output";
+  replaceFile(File, "");
+  const std::vector<llvm::StringRef> Argv(Command.begin(), Command.end());
+  std::string Failure;
+  const int Status =
+      llvm::sys::ExecuteAndWait(Command.front(), Argv, std::nullopt,
+                                {"", File, File}, Seconds, 0, &Failure);
+  return {Status == 0, readFile(File) + Failure};
 }
 
 static Error explainFailedExec(const std::string &Program, int Cause) {

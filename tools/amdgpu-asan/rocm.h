@@ -3,12 +3,16 @@
 #ifndef AMDGPU_ASAN_ROCM_H
 #define AMDGPU_ASAN_ROCM_H
 
+#include "clang_arguments.h"
+
 #include <filesystem>
 #include <optional>
 
 namespace amdgpu_asan {
 
 struct Rocm {
+  /// The one that the arguments or the environment name.
+  static std::optional<Rocm> namedBy(const ClangArguments &User);
   /// The first of the usual places that holds HIP.
   static std::optional<Rocm> findInstalled();
 
@@ -17,6 +21,11 @@ struct Rocm {
 
   std::filesystem::path Root;
 };
+
+/// Throws an Error unless our clang can compile kernels with these.
+void requireUsableRocm(
+    const std::optional<Rocm> &Stack,
+    const std::optional<std::filesystem::path> &DeviceLibraries);
 
 /// Throws an Error unless this process may use the GPU driver.
 void requireGpu();

@@ -2,12 +2,18 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "commands.h"
 #include "error.h"
+#include "files.h"
 #include "installation.h"
 #include "launcher/protocol.h"
+#include "report/report_file.h"
 #include "rocm.h"
 #include "sim/settings.h"
+#include "supervise.h"
+#include "suppressions.h"
 #include "toolchain.h"
 
+#include <charconv>
+#include <cstdint>
 #include <cstdlib>
 #include <optional>
 #include <string>
@@ -18,10 +24,23 @@ namespace {
 
 struct RunOptions {
   std::optional<std::string> SimulatorSettings;
+  std::optional<std::string> Report;
+  std::optional<int> ErrorExitCode;
+  Arguments Suppressions;
   bool Bare = false;
   bool Help = false;
   Arguments Command;
 };
+
+int parseExitCode(const std::string &Text) {
+  std::uint8_t Code = 0;
+  const char *End = Text.data() + Text.size();
+  if (const auto [Rest, Failure] = std::from_chars(Text.data(), End, Code);
+      Failure != std::errc() || Rest != End)
+    throw usageError("--error-exitcode takes a number from 0 to 255, not '" +
+                     Text + "'");
+  return Code;
+}
 
 RunOptions parseOptions(const Arguments &Args) {
   constexpr std::string_view SimWithSettings = "--sim=";
@@ -31,7 +50,22 @@ RunOptions parseOptions(const Arguments &Args) {
     const std::string &Option = *Next++;
     if (Option == "--")
       break;
-    if (Option == "--bare") {
+    // For both NAME VALUE and NAME=VALUE.
+    const std::string Name = Option.substr(0, Option.find('='));
+    const auto Value = [&] {
+      if (Name != Option)
+        return Option.substr(Name.size() + 1);
+      if (Next == Args.end() || Next->starts_with("--"))
+        throw usageError(Name + " needs a value");
+      return *Next++;
+    };
+    if (Name == "--report") {
+      Options.Report = Value();
+    } else if (Name == "--error-exitcode") {
+      Options.ErrorExitCode = parseExitCode(Value());
+    } else if (Name == "--suppressions") {
+      Options.Suppressions.push_back(Value());
+    } else if (Option == "--bare") {
       Options.Bare = true;
     } else if (Option == "--help" || Option == "-h") {
       Options.Help = true;
@@ -78,6 +112,41 @@ void setUpPreloading(const RunOptions &Options) {
   setVariable("LD_PRELOAD", List);
 }
 
+void setUpEnvironment(const RunOptions &Options) {
+  bool Xnack = true;
+  if (Options.SimulatorSettings)
+    Xnack = setUpSimulator(*Options.SimulatorSettings);
+  else
+    requireGpu();
+  setVariableIfUnset("HSA_XNACK", Xnack ? "1" : "0");
+  if (const auto Symbolizer = findSymbolizer())
+    setVariableIfUnset("ASAN_SYMBOLIZER_PATH", absolute(*Symbolizer));
+  applySuppressions(Options.Suppressions);
+  setUpPreloading(Options);
+}
+
+/// A run inside a run leaves the outer one the reports that it would have got.
+void passOn(const std::filesystem::path &Reports, const std::string &Outer) {
+  std::error_code Ignored;
+  std::filesystem::copy(Reports, Outer, Ignored);
+}
+
+Termination runAndCollect(const RunOptions &Options,
+                          const std::optional<ReportFile> &Report) {
+  const TemporaryFolder Folder;
+  const auto OuterFolder = getVariable(ReportFolderVariable);
+  setVariable(ReportFolderVariable, Folder.path());
+  const Termination End = supervise(Options.Command);
+  const RunRecord Run{Options.Command, End, Findings::collect(Folder.path())};
+  if (OuterFolder)
+    passOn(Folder.path(), *OuterFolder);
+  if (Report)
+    Report->write(Run);
+  if (Options.ErrorExitCode && !Run.Found.Errors.empty())
+    return {*Options.ErrorExitCode, 0};
+  return End;
+}
+
 } // namespace
 
 void run(const Arguments &Args) {
@@ -89,15 +158,12 @@ void run(const Arguments &Args) {
   if (Options.Command.empty())
     throw usageError("nothing to run: name a program after 'run --'");
 
-  bool Xnack = true;
-  if (Options.SimulatorSettings)
-    Xnack = setUpSimulator(*Options.SimulatorSettings);
-  else
-    requireGpu();
-  setVariableIfUnset("HSA_XNACK", Xnack ? "1" : "0");
-  if (const auto Symbolizer = findSymbolizer())
-    setVariableIfUnset("ASAN_SYMBOLIZER_PATH", absolute(*Symbolizer));
-  setUpPreloading(Options);
+  std::optional<ReportFile> Report;
+  if (Options.Report)
+    Report.emplace(*Options.Report);
+  setUpEnvironment(Options);
+  if (Report || Options.ErrorExitCode)
+    endLike(runAndCollect(Options, Report));
   execute(std::move(Options.Command));
 }
 

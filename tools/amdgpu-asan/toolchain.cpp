@@ -14,11 +14,25 @@ namespace amdgpu_asan {
 
 constexpr const char *ClangVariable = "AMDGPU_ASAN_CLANG";
 
-/// Prefers the LLVM of the build, whose headers the resource directory holds.
-static std::optional<fs::path> findLlvmTool(const std::string &Name) {
+std::optional<fs::path> findLlvmTool(const std::string &Name) {
   if (auto Tool = findProgram(fs::path(LlvmToolsFolder) / Name))
     return Tool;
   return findProgram(Name + "-" + LlvmMajorVersion);
+}
+
+/// The device runtime is bitcode, and the resource directory has clang's own
+/// headers. Both are those of one LLVM.
+static void requireOurVersion(const fs::path &Clang) {
+  const std::string Said = capture({Clang, "--version"}).Output;
+  if (Said.find(std::string("clang version ") + LlvmMajorVersion + ".") ==
+      std::string::npos)
+    throw Error(ExitStatus::Failure,
+                std::string(ClangVariable) + " names '" +
+                    Said.substr(0, Said.find('\n')) +
+                    "', but the device runtime and the headers are for clang " +
+                    LlvmMajorVersion +
+                    "; use that, or check host code alone "
+                    "with 'pkg-config amdgpu-asan-host-clang'");
 }
 
 fs::path findClang() {
@@ -26,8 +40,10 @@ fs::path findClang() {
                              LlvmMajorVersion + ", or set " + ClangVariable +
                              " to its path";
   if (const auto Named = getVariable(ClangVariable)) {
-    if (const auto Clang = findProgram(*Named))
+    if (const auto Clang = findProgram(*Named)) {
+      requireOurVersion(*Clang);
       return *Clang;
+    }
     throw Error(ExitStatus::NotFound,
                 "cannot find the compiler '" + *Named + "'" + Remedy);
   }

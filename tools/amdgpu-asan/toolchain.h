@@ -5,10 +5,14 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 namespace amdgpu_asan {
 
-/// Throws an Error if there is none.
+/// Prefers the LLVM of the build, whose headers the resource directory holds.
+std::optional<std::filesystem::path> findLlvmTool(const std::string &Name);
+
+/// Throws an Error if there is none that can work.
 std::filesystem::path findClang();
 
 std::optional<std::filesystem::path> findSymbolizer();

@@ -1,0 +1,61 @@
+// One small bug of each kind, chosen by the argument, for amdgpu-asan doctor.
+// Apart from "fault", each stays inside memory that the sanitizer owns.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include <hip/hip_runtime.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+constexpr int Count = 10;
+
+__device__ int Table[Count];
+
+__global__ void copyOne(int *To, const int *From) { *To = *From; }
+
+__global__ void setTable(int Index) { Table[Index] = 1; }
+
+static void check(hipError_t Status) {
+  if (Status != hipSuccess) {
+    std::fprintf(stderr, "HIP failed: %s\n", hipGetErrorName(Status));
+    std::exit(EXIT_FAILURE);
+  }
+}
+
+static void copyOnGpu(int *To, const int *From) {
+  copyOne<<<1, 1>>>(To, From);
+  check(hipGetLastError());
+  check(hipDeviceSynchronize());
+}
+
+int main(int Argc, char **Argv) {
+  const auto Is = [&](const char *Bug) {
+    return Argc > 1 && std::strcmp(Argv[1], Bug) == 0;
+  };
+  // Each of these is right at 0, and one element too far at 1.
+  const auto Excess = [&](const char *Bug) { return Is(Bug) ? 1 : 0; };
+  int *Device = nullptr, *Pinned = nullptr;
+  check(hipMalloc(&Device, Count * sizeof(int)));
+  check(hipHostMalloc(&Pinned, Count * sizeof(int)));
+  std::memset(Pinned, 0, Count * sizeof(int));
+
+  check(hipMemcpy(Device + Excess("copy"), Pinned, Count * sizeof(int),
+                  hipMemcpyHostToDevice));
+  copyOnGpu(Pinned, Device + Count - 1 + Excess("read"));
+  copyOnGpu(Is("fault") ? nullptr : Device + Count - 1 + Excess("write"),
+            Pinned);
+  setTable<<<1, 1>>>(Count - 1 + Excess("global"));
+  check(hipDeviceSynchronize());
+  const int Last = Pinned[Count - 1 + Excess("host")];
+
+  if (Is("mismatch"))
+    std::free(Device);
+  else if (!Is("leak"))
+    check(hipFree(Device));
+  if (Is("double-free"))
+    check(hipFree(Device));
+  if (Is("freed"))
+    copyOnGpu(Device, Pinned);
+  check(hipHostFree(Pinned));
+  return Last;
+}

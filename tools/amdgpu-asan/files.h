@@ -1,0 +1,36 @@
+// Whole files and temporary folders. Failures are thrown as Errors.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_FILES_H
+#define AMDGPU_ASAN_FILES_H
+
+#include <filesystem>
+#include <string>
+
+namespace amdgpu_asan {
+
+std::string readFile(const std::filesystem::path &Path);
+
+/// A reader sees the old contents or the new, and never a part.
+void replaceFile(const std::filesystem::path &Path, const std::string &Text);
+
+/// A folder that only this user can change, and whose path LD_PRELOAD and
+/// ASAN_OPTIONS can hold. It outlives the run, as the program's descendants
+/// may.
+std::filesystem::path privateTemporaryFolder();
+
+class TemporaryFolder {
+public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder &) = delete;
+  TemporaryFolder &operator=(const TemporaryFolder &) = delete;
+
+  const std::filesystem::path &path() const { return Path; }
+
+private:
+  std::filesystem::path Path;
+};
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_FILES_H

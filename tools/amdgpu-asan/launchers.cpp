@@ -1,0 +1,129 @@
+// amdgpu-asan-clang++, -clang and -hipcc: c++ and cc for a build system that
+// knows nothing of the checks.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "clang_arguments.h"
+#include "commands.h"
+#include "gpu_targets.h"
+#include "installation.h"
+#include "rocm.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <string>
+#include <string_view>
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+using namespace std::string_view_literals;
+
+namespace amdgpu_asan {
+
+constexpr std::string_view TargetOption = "--offload-arch=";
+
+static Arguments withCheckedTargets(Arguments Args) {
+  for (std::string &Argument : Args)
+    for (const std::string_view Option :
+         {TargetOption, "--cuda-gpu-arch="sv, "--amdgpu-target="sv})
+      if (Argument.starts_with(Option))
+        Argument = std::string(TargetOption) +
+                   withXnack(Argument.substr(Option.size()));
+  return Args;
+}
+
+/// CMake asks this to find ROCm, and takes the first answer. CMake 3.25 then
+/// looks for hip-lang in lib/cmake only.
+static void answerCMake(const Arguments &Args) {
+  if (Args != Arguments{"-v", "-print-targets"})
+    return;
+  std::optional<Rocm> Stack = Rocm::namedBy(ClangArguments(Args));
+  if (!Stack)
+    Stack = Rocm::findInstalled();
+  if (Stack && !exists(Stack->Root / "lib/cmake/hip-lang"))
+    std::cerr << "Found HIP installation: "
+              << Installation::locate().cmakeRocmRoot().string()
+              << ", for CMake\n";
+}
+
+void launchClangxx(const Arguments &Args) {
+  answerCMake(Args);
+  compileCxx(withCheckedTargets(Args));
+}
+
+void launchClang(const Arguments &Args) { compileC(withCheckedTargets(Args)); }
+
+static void appendWordsOf(const char *Variable, Arguments &Args) {
+  llvm::BumpPtrAllocator Allocator;
+  llvm::StringSaver Saver(Allocator);
+  llvm::SmallVector<const char *> Words;
+  llvm::cl::TokenizeGNUCommandLine(getVariable(Variable).value_or(""), Saver,
+                                   Words);
+  Args.insert(Args.end(), Words.begin(), Words.end());
+}
+
+/// hipcc takes C++ and CUDA sources for HIP, and C for C.
+static const char *languageOf(const std::string &Argument) {
+  constexpr std::array HipEndings{".cpp"sv, ".cxx"sv, ".cc"sv,
+                                  ".C"sv,   ".cu"sv,  ".hip"sv};
+  const std::string Ending = std::filesystem::path(Argument).extension();
+  if (Argument.starts_with('-') || Argument.starts_with('@'))
+    return nullptr;
+  if (std::ranges::find(HipEndings, Ending) != HipEndings.end())
+    return "hip";
+  return Ending == ".c" ? "c" : nullptr;
+}
+
+static Arguments withLanguages(const Arguments &Args) {
+  constexpr std::array TakeFileName{"-o"sv,  "-include"sv, "-imacros"sv,
+                                    "-D"sv,  "-MF"sv,      "-MT"sv,
+                                    "-MQ"sv, "-I"sv};
+  Arguments Result;
+  std::string_view Previous, Chosen = "none";
+  for (const std::string &Argument : Args) {
+    if (Previous == "-x" || (Argument.starts_with("-x") && Argument != "-x"))
+      Chosen = std::string_view(Argument).substr(Previous == "-x" ? 0 : 2);
+    const char *Language = languageOf(Argument);
+    if (Language && Chosen == "none" &&
+        std::ranges::find(TakeFileName, Previous) == TakeFileName.end())
+      Result.insert(Result.end(),
+                    {"-x", Language, Argument, "--start-no-unused-arguments",
+                     "-xnone", "--end-no-unused-arguments"});
+    else
+      Result.push_back(Argument);
+    Previous = Argument;
+  }
+  return Result;
+}
+
+void launchHipcc(const Arguments &Args) {
+  Arguments Given = withLanguages(Args);
+  if (std::erase(Given, "--genco"))
+    Given.emplace_back("--offload-device-only");
+  const ClangArguments User(Given);
+  const bool Links =
+      !User.hasAny({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only",
+                    "--offload-device-only", "--version", "--help"});
+  appendWordsOf("HIPCC_COMPILE_FLAGS_APPEND", Given);
+  if (Links)
+    appendWordsOf("HIPCC_LINK_FLAGS_APPEND", Given);
+  Given = withCheckedTargets(Given);
+
+  // What hipcc adds. The user's -O comes later, and wins.
+  Arguments Command{"--start-no-unused-arguments", "-O3"};
+  if (Links && !Args.empty())
+    Command.emplace_back("--hip-link");
+  if (User.compilesKernels() &&
+      !ClangArguments(Given).valueOf("--offload-arch"))
+    Command.push_back(
+        std::string(TargetOption) +
+        withXnack(getVariable("HCC_AMDGPU_TARGET").value_or("native")));
+  Command.emplace_back("--end-no-unused-arguments");
+  Command.insert(Command.end(), Given.begin(), Given.end());
+  compileCxx(Command);
+}
+
+} // namespace amdgpu_asan

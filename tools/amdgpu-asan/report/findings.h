@@ -1,0 +1,90 @@
+// What the sanitizer reported during a run, taken apart.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_REPORT_FINDINGS_H
+#define AMDGPU_ASAN_REPORT_FINDINGS_H
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace amdgpu_asan {
+
+/// What is not known is empty, or 0.
+struct Frame {
+  std::string Pc;
+  std::string Function;
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0;
+  std::string Module;
+  std::string ModuleOffset;
+};
+
+using Stack = std::vector<Frame>;
+
+struct Access {
+  bool IsWrite = false;
+  std::optional<std::uint64_t> Size;
+};
+
+struct Block {
+  std::string Begin;
+  std::uint64_t Size = 0;
+  std::int64_t Offset = 0; ///< Of the bad address, from Begin.
+  std::string Variable;
+  Stack Allocation;
+  Stack Free;
+};
+
+struct Launch {
+  std::string Kernel; ///< Empty for a graph.
+  Stack Frames;
+};
+
+struct Leak {
+  std::uint64_t Bytes = 0;
+  std::uint64_t Allocations = 0;
+};
+
+struct Process {
+  unsigned Pid = 0;
+  std::string Program;
+};
+
+struct Finding {
+  Process Source;
+  std::string Kind;
+  std::string Message;
+  std::string Address;
+  std::optional<unsigned> Device;
+  std::string Kernel;
+  std::optional<Access> Accessed;
+  Stack Frames;
+  std::optional<Block> Region;
+  std::vector<Launch> Launches;
+  std::optional<Leak> Leaked;
+  bool Complete = false; ///< False if the process died while printing it.
+  std::string Text;
+};
+
+struct Warning {
+  Process Source;
+  std::string Message;
+};
+
+struct Findings {
+  /// Reads the files that the runtimes have left in the folder.
+  static Findings collect(const std::filesystem::path &Folder);
+
+  std::vector<Finding> Errors;
+  std::vector<Warning> Warnings;
+};
+
+/// Holds that folder's path. The runtime knows this name too.
+inline constexpr const char *ReportFolderVariable = "AMDGPU_ASAN_REPORT_FOLDER";
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_REPORT_FINDINGS_H

@@ -1,0 +1,36 @@
+// The file formats of run --report. docs/reports.md describes them.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_REPORT_FORMATS_H
+#define AMDGPU_ASAN_REPORT_FORMATS_H
+
+#include "report_file.h"
+
+#include <string>
+#include <vector>
+
+#include <llvm/Support/JSON.h>
+
+namespace amdgpu_asan {
+
+llvm::json::Value asJson(const RunRecord &Run);
+llvm::json::Value asSarif(const RunRecord &Run);
+
+/// Names and paths are bytes, and JSON is Unicode.
+inline std::string jsonText(const std::string &Bytes) {
+  return llvm::json::isUTF8(Bytes) ? Bytes : llvm::json::fixUTF8(Bytes);
+}
+
+template <typename Item, typename Convert>
+llvm::json::Array jsonArray(const std::vector<Item> &Items, Convert ToValue) {
+  llvm::json::Array Values;
+  for (const Item &Each : Items)
+    Values.push_back(ToValue(Each));
+  return Values;
+}
+
+/// Null for a block that the report does not describe.
+llvm::json::Value blockAsJson(const Finding &Error);
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_REPORT_FORMATS_H

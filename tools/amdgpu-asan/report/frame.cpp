@@ -1,0 +1,93 @@
+// A frame reads "#N PC [in FUNCTION] PLACE", where PLACE is
+// FILE[:LINE[:COLUMN]] or (MODULE+OFFSET). Both the function and the path may
+// have spaces. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "frame.h"
+
+#include <utility>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Twine.h>
+
+using llvm::StringRef;
+
+namespace amdgpu_asan {
+
+/// Whether what follows a function's parameters is still part of its name.
+static bool continuesName(StringRef Rest) {
+  constexpr const char *Words[] = {"const ", "const::", "volatile ", "& ",
+                                   "&& ",    "(.",      "[clone "};
+  return llvm::any_of(Words,
+                      [&](const char *Word) { return Rest.starts_with(Word); });
+}
+
+/// The position of the space between the function and the place.
+static size_t findEndOfFunction(StringRef Text) {
+  size_t AfterParameters = StringRef::npos;
+  int Depth = 0;
+  for (size_t I = 0; I != Text.size(); ++I) {
+    Depth +=
+        static_cast<int>(Text[I] == '(') - static_cast<int>(Text[I] == ')');
+    if (Text[I] != ' ' || Depth != 0 || I == 0)
+      continue;
+    const StringRef Rest = Text.drop_front(I + 1);
+    if ((Rest.starts_with("/") && !Rest.starts_with("/ ")) ||
+        Rest.starts_with("(/") || Rest.starts_with("(<unknown"))
+      return I;
+    if (Text[I - 1] == ')' && Rest.contains(':') &&
+        AfterParameters == StringRef::npos)
+      AfterParameters = I;
+  }
+  // The path is relative. A C function has no parameters to go by.
+  if (AfterParameters == StringRef::npos)
+    return Text.ends_with(")") ? Text.rfind(" (") : Text.find(' ');
+  size_t End = AfterParameters;
+  while (End != StringRef::npos && continuesName(Text.drop_front(End + 1)))
+    End = Text.find(' ', End + 1);
+  return End;
+}
+
+static bool takeTrailingNumber(StringRef &Text, unsigned &Number) {
+  const auto [Front, Back] = Text.rsplit(':');
+  if (Back.getAsInteger(10, Number))
+    return false;
+  Text = Front;
+  return true;
+}
+
+static void parsePlace(StringRef Place, Frame &Result) {
+  if (Place.starts_with("(") && Place.ends_with(")")) {
+    const auto [Module, Offset] = Place.drop_front().drop_back().rsplit("+0x");
+    if (!Offset.empty()) {
+      Result.Module = Module;
+      Result.ModuleOffset = ("0x" + Offset).str();
+    }
+    return;
+  }
+  unsigned Number = 0;
+  if (takeTrailingNumber(Place, Result.Line) &&
+      takeTrailingNumber(Place, Number))
+    Result.Column = std::exchange(Result.Line, Number);
+  Result.File = Place;
+}
+
+std::optional<Frame> parseFrame(StringRef Line) {
+  unsigned Number = 0;
+  Line = Line.ltrim(' ');
+  if (!Line.consume_front("#") || Line.consumeInteger(10, Number) ||
+      !Line.starts_with(" 0x"))
+    return std::nullopt;
+  auto [Pc, Rest] = Line.drop_front().split(' ');
+  Frame Result;
+  Result.Pc = Pc;
+  if (Rest.ends_with(")"))
+    Rest = Rest.rsplit(" (BuildId: ").first;
+  if (Rest.consume_front("in ")) {
+    const size_t End = findEndOfFunction(Rest);
+    Result.Function = Rest.take_front(End);
+    Rest = Rest.substr(End);
+  }
+  parsePlace(Rest.ltrim(' '), Result);
+  return Result;
+}
+
+} // namespace amdgpu_asan

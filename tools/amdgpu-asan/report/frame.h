@@ -1,0 +1,18 @@
+// Reads a line of a sanitizer's stack trace.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_REPORT_FRAME_H
+#define AMDGPU_ASAN_REPORT_FRAME_H
+
+#include "findings.h"
+
+#include <optional>
+
+#include <llvm/ADT/StringRef.h>
+
+namespace amdgpu_asan {
+
+std::optional<Frame> parseFrame(llvm::StringRef Line);
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_REPORT_FRAME_H

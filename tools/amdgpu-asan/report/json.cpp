@@ -1,0 +1,92 @@
+// Our own format. Every key is always there, and is null where nothing is
+// known. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "config.h"
+#include "formats.h"
+
+using llvm::json::Object;
+using llvm::json::Value;
+
+namespace amdgpu_asan {
+
+/// Goes up when a key is removed or changes its meaning.
+constexpr int FormatVersion = 1;
+
+static Value textOrNull(const std::string &Text) {
+  return Text.empty() ? Value(nullptr) : Value(jsonText(Text));
+}
+
+static Value numberOrNull(unsigned Number) {
+  return Number ? Value(Number) : Value(nullptr);
+}
+
+static Value stackAsJson(const Stack &Frames) {
+  return jsonArray(Frames, [](const Frame &Each) {
+    return Object{{"pc", textOrNull(Each.Pc)},
+                  {"function", textOrNull(Each.Function)},
+                  {"file", textOrNull(Each.File)},
+                  {"line", numberOrNull(Each.Line)},
+                  {"column", numberOrNull(Each.Column)},
+                  {"module", textOrNull(Each.Module)},
+                  {"module_offset", textOrNull(Each.ModuleOffset)}};
+  });
+}
+
+Value blockAsJson(const Finding &Error) {
+  if (!Error.Region)
+    return nullptr;
+  return Object{{"begin", Error.Region->Begin},
+                {"size", Error.Region->Size},
+                {"offset", Error.Region->Offset},
+                {"variable", textOrNull(Error.Region->Variable)},
+                {"allocated_by", stackAsJson(Error.Region->Allocation)},
+                {"freed_by", stackAsJson(Error.Region->Free)}};
+}
+
+static Value launchAsJson(const Launch &Each) {
+  return Object{{"kernel", textOrNull(Each.Kernel)},
+                {"frames", stackAsJson(Each.Frames)}};
+}
+
+static Value findingAsJson(const Finding &Error) {
+  Object Result{{"kind", jsonText(Error.Kind)},
+                {"message", jsonText(Error.Message)},
+                {"pid", Error.Source.Pid},
+                {"program", jsonText(Error.Source.Program)},
+                {"address", textOrNull(Error.Address)},
+                {"device", Error.Device},
+                {"kernel", textOrNull(Error.Kernel)},
+                {"access", nullptr},
+                {"frames", stackAsJson(Error.Frames)},
+                {"block", blockAsJson(Error)},
+                {"launches", jsonArray(Error.Launches, launchAsJson)},
+                {"leak", nullptr},
+                {"complete", Error.Complete},
+                {"text", jsonText(Error.Text)}};
+  if (Error.Accessed)
+    Result["access"] =
+        Object{{"type", Error.Accessed->IsWrite ? "write" : "read"},
+               {"size", Error.Accessed->Size}};
+  if (Error.Leaked)
+    Result["leak"] = Object{{"bytes", Error.Leaked->Bytes},
+                            {"allocations", Error.Leaked->Allocations}};
+  return Result;
+}
+
+static Value warningAsJson(const Warning &Each) {
+  return Object{{"message", jsonText(Each.Message)},
+                {"pid", Each.Source.Pid},
+                {"program", jsonText(Each.Source.Program)}};
+}
+
+Value asJson(const RunRecord &Run) {
+  return Object{
+      {"format_version", FormatVersion},
+      {"tool", Object{{"name", "amdgpu-asan"}, {"version", Version}}},
+      {"command", jsonArray(Run.Command, jsonText)},
+      {"exit_status", Run.End.Signal ? Value(nullptr) : Value(Run.End.Status)},
+      {"signal", numberOrNull(Run.End.Signal)},
+      {"reports", jsonArray(Run.Found.Errors, findingAsJson)},
+      {"warnings", jsonArray(Run.Found.Warnings, warningAsJson)}};
+}
+
+} // namespace amdgpu_asan

@@ -1,0 +1,19 @@
+// Runs the program as a child, for the options that act after its end.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_SUPERVISE_H
+#define AMDGPU_ASAN_SUPERVISE_H
+
+#include "process.h"
+
+namespace amdgpu_asan {
+
+/// Passes signals on, and waits for the program, then briefly for the processes
+/// that it left behind. Those signals stay blocked afterwards.
+Termination supervise(const Arguments &Command);
+
+/// Ends this process in the same way.
+[[noreturn]] void endLike(Termination End);
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_SUPERVISE_H

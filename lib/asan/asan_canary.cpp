@@ -240,19 +240,33 @@ static bool IsFilledWhenFreed(const DeviceBlock &block) {
              static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
 }
 
+static void VerifyAndFill(const DeviceBlock &block, Findings *findings) {
+  Canaries *canaries = Find(block.beg);
+  if (!canaries)
+    return;
+  Verify(block, canaries, CanaryOccasion::kFree, LastKernelLaunch(), findings);
+  if (IsFilledWhenFreed(block))
+    canaries->body_is_filled =
+        CanaryPattern(block, canaries->serial).Fill(Body(block));
+  else
+    Erase(canaries);
+}
+
 void CheckCanariesAtFree(const DeviceBlock &block) {
   Findings findings;
+  WithCanaries([&] { VerifyAndFill(block, &findings); });
+  findings.Report();
+}
+
+// A new tenant retires the canaries first, for which it needs the lock.
+void CheckCanariesOfCachedBlock(uptr beg) {
+  Findings findings;
   WithCanaries([&] {
-    Canaries *canaries = Find(block.beg);
-    if (!canaries)
-      return;
-    Verify(block, canaries, CanaryOccasion::kFree, LastKernelLaunch(),
-           &findings);
-    if (IsFilledWhenFreed(block))
-      canaries->body_is_filled =
-          CanaryPattern(block, canaries->serial).Fill(Body(block));
-    else
-      Erase(canaries);
+    DeviceBlock block;
+    if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg &&
+        block.state == DeviceBlock::kLive &&
+        ViewDeviceChunk(block).IsQuarantined())
+      VerifyAndFill(block, &findings);
   });
   findings.Report();
 }

@@ -34,6 +34,9 @@ void PlantCanariesForUncheckedKernel();
 // For a watched block that no kernel may use any more, before the quarantine.
 void CheckCanariesAtFree(const DeviceBlock &block);
 
+// The same for a block that one of HIP's pools keeps, unless it has a new use.
+void CheckCanariesOfCachedBlock(uptr beg);
+
 // Verifies a watched block's canaries for the last time, before its memory gets
 // another use. Returns false if a copy of ours may still write to it.
 bool RetireCanaries(const DeviceBlock &block);

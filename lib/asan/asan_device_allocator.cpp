@@ -14,6 +14,8 @@
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_report.h"
 #include "asan/asan_hip_calls.h"
+#include "asan/asan_hip_origin.h"
+#include "asan/asan_hip_pools.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_kernel_checks.h"
 #include "asan/asan_report.h"
@@ -117,6 +119,8 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                           ? DeviceBlockKind::kRegionAllocation
                           : DeviceBlockKind::kPoolAllocation);
   ChooseRedzones(&request);
+  if (ScopedHipCall *hip_call = ScopedHipCall::Current())
+    hip_call->set_last_allocation_size(size);
   InitDeviceChunk(&request, RecordStack(stack),
                   !IsCalledByRocm(stack) && !__lsan::DisabledInThisThread());
   *result = GetDeviceAllocator().Allocate(request, &status);
@@ -147,7 +151,7 @@ static void ReportRefusedFree(HsaFunction function, uptr addr,
                               BufferedStackTrace *stack) {
   DeviceBlock former;
   if (FindHeapChunkByAddress(addr).IsValid())
-    ReportDeviceFreeOfForeignMemory(function, addr, stack);
+    ReportDeviceFreeOfForeignMemory(HsaFunctionName(function), addr, stack);
   else if (GetDeviceAllocator().FindFormer(addr, &former) && former.beg == addr)
     ReportInvalidDeviceFree(former, addr, stack);
 }
@@ -167,10 +171,14 @@ HsaStatus FreeDeviceBlock(RealHsaFunction<void(void *)> real_free, void *ptr,
 
   DeviceBlock block;
   switch (GetDeviceAllocator().BeginFree(addr, &block, [&](DeviceBlock &live) {
-    MarkDeviceChunkFreed(&live, context);
+    // The application's HIP call may have come long before HIP's own free.
+    const ThreadAndStack earlier = GetDeviceChunkEnd(live);
+    MarkDeviceChunkFreed(&live, earlier.tid == kInvalidTid ? context : earlier);
   })) {
     case DeviceFreeVerdict::kClaimed:
       RunDeallocationCallbacks(block);
+      if (OriginOf(block) == HipOrigin::kPool)
+        ForgetPoolBlock(addr);
       if (block.flags & DeviceBlock::kWatched)
         CheckCanariesAtFree(block);
       GetDeviceAllocator().FinishFree(addr);

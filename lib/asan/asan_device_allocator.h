@@ -34,6 +34,7 @@ enum class DeviceBlockKind : u8 {
   kMapping,
   kReservation,
   kMemoryHandle,
+  kManaged,
 };
 
 inline DeviceBlockKind KindOf(const DeviceBlock &block) {

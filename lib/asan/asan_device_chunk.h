@@ -31,6 +31,9 @@ void MarkDeviceChunkFreed(DeviceBlock *block, ThreadAndStack free);
 // An orphan stays allocated; the free's place records the end of its lifetime.
 void MarkDeviceChunkOrphaned(DeviceBlock *block, ThreadAndStack shutdown,
                              bool may_leak);
+// For a free that has been called but takes effect later.
+void SetDeviceChunkEnd(DeviceBlock *block, ThreadAndStack free);
+ThreadAndStack GetDeviceChunkStart(const DeviceBlock &block);
 ThreadAndStack GetDeviceChunkEnd(const DeviceBlock &block);
 
 // Works on copies of records too.

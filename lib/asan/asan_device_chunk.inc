@@ -44,6 +44,17 @@ void MarkDeviceChunkOrphaned(DeviceBlock *block, ThreadAndStack shutdown,
     ChunkOf(block)->lsan_tag = __lsan::kIgnored;
 }
 
+void SetDeviceChunkEnd(DeviceBlock *block, ThreadAndStack free) {
+  ChunkOf(block)->SetFreeContext(free.tid, free.stack_id);
+}
+
+ThreadAndStack GetDeviceChunkStart(const DeviceBlock &block) {
+  ThreadAndStack start;
+  reinterpret_cast<const AsanChunk &>(block).GetAllocContext(start.tid,
+                                                             start.stack_id);
+  return start;
+}
+
 ThreadAndStack GetDeviceChunkEnd(const DeviceBlock &block) {
   ThreadAndStack end;
   reinterpret_cast<const AsanChunk &>(block).GetFreeContext(end.tid,

@@ -83,6 +83,10 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
       return {beg, false, block};
     return {FindPoison(beg, end), true, {}};
   }
+  // Freed by the application, but kept in one of HIP's pools.
+  if (block.state == DeviceBlock::kLive &&
+      ViewDeviceChunk(block).IsQuarantined())
+    return {beg, AddressIsPoisoned(beg), block};
   for (;;) {
     const uptr inside_end = Min(end, block.End());
     if (inside_end - beg <= kAlwaysScannedSize ||
@@ -107,9 +111,14 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
 
 bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
   found_error_ = true;
+  const ScopedHipCall *hip_call = ScopedHipCall::Current();
+  if (hip_call && hip_call->ranges_checked() && hip_call->bp() != bp_)
+    return false;
   stack->Unwind(pc_, bp_, nullptr, common_flags()->fast_unwind_on_fatal);
-  return !IsInterceptorSuppressed(function_) &&
-         !(HaveStackTraceBasedSuppressions() && IsStackTraceSuppressed(stack));
+  has_reported_ =
+      !IsInterceptorSuppressed(function_) &&
+      !(HaveStackTraceBasedSuppressions() && IsStackTraceSuppressed(stack));
+  return has_reported_;
 }
 
 void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,

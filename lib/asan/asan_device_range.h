@@ -52,12 +52,14 @@ class DeviceRangeChecker {
   void Read(const void *ptr, uptr size) { Check(ptr, size, false); }
   void Write(const void *ptr, uptr size) { Check(ptr, size, true); }
   void Copy(const void *dst, const void *src, uptr size);
+  void Read(const DeviceBox &box) { Check(box, false); }
   void Write(const DeviceBox &box) { Check(box, true); }
   void Copy(const DeviceBox &dst, const DeviceBox &src);
   // Allows for a range that was widened to whole pages.
   void Lock(const void *ptr, uptr size);
 
   bool found_error() const { return found_error_; }
+  bool has_reported() const { return has_reported_; }
 
  private:
   void Check(const void *ptr, uptr size, bool is_write);
@@ -71,6 +73,7 @@ class DeviceRangeChecker {
   const uptr pc_;
   const uptr bp_;
   bool found_error_ = false;
+  bool has_reported_ = false;
 };
 
 }  // namespace __asan

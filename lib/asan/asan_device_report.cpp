@@ -14,6 +14,8 @@
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_range.h"
 #include "asan/asan_errors.h"
+#include "asan/asan_hip_origin.h"
+#include "asan/asan_hip_report.h"
 #include "asan/asan_report.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
@@ -33,8 +35,20 @@ static const KindWords &WordsFor(const DeviceBlock &block) {
       {"hsa_amd_vmem_map", "mapped", "unmapped"},
       {"hsa_amd_vmem_address_reserve", "reserved", "freed"},
       {"hsa_amd_vmem_handle_create", "allocated", "freed"},
+      {"hipMallocManaged", "allocated", "freed"},
   };
-  return kWords[block.tool_kind];
+  static const KindWords kHipWords[] = {
+      {},
+      {"hipMalloc", "allocated", "freed"},
+      {"hipHostMalloc", "allocated", "freed"},
+      {"hipMallocManaged", "allocated", "freed"},
+      {"hipMallocAsync", "allocated", "freed"},
+      {"hipIpcOpenMemHandle", "opened", "closed"},
+      {"hipMemMap", "mapped", "unmapped"},
+      {"a graph's allocation node", "allocated", "freed"},
+  };
+  return IsApplicationHipBlock(block) ? kHipWords[block.tool_origin]
+                                      : kWords[block.tool_kind];
 }
 
 static bool IsFreed(const DeviceBlock &block) {
@@ -61,6 +75,7 @@ void DescribeDeviceChunk(uptr chunk_beg) {
   DeviceBlock block;
   if (GetDeviceAllocator().Find(chunk_beg, &block))
     PrintWhereMemoryIs(block);
+  DescribeGraphNodeOrigin();
 }
 
 static void PrintEvent(const char *adverb, const char *verb,
@@ -92,17 +107,16 @@ void PrintPlaceInRegion(uptr beg, uptr size, uptr addr) {
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr) {
   if (KindOf(block) != DeviceBlockKind::kMemoryHandle)
     PrintPlaceInRegion(block.beg, block.size, addr);
-  const AsanChunkView chunk = ViewDeviceChunk(block);
-  const ThreadAndStack start = {static_cast<u32>(chunk.AllocTid()),
-                                chunk.GetAllocStackId()};
+  const ThreadAndStack start = GetDeviceChunkStart(block);
   const ThreadAndStack end = GetDeviceChunkEnd(block);
-  const bool has_ended = end.tid != kInvalidTid;
+  const bool has_ended = IsFreed(block) || HasOutlivedRuntime(block);
   if (has_ended)
     PrintEvent("",
                IsFreed(block) ? WordsFor(block).ended : "HSA runtime shut down",
                end);
   PrintEvent(has_ended ? "previously " : "", WordsFor(block).made, start);
   PrintWhereMemoryIs(block);
+  DescribeGraphNodeOrigin();
   DescribeThread(GetCurrentThread());
   if (has_ended)
     DescribeThread(GetThreadContextByTidLocked(end.tid));
@@ -175,18 +189,16 @@ void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
     ReportMismatch(WordsFor(block).made_by, kNames[dealloc_type], addr, stack);
 }
 
-void ReportDeviceFreeOfForeignMemory(HsaFunction function, uptr addr,
+void ReportDeviceFreeOfForeignMemory(const char *function, uptr addr,
                                      const BufferedStackTrace *stack) {
   static const char *const kNames[] = {"", "malloc", "operator new",
                                        "operator new []"};
   DeviceBlock block;
   const AsanChunkView chunk = FindHeapChunkByAddress(addr);
   if (GetDeviceAllocator().Find(addr, &block))
-    ReportMismatch(WordsFor(block).made_by, HsaFunctionName(function), addr,
-                   stack);
+    ReportMismatch(WordsFor(block).made_by, function, addr, stack);
   else if (chunk.IsValid() && !IsDeviceAllocType(chunk.GetAllocType()))
-    ReportMismatch(kNames[chunk.GetAllocType()], HsaFunctionName(function),
-                   addr, stack);
+    ReportMismatch(kNames[chunk.GetAllocType()], function, addr, stack);
 }
 
 static const char *BugTypeOf(const DeviceBlock &block, uptr addr) {
@@ -197,26 +209,30 @@ static const char *BugTypeOf(const DeviceBlock &block, uptr addr) {
   return "use-of-unmapped-reservation";
 }
 
+void PrintBadAccess(const char *bug_type, const BadDeviceAccess &access) {
+  void *ptr = reinterpret_cast<void *>(access.addr);
+  Decorator d;
+  Printf("%s", d.Error());
+  Report("ERROR: AddressSanitizer: %s on address %p at pc %p bp %p sp %p\n",
+         bug_type, ptr, reinterpret_cast<void *>(access.pc),
+         reinterpret_cast<void *>(access.bp),
+         reinterpret_cast<void *>(access.sp));
+  Printf("%s%s%s of ", d.Default(), d.Access(),
+         access.is_write ? "WRITE" : "READ");
+  if (access.size)
+    Printf("size %zu", access.size);
+  else
+    Printf("unknown size");
+  Printf(" at %p thread %s%s\n", ptr,
+         AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str(), d.Default());
+}
+
 void ReportUnshadowedAccess(const DeviceBlock &block,
                             const BadDeviceAccess &access, bool fatal) {
   const char *bug_type = BugTypeOf(block, access.addr);
   const u32 tid = GetCurrentTidOrInvalid();
   const auto print = [&] {
-    void *ptr = reinterpret_cast<void *>(access.addr);
-    Decorator d;
-    Printf("%s", d.Error());
-    Report("ERROR: AddressSanitizer: %s on address %p at pc %p bp %p sp %p\n",
-           bug_type, ptr, reinterpret_cast<void *>(access.pc),
-           reinterpret_cast<void *>(access.bp),
-           reinterpret_cast<void *>(access.sp));
-    Printf("%s%s%s of ", d.Default(), d.Access(),
-           access.is_write ? "WRITE" : "READ");
-    if (access.size)
-      Printf("size %zu", access.size);
-    else
-      Printf("unknown size");
-    Printf(" at %p thread %s%s\n", ptr, AsanThreadIdAndName(tid).c_str(),
-           d.Default());
+    PrintBadAccess(bug_type, access);
     BufferedStackTrace stack;
     stack.Unwind(access.pc, access.bp, access.signal_context,
                  common_flags()->fast_unwind_on_fatal);
@@ -227,10 +243,19 @@ void ReportUnshadowedAccess(const DeviceBlock &block,
   ReportDeviceError({tid, bug_type, access.addr, print}, fatal);
 }
 
+// Freed managed memory stays on the books, and out of everyone's reach.
+static bool FindProtectedBlock(uptr addr, DeviceBlock *block) {
+  return GetDeviceAllocator().Find(addr, block) &&
+         block->state == DeviceBlock::kQuarantined &&
+         KindOf(*block) == DeviceBlockKind::kManaged;
+}
+
 void ReportIfDeviceMemoryFault(const SignalContext &signal) {
   DeviceBlock block;
   if (!signal.is_memory_access || !signal.is_true_faulting_addr ||
-      signal.IsStackOverflow() || !FindVacatedBlock(signal.addr, &block))
+      signal.IsStackOverflow() ||
+      !(FindVacatedBlock(signal.addr, &block) ||
+        FindProtectedBlock(signal.addr, &block)))
     return;
   ReportUnshadowedAccess(
       block,

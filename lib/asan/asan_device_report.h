@@ -28,8 +28,8 @@ void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);
 void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
                              const BufferedStackTrace *stack);
 
-// An HSA free of a host allocation or of a mapping.
-void ReportDeviceFreeOfForeignMemory(HsaFunction function, uptr addr,
+// An HSA or HIP free of a host allocation, or of a block that it cannot free.
+void ReportDeviceFreeOfForeignMemory(const char *function, uptr addr,
                                      const BufferedStackTrace *stack);
 
 struct BadDeviceAccess {
@@ -39,6 +39,9 @@ struct BadDeviceAccess {
   uptr pc, bp, sp;
   void *signal_context;
 };
+
+// The first two lines of a report.
+void PrintBadAccess(const char *bug_type, const BadDeviceAccess &access);
 
 // An access outside `block`, or after its end of life, that the shadow does
 // not show.

@@ -15,6 +15,7 @@
 #include "asan/asan_device_leaks.h"
 #include "asan/asan_gpu_fault.h"
 #include "asan/asan_hip_calls.h"
+#include "asan/asan_hip_leaks.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_hsa_reservations.h"
@@ -104,6 +105,7 @@ void InitializeDeviceChecks() {
                             ExplainGpuMemoryFault},
                            flags()->device_shutdown_timeout);
   InstallDeviceLeakPolicy();
+  InitializeHipLeakCheck();
   if (Verbosity())
     Atexit(LogAmdgpuTotals);
 }

@@ -9,10 +9,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/asan_device_chunk.h"
+#include "asan/asan_device_allocator.h"
 #include "asan/asan_mapping.h"
 #include "asan/asan_poisoning.h"
 #include "asan/asan_stats.h"
+#include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
 
@@ -67,6 +68,11 @@ void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
 
 void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
   PoisonShadow(block.RealBeg(), block.RealSize(), 0);
+  // HIP has unmapped it at its free, and the addresses have been ours since.
+  if (KindOf(block) == DeviceBlockKind::kManaged &&
+      block.state == DeviceBlock::kQuarantined)
+    internal_munmap(reinterpret_cast<void *>(block.RealBeg()),
+                    block.RealSize());
   if (IsAdopted(block))
     return;
   AsanStats &stats = GetCurrentThreadStats();

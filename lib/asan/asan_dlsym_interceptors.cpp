@@ -33,6 +33,12 @@ static const RocmInterceptor *FindInterceptor(void *handle, const char *name) {
   return nullptr;
 }
 
+void *__asan::InterceptorInPlaceOf(const char *name, void *function) {
+  const RocmInterceptor *interceptor = FindInterceptor(nullptr, name);
+  return interceptor ? reinterpret_cast<void *>(interceptor->address)
+                     : function;
+}
+
 // Another interposer looks for the real function; ours would lead back to it.
 static bool IsInterposer(uptr pc, const RocmInterceptor &interceptor) {
   return ElfModule::FindIf([&](const ElfModule &module) {

@@ -18,7 +18,10 @@ void ClaimHipBlock(const ScopedHipCall &, const void *ptr, HipOrigin origin) {
   const uptr addr = reinterpret_cast<uptr>(ptr);
   GetDeviceAllocator().WithBooks([&](auto &books) {
     DeviceBlock *block = books.Find(addr);
-    if (block && block->beg == addr && block->state == DeviceBlock::kLive)
+    if (!block || block->beg != addr || block->state != DeviceBlock::kLive)
+      return;
+    // A pool that maps its memory may put several blocks into one mapping.
+    if (origin != HipOrigin::kPool || !(block->flags & DeviceBlock::kAdopted))
       block->tool_origin = static_cast<u8>(origin);
   });
   PlantCanaries(ptr);

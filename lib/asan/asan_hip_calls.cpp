@@ -37,13 +37,17 @@ ScopedHipCall::~ScopedHipCall() {
 
 ScopedHipCall *ScopedHipCall::Current() { return current_call; }
 
-void ScopedHipCall::UnwindInto(BufferedStackTrace *stack) {
+void ScopedHipCall::Unwind(BufferedStackTrace *stack) const {
   // The unwinder counts our own frames against the depth before it drops them.
   constexpr u32 kOwnFrames = 8;
   const u32 depth = Max<u32>(GetMallocContextSize(), 2);
   stack->Unwind(pc_, bp_, nullptr, /*request_fast=*/false,
                 Min(depth + kOwnFrames, kStackTraceMax));
   stack->size = Min(stack->size, depth);
+}
+
+void ScopedHipCall::UnwindInto(BufferedStackTrace *stack) {
+  Unwind(stack);
   stack_ = stack;
 }
 

@@ -18,18 +18,11 @@
 #ifndef ASAN_HIP_CALLS_H
 #define ASAN_HIP_CALLS_H
 
+#include "asan/asan_hip_types.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_stack.h"
 
 namespace __asan {
-
-using HipError = int;
-constexpr HipError kHipSuccess = 0;
-constexpr HipError kHipInvalidValue = 1;
-constexpr HipError kHipOutOfMemory = 2;
-constexpr HipError kHipNotSupported = 801;
-
-using HipStream = struct OpaqueHipStream *;
 
 LazyLibrary &HipLibrary();
 
@@ -92,6 +85,8 @@ class ScopedHipCall {
   // call allocates, maps or frees through HSA is recorded with this stack.
   // Call it from the interceptor or close below. `stack` must outlive the call.
   void UnwindInto(BufferedStackTrace *stack);
+  // The same, but the call does not keep the stack.
+  void Unwind(BufferedStackTrace *stack) const;
   // Null before UnwindInto().
   const BufferedStackTrace *stack() const { return stack_; }
 
@@ -99,15 +94,38 @@ class ScopedHipCall {
   // the alignment of what it gets.
   void set_allocates() { allocates_ = true; }
   bool allocates() const { return allocates_; }
+  // What HIP sets up at its first call comes before the application's block.
+  void set_last_allocation_size(uptr size) { last_allocation_size_ = size; }
+  uptr last_allocation_size() const { return last_allocation_size_; }
+
+  // The application's ranges are judged at this level. What HIP makes of them
+  // in its HSA calls is not reported.
+  void set_ranges_checked() { ranges_checked_ = true; }
+  bool ranges_checked() const { return ranges_checked_; }
 
  private:
   const char *const function_;
   const uptr pc_;
   const uptr bp_;
   const BufferedStackTrace *stack_ = nullptr;
+  uptr last_allocation_size_ = 0;
   bool by_application_;
+  bool ranges_checked_ = false;
   bool allocates_ = false;
 };
+
+// Returns hipErrorInvalidValue, and makes it the thread's last error.
+inline HipError RefuseHipCall() {
+  real_hip::hipGetDevice(nullptr);
+  return kHipInvalidValue;
+}
+
+// After a question of ours has failed, within a call that has not. Versions
+// whose last error outlasts a good call keep it.
+inline void ClearHipLastError() {
+  int device;
+  real_hip::hipGetDevice(&device);
+}
 
 // The stack of the application's current HIP call, if that has taken one.
 inline const BufferedStackTrace *StackOfHipCall() {

@@ -19,3 +19,19 @@ HIP_FUNCTION(hipStreamIsCapturing, (HipStream stream, u32 *capture_status))
 HIP_FUNCTION(hipStreamAddCallback,
              (HipStream stream, void (*callback)(HipStream, HipError, void *),
               void *data, u32 flags))
+HIP_FUNCTION(hipStreamGetCaptureInfo_v2,
+             (HipStream stream, u32 *capture_status, u64 *id, HipGraph *graph,
+              const HipGraphNode **last_nodes, uptr *count))
+HIP_FUNCTION(hipRuntimeGetVersion, (int *version))
+HIP_FUNCTION(hipMallocManaged, (void **ptr, uptr size, u32 flags))
+HIP_FUNCTION(hipFree, (void *ptr))
+HIP_FUNCTION(hipMemGetAddressRange, (void **base, uptr *size, void *ptr))
+HIP_FUNCTION(hipGetSymbolAddress, (void **address, const void *symbol))
+HIP_FUNCTION(hipGetSymbolSize, (uptr * size, const void *symbol))
+HIP_FUNCTION(hipGraphGetNodes,
+             (HipGraph graph, HipGraphNode *nodes, uptr *count))
+HIP_FUNCTION(hipGraphNodeGetType, (HipGraphNode node, u32 *type))
+HIP_FUNCTION(hipGraphNodeFindInClone,
+             (HipGraphNode * twin, HipGraphNode node, HipGraph clone))
+HIP_FUNCTION(hipGraphChildGraphNodeGetGraph,
+             (HipGraphNode node, HipGraph *graph))

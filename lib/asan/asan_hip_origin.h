@@ -24,6 +24,7 @@ enum class HipOrigin : u8 {
   kPool,     // hipMallocAsync; HIP's pool may reuse it without a real free.
   kIpc,      // hipIpcOpenMemHandle.
   kMapping,  // hipMemMap.
+  kGraph,    // An allocation node of a graph.
 };
 
 inline HipOrigin OriginOf(const DeviceBlock &block) {

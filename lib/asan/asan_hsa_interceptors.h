@@ -24,6 +24,9 @@ struct RocmInterceptor {
   LazyLibrary &(*library)();
 };
 
+// The interceptor of `name`, if there is one; otherwise `function`.
+void *InterceptorInPlaceOf(const char *name, void *function);
+
 }  // namespace __asan
 
 // Unlike INTERCEPTOR, this has no REAL pointer to be set at start-up: the

@@ -46,9 +46,9 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
   if (!FindAllocationAt(ptr, &block))
     return real::hsa_amd_ipc_memory_create(HideFromRuntime(ptr), size, handle);
   // ROCr's rule for the size, which differs between versions, applies as it is.
-  const HsaStatus status =
-      real::hsa_amd_ipc_memory_create(reinterpret_cast<void *>(block.RealBeg()),
-                                      size + block.Padding(), handle);
+  const HsaStatus status = real::hsa_amd_ipc_memory_create(
+      reinterpret_cast<void *>(block.RealBeg()),
+      size + block.Padding() - block.slack, handle);
   if (status != kHsaSuccess)
     return status;
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kExported);

@@ -15,6 +15,7 @@
 
 #include "asan/asan_device_report.h"
 #include "asan/asan_device_rtl.h"
+#include "asan/asan_hip_graph_memory.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_hsa_reservations.h"
 #include "sanitizer_common/sanitizer_posix.h"
@@ -187,6 +188,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_address_free, void *ptr, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_address_free);
   GET_STACK_TRACE_DEVICE;
   ForgetEndedMappings(reinterpret_cast<uptr>(ptr));
+  ForgetGraphAllocation(reinterpret_cast<uptr>(ptr));
   return EndRecord(reservations, DeviceBlockKind::kReservation,
                    reinterpret_cast<uptr>(ptr), &stack,
                    [&] { return real::hsa_amd_vmem_address_free(ptr, size); });
@@ -222,8 +224,8 @@ HSA_INTERCEPTOR(hsa_amd_vmem_map, void *ptr, uptr size, uptr offset,
   const HsaStatus status =
       real::hsa_amd_vmem_map(ptr, size, offset, handle, flags);
   if (status == kHsaSuccess && DeviceChecksAreOn())
-    GetDeviceAllocator().Adopt(DescribeMapping(
-        DeviceBlockKind::kMapping, reinterpret_cast<uptr>(ptr), size, stack));
+    GetDeviceAllocator().Adopt(FitToGraphAllocation(DescribeMapping(
+        DeviceBlockKind::kMapping, reinterpret_cast<uptr>(ptr), size, stack)));
   return status;
 }
 

@@ -9,28 +9,45 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/asan_hip_pools.h"
 #include "asan/asan_kernel_checks.h"
 #include "asan/asan_kernel_launches.h"
 
 using namespace __asan;
 
-#define WAIT(name, ...)                               \
-  HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);         \
-  const HipError error = REAL_HIP(name)(__VA_ARGS__); \
-  ReportPendingKernelErrors();                        \
+// `on_success` may use `frees`.
+#define WAIT(on_success, name, ...)                            \
+  HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                  \
+  [[maybe_unused]] const u64 frees = StreamOrderedFreeCount(); \
+  const HipError error = REAL_HIP(name)(__VA_ARGS__);          \
+  ReportPendingKernelErrors();                                 \
+  if (error == kHipSuccess)                                    \
+    on_success;                                                \
   return error
 
-#define WAIT_FOR_HANDLE_INTERCEPTOR(name) \
-  HIP_INTERCEPTOR(name, void *handle) { WAIT(name, handle); }
+#define WAIT_FOR_DEVICE_INTERCEPTOR(name) \
+  HIP_INTERCEPTOR(name, void) { WAIT(OnHipDeviceSynchronized(frees), name); }
 
-HIP_INTERCEPTOR(hipDeviceSynchronize, void) { WAIT(hipDeviceSynchronize); }
-HIP_INTERCEPTOR(hipCtxSynchronize, void) { WAIT(hipCtxSynchronize); }
-WAIT_FOR_HANDLE_INTERCEPTOR(hipEventQuery)
-WAIT_FOR_HANDLE_INTERCEPTOR(hipEventSynchronize)
-WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamQuery)
-WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamQuery_spt)
-WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamSynchronize)
-WAIT_FOR_HANDLE_INTERCEPTOR(hipStreamSynchronize_spt)
+#define WAIT_FOR_EVENT_INTERCEPTOR(name)       \
+  HIP_INTERCEPTOR(name, void *event) {         \
+    WAIT(FillCachedPoolBlocks(), name, event); \
+  }
+
+#define WAIT_FOR_STREAM_INTERCEPTORS(name)                                    \
+  HIP_INTERCEPTOR(name, HipStream stream) {                                   \
+    WAIT(OnHipStreamSynchronized(stream, frees), name, stream);               \
+  }                                                                           \
+  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                             \
+    WAIT(OnHipStreamSynchronized(PerThreadStream(stream), frees), name##_spt, \
+         stream);                                                             \
+  }
+
+WAIT_FOR_DEVICE_INTERCEPTOR(hipDeviceSynchronize)
+WAIT_FOR_DEVICE_INTERCEPTOR(hipCtxSynchronize)
+WAIT_FOR_EVENT_INTERCEPTOR(hipEventQuery)
+WAIT_FOR_EVENT_INTERCEPTOR(hipEventSynchronize)
+WAIT_FOR_STREAM_INTERCEPTORS(hipStreamQuery)
+WAIT_FOR_STREAM_INTERCEPTORS(hipStreamSynchronize)
 
 // HSA's functions that return no status.
 #define HSA_VALUE_INTERCEPTOR(result, name, ...)            \

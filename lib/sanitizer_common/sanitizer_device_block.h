@@ -61,6 +61,7 @@ struct DeviceBlock {
   DeviceSource source;
   u32 left_redzone;
   u32 right_redzone;
+  u32 slack;  // The part of right_redzone that the runtime's caller asked for.
   State state;
   u8 flags;
   u8 tool_kind;

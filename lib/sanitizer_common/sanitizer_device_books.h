@@ -80,6 +80,18 @@ class DeviceBooks {
     MakeLive(block);
   }
 
+  // Moves a live block's end within what the runtime's caller asked for, and
+  // as far as a redzone can grow. The observer is not told.
+  void Resize(DeviceBlock *block, uptr size) {
+    const uptr capacity = block->size + block->slack;
+    const u32 redzone = block->right_redzone - block->slack;
+    stats_.Subtract(*block);
+    block->slack = Min<uptr>(capacity - Min(size, capacity), ~u32{0} - redzone);
+    block->size = capacity - block->slack;
+    block->right_redzone = redzone + block->slack;
+    stats_.Add(*block);
+  }
+
   void Orphan(DeviceBlock *block) {
     LeaveState(block);
     Observer::OnGone(*block);

@@ -1,0 +1,73 @@
+//===-- asan_hip_access.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What a HIP copy or set reads and writes, and whether it may.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_ACCESS_H
+#define ASAN_HIP_ACCESS_H
+
+#include "asan/asan_device_range.h"
+
+namespace __asan {
+
+// A box that begins at 0 is absent: a set has no source, and arrays are opaque.
+struct HipAccess {
+  // The device variable that one of the boxes is meant to lie in.
+  struct Symbol {
+    const void *host_address;  // Null if there is none.
+    uptr beg;
+    uptr size;
+    bool is_written;
+  };
+
+  DeviceBox dst;
+  DeviceBox src;
+  Symbol symbol;
+};
+
+inline DeviceBox Rows(const void *ptr, uptr pitch, uptr width, uptr height) {
+  return {reinterpret_cast<uptr>(ptr), width, height, 1, pitch, 0};
+}
+
+inline DeviceBox Bytes(const void *ptr, uptr size) {
+  return Rows(ptr, size, size, 1);
+}
+
+// Too large a product gives a size that no block has.
+DeviceBox Elements(const void *ptr, uptr count, uptr element_size);
+
+inline HipAccess Copying(const DeviceBox &dst, const DeviceBox &src) {
+  return {dst, src, {}};
+}
+inline HipAccess Copying(const void *dst, const void *src, uptr size) {
+  return Copying(Bytes(dst, size), Bytes(src, size));
+}
+inline HipAccess Writing(const DeviceBox &dst) { return Copying(dst, {}); }
+inline HipAccess Reading(const DeviceBox &src) { return Copying({}, src); }
+
+// These take null parameters too, and some ask HIP. So they must come before
+// the application's call, which then sets the last error.
+HipAccess Copying(const HipCopy3D *params);
+HipAccess Copying(const HipDriverCopy2D *params);
+HipAccess CopyingByDriver3D(const void *params);
+HipAccess CopyingToSymbol(const void *symbol, const void *src, uptr size,
+                          uptr offset);
+HipAccess CopyingFromSymbol(const void *dst, const void *symbol, uptr size,
+                            uptr offset);
+HipAccess Setting(const HipPitchedPointer &memory, const HipExtent &extent);
+HipAccess Setting(const HipSetParams *params);
+HipAccess SettingByDriver(const void *params);
+
+// Reports the first bad byte. Returns false if the call must be refused. With
+// `stream`, the access comes after all that this stream holds.
+bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
+                    const HipStream *stream = nullptr);
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_ACCESS_H

@@ -1,0 +1,103 @@
+//===-- asan_hip_managed.cpp ----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Managed memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_hip_managed.h"
+
+#include <sys/mman.h>
+
+#include "asan/asan_canary.h"
+#include "asan/asan_hip_origin.h"
+#include "sanitizer_common/sanitizer_posix.h"
+
+namespace __asan {
+
+// Where the driver lacks SVM, HIP takes managed memory from a pool of HSA, and
+// it has redzones like any other block.
+static atomic_uint8_t comes_from_hsa;
+
+static DeviceBlock DescribeManaged(uptr size, const StackTrace &stack) {
+  DeviceBlock block =
+      DescribeMapping(DeviceBlockKind::kManaged, 0, size, stack);
+  block.source.device = kHostDevice;
+  block.tool_origin = static_cast<u8>(HipOrigin::kManaged);
+  block.right_redzone = RoundUpTo(flags()->device_redzone, GetPageSizeCached());
+  block.left_redzone = flags()->device_left_redzone ? block.right_redzone : 0;
+  return block;
+}
+
+HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
+                         u32 attach_flags) {
+  DeviceBlock block = DescribeManaged(size, *call.stack());
+  void *real = nullptr;
+  // Where padding fails, HIP gives its own answer to the plain request.
+  if (!ptr || !size || size + block.Padding() < size ||
+      atomic_load_relaxed(&comes_from_hsa) ||
+      real_hip::hipMallocManaged(&real, size + block.Padding(), attach_flags) !=
+          kHipSuccess)
+    return real_hip::hipMallocManaged(ptr, size, attach_flags);
+
+  block.beg = reinterpret_cast<uptr>(real) + block.left_redzone;
+  DeviceBlock pool_block;
+  if (FindAllocationAt(real, &pool_block) ||
+      !AsanDeviceObserver::CanTrack(block)) {
+    atomic_store_relaxed(&comes_from_hsa, 1);
+    real_hip::hipFree(real);
+    return real_hip::hipMallocManaged(ptr, size, attach_flags);
+  }
+  GetDeviceAllocator().Adopt(block);
+  *ptr = reinterpret_cast<void *>(block.beg);
+  return kHipSuccess;
+}
+
+// hipDeviceSynchronize would break captures that allow a free.
+HipError AwaitDeviceAsFreeDoes() {
+  constexpr u32 kAttachGlobal = 1;
+  void *spare = nullptr;
+  const HipError error = real_hip::hipMallocManaged(&spare, 1, kAttachGlobal);
+  return error == kHipSuccess ? real_hip::hipFree(spare) : error;
+}
+
+void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free) {
+  GetDeviceAllocator().Find(block->beg, block);
+  if (block->flags & DeviceBlock::kWatched)
+    CheckCanariesAtFree(*block);
+  ForgetMapping(DeviceBlockKind::kManaged, block->beg, free);
+  MarkDeviceChunkFreed(block, free);
+  block->flags = DeviceBlock::kAdopted;
+}
+
+void RestoreManagedBlock(DeviceBlock block) {
+  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
+  GetDeviceAllocator().Adopt(block);
+  PlantCanaries(reinterpret_cast<void *>(block.beg));
+}
+
+// AsanDeviceObserver::OnGone unmaps the addresses at the quarantine's end.
+void QuarantineManagedBlock(const DeviceBlock &block) {
+  if (block.RealSize() > static_cast<uptr>(flags()->device_quarantine_size_mb)
+                             << 20)
+    return;
+  const uptr mapped = internal_mmap(
+      reinterpret_cast<void *>(block.RealBeg()), block.RealSize(), PROT_NONE,
+      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+  if (internal_iserror(mapped))
+    return;
+  // Kernels before 4.17 take the address as a hint.
+  if (mapped != block.RealBeg()) {
+    internal_munmap(reinterpret_cast<void *>(mapped), block.RealSize());
+    return;
+  }
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    books.AddLive(block)->state = DeviceBlock::kBeingFreed;
+  });
+  GetDeviceAllocator().FinishFree(block.beg);
+}
+
+}  // namespace __asan

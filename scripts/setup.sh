@@ -94,7 +94,7 @@ find_conda_rocm() {
       [[ -e $folder/complete ]] || {
         rm -rf "$folder" &&
           micromamba create -q -y -p "$folder" --override-channels -c conda-forge \
-            "hip-runtime-amd=$version" "rocr-runtime=$version" &&
+            "hip-runtime-amd=$version" "rocr-runtime=$version" rocm-device-libs=6.4.3 &&
           touch "$folder/complete"
       }
     ) 9>"$folder.lock" ||

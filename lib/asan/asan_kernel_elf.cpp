@@ -74,7 +74,6 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
   if (!ReadElement(sections_, header.e_shstrndx, &section))
     return;
   const ByteRange section_names = ContentsOf(bytes, section);
-  is_valid_ = true;
   requires_xnack_ = (header.e_flags & kXnackMask) == kXnackOn;
 
   for (uptr i = 0; ReadElement(sections_, i, &section); i++) {

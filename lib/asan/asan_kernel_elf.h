@@ -57,10 +57,9 @@ struct CodeObjectGlobal {
 
 class CodeObjectFile {
  public:
+  // What is no code object has no kernels and no globals.
   explicit CodeObjectFile(ByteRange bytes);
 
-  // If not, the file has no kernels and no globals.
-  bool IsValid() const { return is_valid_; }
   bool RequiresXnack() const { return requires_xnack_; }
   bool IsInstrumented() const {
     return globals_.size || (requires_xnack_ && control_address_);
@@ -87,7 +86,6 @@ class CodeObjectFile {
   ByteRange globals_ = {};
   u64 globals_address_ = 0;
   uptr control_address_ = 0;
-  bool is_valid_ = false;
   bool requires_xnack_ = false;
 };
 

@@ -7,7 +7,7 @@
 // RUN: %cxx_asan %s -o %t %link_hip %if rocm-6.3 %{ -lhiprtc %}
 
 // The same sites report again after each load.
-// RUN: %env_asan_opts=halt_on_error=0:device_canaries=off %run %t file %t.co image %t.co library %t.so 2>&1 \
+// RUN: %env_asan_opts=halt_on_error=0:device_canaries=0 %run %t file %t.co image %t.co library %t.so 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=ERROR --implicit-check-not=WARNING
 // CHECK:      ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
 // CHECK:      #0 {{.*}} in fill {{.*}}module.hip:{{[1-9]}}

@@ -66,6 +66,16 @@ static void addEarlyInstrumentation(Arguments &Flags) {
                  "-Xarch_host", "-mllvm=-sanitizer-early-opt-ep=0"});
 }
 
+/// Unoptimized, lld 19 crashes on the functions that device-side malloc leaves
+/// unused, with or without checks.
+static void addUnoptimizedLinkWorkaround(Arguments &Flags,
+                                         const ClangArguments &User) {
+  if (User.hasAny({"-fgpu-rdc"}) && User.hasAny({"-O0"}) &&
+      !User.hasAny(
+          {"-O", "-O1", "-O2", "-O3", "-O4", "-Ofast", "-Og", "-Os", "-Oz"}))
+    append(Flags, {"-Xoffload-linker", "--lto-newpm-passes=lto<O0>,globaldce"});
+}
+
 static void addOldHipWorkarounds(Arguments &Flags, const ClangArguments &User) {
   if (!User.valueOf("-mcode-object-version"))
     append(Flags, {"-mcode-object-version=4"});
@@ -112,6 +122,7 @@ Arguments compilerFlags(const Installation &Parts, const ClangArguments &User) {
   addRocm(Flags, Parts, User);
   if (checksKernels(User))
     addEarlyInstrumentation(Flags);
+  addUnoptimizedLinkWorkaround(Flags, User);
   append(Flags, {"--end-no-unused-arguments"});
   return Flags;
 }
@@ -120,6 +131,10 @@ Arguments overridingFlags(const Installation &Parts,
                           const ClangArguments &User) {
   Arguments Flags;
   addDeviceLibraries(Flags, Parts, librariesInArguments(User), User);
+  // The host finds the device's globals in the section that this makes.
+  if (User.hasAny({"-fno-sanitize-address-globals-dead-stripping"}))
+    append(Flags,
+           {"-Xarch_device", "-fsanitize-address-globals-dead-stripping"});
   if (!Flags.empty()) {
     Flags.insert(Flags.begin(), "--start-no-unused-arguments");
     Flags.emplace_back("--end-no-unused-arguments");

@@ -12,8 +12,8 @@ namespace amdgpu_asan {
 /// The result goes before the user's arguments, so that those win.
 Arguments compilerFlags(const Installation &Parts, const ClangArguments &User);
 
-/// The result goes after them. It replaces a folder of device libraries that
-/// the user named with one that also has our runtime.
+/// The result goes after them, to amend those that would break the checks in
+/// kernels, such as a folder of device libraries that lacks our runtime.
 Arguments overridingFlags(const Installation &Parts,
                           const ClangArguments &User);
 

@@ -219,6 +219,26 @@ __global__ void takeAllRecords() {
     record.site = 1;
 }
 
+// The last workgroup has the index that the first one needs.
+__global__ void together(volatile int *indices, int *data) {
+  constexpr unsigned Rounds = 2;
+  for (unsigned round = 0; round < Rounds; ++round) {
+    if (blockIdx.x == gridDim.x - 1)
+      indices[round] = Size / Rounds;
+    __ockl_grid_sync();
+  }
+  if (blockIdx.x == 0)
+    data[indices[0] + indices[1]] = 1;
+}
+
+static void cooperative() {
+  int *indices = pinned(2);
+  void *args[] = {&indices, &data};
+  EXPECT_OK(hipLaunchCooperativeKernel(reinterpret_cast<void *>(together), 3, 1,
+                                       args, 0, nullptr));
+  finish();
+}
+
 int main(int /*argc*/, char **argv) {
   data = onDevice(Size);
   return runModes(
@@ -232,6 +252,7 @@ int main(int /*argc*/, char **argv) {
        {"goes-on", goesOn},
        {"callback", callback},
        {"garble", garble},
+       {"cooperative", cooperative},
        {"crowd", [] { takeAllRecords<<<1, 1>>>(); }},
        {"overflow", [] { overflow(); }},
        {"dawdle", [] { dawdle<<<1, 1>>>(); }},

@@ -64,6 +64,7 @@ constexpr Modifiers offset = 1U << 6;
 constexpr Modifiers glc = 1U << 7;
 constexpr Modifiers streaming = 1U << 8;
 constexpr Modifiers offen = 1U << 9;
+constexpr Modifiers gds = 1U << 10;
 } // namespace modifier
 
 /// Sub-dword addressing: which bits of each register take part.

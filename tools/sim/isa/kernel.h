@@ -36,6 +36,10 @@ struct Kernel {
   unsigned idDimensions;
   uint32_t floatMode;
 
+  /// The grid's barrier: the waves that wait, and how often it has opened.
+  uint32_t wavesAtGridBarrier = 0;
+  uint64_t gridBarrierRound = 0;
+
 private:
   void checkPacket() const;
   void addUserSgprs(uint32_t properties);

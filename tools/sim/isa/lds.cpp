@@ -1,4 +1,5 @@
-// Loads, stores and atomics in the local data share (DS).
+// The DS instructions: loads, stores and atomics in the local data share, and
+// the barrier of a whole grid.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "opcodes.h"
@@ -122,6 +123,36 @@ template <typename U, typename Real> void addAtomics(OpcodeTable &table) {
             {atomic<U, exchanged<U>>, modifier::offset});
 }
 
+/// The operand counts the other waves that take part.
+void gridBarrier(Wave &wave, const Instruction &inst) {
+  Kernel &kernel = wave.kernel;
+  if (!wave.gridBarrierRound) {
+    wave.gridBarrierRound = kernel.gridBarrierRound;
+    const unsigned lane = std::countr_zero(wave.exec()) % waveSize;
+    if (kernel.wavesAtGridBarrier++ >= wave.vector(inst.operands[0])[lane]) {
+      kernel.wavesAtGridBarrier = 0;
+      ++kernel.gridBarrierRound;
+    }
+  }
+  if (wave.gridBarrierRound != kernel.gridBarrierRound) {
+    wave.gridBarrierRound.reset();
+    return;
+  }
+  wave.pc = inst.address;
+  wave.state = Wave::State::Sleeping;
+}
+
+void addGridBarrier(OpcodeTable &table) {
+  // The count that it sets comes again with each ds_gws_barrier.
+  table.add("ds_gws_init", {.run = [](Wave &, const Instruction &) {},
+                            .accepted = modifier::gds,
+                            .destinations = 0});
+  table.add("ds_gws_barrier", {.run = gridBarrier,
+                               .accepted = modifier::gds,
+                               .destinations = 0,
+                               .endsBlock = true});
+}
+
 Opcode moving(Handler run, Transfer transfer) {
   return {run, modifier::offset, transfer.variant()};
 }
@@ -129,6 +160,7 @@ Opcode moving(Handler run, Transfer transfer) {
 } // namespace
 
 void addLds(OpcodeTable &table) {
+  addGridBarrier(table);
   addAtomics<U32, float>(table);
   addAtomics<U64, double>(table);
   table.add({

@@ -205,6 +205,7 @@ bool parseSdwa(Text name, Text value, Sdwa &sdwa) {
 Modifiers parseModifier(Text word, Instruction &inst) {
   static constexpr auto switches =
       std::to_array<Named<Modifiers>>({{"clamp", modifier::clamp},
+                                       {"gds", modifier::gds},
                                        {"glc", modifier::glc},
                                        {"slc", modifier::streaming},
                                        {"offen", modifier::offen}});

@@ -8,6 +8,8 @@
 #include "kernel.h"
 #include "local_memory.h"
 
+#include <optional>
+
 namespace sim::isa {
 
 /// Fields of the MODE register.
@@ -81,6 +83,8 @@ public:
   /// While a block runs, the address after it.
   uint64_t pc = 0;
   bool scc = false;
+  /// The round of the grid's barrier that the wave waits in.
+  std::optional<uint64_t> gridBarrierRound;
   std::array<uint32_t, reg::count> sgpr{};
 
 private:

@@ -60,10 +60,14 @@ addDeviceLibraries(Arguments &Flags, const Installation &Parts,
 
 /// Clang 19 works out which of a dispatch's registers a kernel needs, and then
 /// instruments it. A report needs them all, so kernels are instrumented first.
-/// No option passes this to the device's compiler alone.
-static void addEarlyInstrumentation(Arguments &Flags) {
-  append(Flags, {"-Xclang", "-mllvm", "-Xclang", "-sanitizer-early-opt-ep",
-                 "-Xarch_host", "-mllvm=-sanitizer-early-opt-ep=0"});
+static void addEarlyInstrumentation(Arguments &Flags,
+                                    const ClangArguments &User) {
+  // Only -Wp reaches the device's compiler alone: linkers would get -mllvm too,
+  // and do not know the option. It is lost if preprocessing is a step apart.
+  append(Flags, {"-Xarch_device", "-Wp,-mllvm,-sanitizer-early-opt-ep"});
+  if (User.hasAny({"-save-temps", "--save-temps", "-no-integrated-cpp"}) ||
+      User.valueOf("-save-temps") || User.valueOf("--save-temps"))
+    append(Flags, {"-Xclang", "-mllvm", "-Xclang", "-sanitizer-early-opt-ep"});
 }
 
 /// Unoptimized, lld 19 crashes on the functions that device-side malloc leaves
@@ -121,8 +125,11 @@ Arguments compilerFlags(const Installation &Parts, const ClangArguments &User) {
   addRuntime(Flags, Parts, User);
   addRocm(Flags, Parts, User);
   if (checksKernels(User))
-    addEarlyInstrumentation(Flags);
+    addEarlyInstrumentation(Flags, User);
   addUnoptimizedLinkWorkaround(Flags, User);
+  // Clang 19 would instrument OpenMP's kernels for any target, and link no
+  // runtime with them.
+  append(Flags, {"-Xopenmp-target=amdgcn-amd-amdhsa", "-fno-gpu-sanitize"});
   append(Flags, {"--end-no-unused-arguments"});
   return Flags;
 }

@@ -37,6 +37,9 @@
 
 #include "vmem_test.h"
 
+#include <sanitizer/asan_interface.h>
+#pragma weak __asan_get_alloc_stack
+
 constexpr size_t Size = 2 * MiB;
 
 static void correct() {
@@ -56,6 +59,9 @@ static void correct() {
   EXPECT(isPoisoned(range));
   EXPECT_OK(hsa_amd_vmem_address_free(range, 3 * Size));
   EXPECT(!isPoisoned(range, 3 * Size));
+  void *frame = nullptr;
+  EXPECT(!__asan_get_alloc_stack ||
+         !__asan_get_alloc_stack(range, &frame, 1, nullptr));
   EXPECT_OK(hsa_amd_vmem_handle_release(first));
   EXPECT_OK(hsa_amd_vmem_handle_release(second));
 }

@@ -61,9 +61,11 @@ static void OnRuntimeEnd() {
 
 void LockDeviceTables() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
   device_tables_mutex.Lock();
+  LockHostQuarantine();
 }
 
 void UnlockDeviceTables(bool fork_child) SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
+  UnlockHostQuarantine();
   device_tables_mutex.Unlock();
   if (fork_child) {
     ForgetCanaryThreads();

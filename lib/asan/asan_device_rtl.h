@@ -20,6 +20,10 @@ namespace __asan {
 // call a runtime or the program, or report.
 extern StaticSpinMutex device_tables_mutex;
 
+// Around fork, before the allocator's own locks.
+void LockHostQuarantine();
+void UnlockHostQuarantine();
+
 }  // namespace __asan
 
 #endif  // ASAN_DEVICE_RTL_H

@@ -4,7 +4,7 @@
 
 // RUN: %cxx_asan %s -o %t %rocr_shim %link_hsa
 // RUN: %run %t slow-call reentry garbled-info 2>&1 | count 0
-// RUN: %run(small_bar=1) %t fork 2>&1 | count 0
+// RUN: %run(small_bar=1) %t fork-while-purging fork 2>&1 | count 0
 // RUN: %run(small_bar=1) %t fork-and-exit
 // RUN: %env_asan_opts=device_shutdown_timeout=1 %run %t stuck-call 2>&1 | FileCheck %s -implicit-check-not=ERROR
 // CHECK: WARNING: AddressSanitizer: hsa_shut_down has waited 1 s (device_shutdown_timeout) for hsa_amd_memory_pool_allocate on another thread
@@ -167,6 +167,22 @@ static void forkWhileAllocating() {
   release(inherited);
 }
 
+// The other thread holds the locks of the host's quarantine much of the time.
+static void forkWhilePurging() {
+  std::atomic<bool> done{false};
+  std::thread purger([&] {
+    while (!done)
+      __sanitizer_purge_allocator();
+  });
+  for (int round = 0; round < 200; ++round)
+    expectSuccess(startChild([] {
+      alarm(20);
+      __sanitizer_purge_allocator();
+    }));
+  done = true;
+  purger.join();
+}
+
 // The child goes through the leak check, where its blocks are not mapped.
 static void forkAndExit() {
   const ScopedHsa hsa;
@@ -181,5 +197,7 @@ int main(int, char **argv) {
                          {"reentry", reentry},
                          {"garbled-info", garbledInfo},
                          {"garbled-report", garbledReport},
-                         {"fork", forkWhileAllocating}, {"fork-and-exit", forkAndExit}});
+                         {"fork", forkWhileAllocating},
+                         {"fork-while-purging", forkWhilePurging},
+                         {"fork-and-exit", forkAndExit}});
 }

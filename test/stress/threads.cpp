@@ -16,6 +16,7 @@
 #include <string>
 
 constexpr int Workers = 8;
+constexpr unsigned HangSeconds = 60;
 
 static void work(const Hsa &hsa, unsigned seed, long operations) {
   struct Block {
@@ -84,6 +85,7 @@ static void race(int role, unsigned seed) {
       __sanitizer_purge_allocator();
     } else {
       expectSuccess(startChild([] {
+        alarm(HangSeconds);
         const long before = shim::callCount();
         __sanitizer_purge_allocator();
         EXPECT_EQ(shim::callCount(), before);
@@ -96,7 +98,6 @@ static void race(int role, unsigned seed) {
 
 static void oneRace() {
   const unsigned seed = nextNumber();
-  constexpr unsigned HangSeconds = 100;
   alarm(HangSeconds);
   shim::raiseShutdownEvent(seed % 2);
   racers = new std::thread(

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // REQUIRES: sim
 
-// RUN: %cc_asan -O2 -fopenmp --offload-arch=gfx90a --rocm-path=/usr -Wl,-rpath,%llvm_lib %s -o %t
+// RUN: %cc_asan -Werror -O2 -fopenmp --offload-arch=gfx90a --rocm-path=/usr -Wl,-rpath,%llvm_lib %s -o %t
 // RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory %run %t > %t.out 2>&1
 // RUN: FileCheck %s -check-prefix=RIGHT -match-full-lines -implicit-check-not={{.}} < %t.out
 // RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory not %run %t overrun 2>&1 | FileCheck %s

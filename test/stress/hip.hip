@@ -66,6 +66,8 @@ static void longRun() {
 // HIP does not survive the failure of its own calls. They come from a library,
 // either directly or through the interceptor of the same name.
 static bool isOurOwnCall(const char *function) {
+  if (is(function, "hsa_init") || is(function, "hsa_shut_down"))
+    return false; // Their interceptors leave no frame.
   void *frames[16];
   const int count = backtrace(frames, std::size(frames));
   Dl_info executable{}, frame{};

@@ -36,6 +36,8 @@ static const char kXnackRemedy[] =
 
 bool XnackIsOn() { return atomic_load_relaxed(&xnack) == kXnackOn; }
 
+bool XnackIsOff() { return atomic_load_relaxed(&xnack) == kXnackOff; }
+
 bool HasInstrumentedKernels() {
   return atomic_load_relaxed(&has_instrumented_kernels);
 }
@@ -50,7 +52,7 @@ static void WarnIfCodeCannotRun() {
   static bool warned;
   {
     SpinMutexLock lock(&device_tables_mutex);
-    if (warned || !needs_xnack[0] || atomic_load_relaxed(&xnack) != kXnackOff)
+    if (warned || !needs_xnack[0] || !XnackIsOff())
       return;
     warned = true;
   }
@@ -82,7 +84,7 @@ static bool IsFirstUncheckedKernel() {
 static void WarnOfUncheckedKernel(const char *subject, KernelBuild build,
                                   bool from_module) {
   InternalScopedString reason;
-  if (!XnackIsOn())
+  if (XnackIsOff())
     reason.AppendF("the GPU runs without XNACK. %s", kXnackRemedy);
   else if (build == KernelBuild::kPlainWithoutXnack)
     reason.Append(
@@ -120,7 +122,8 @@ void NotePlainCodeObject(bool requires_xnack) {
 void StartKernelChecks() {
   constexpr u32 kHsaSystemSvmAccessibleByDefault = 0x202;
   bool is_on = false;
-  real::hsa_system_get_info(kHsaSystemSvmAccessibleByDefault, &is_on);
+  if (real::hsa_system_get_info(kHsaSystemSvmAccessibleByDefault, &is_on))
+    return;
   atomic_store_relaxed(&xnack, is_on ? kXnackOn : kXnackOff);
   WarnIfCodeCannotRun();
 }

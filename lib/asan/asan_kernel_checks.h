@@ -28,8 +28,9 @@ bool KernelsAreChecked();
 // Whether the program has any, whether or not they can run. Lock-free.
 bool HasInstrumentedKernels();
 
-// False until the HSA runtime has started.
+// Both are false until the HSA runtime has started and told us.
 bool XnackIsOn();
+bool XnackIsOff();
 
 // The program hands a code object or a bundle to a runtime. Says so, now or
 // when the runtime starts, if it is instrumented and the GPUs cannot run it.

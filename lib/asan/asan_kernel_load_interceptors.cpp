@@ -78,7 +78,7 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   const CodeObjectRef object(place.beg);
   if (object && object->is_instrumented) {
     NoteDeviceCode({true, true}, name);
-    loading.cannot_run |= !XnackIsOn();
+    loading.cannot_run |= XnackIsOff();
   } else if (object && loading.by_application && !object->kernels.empty()) {
     NotePlainCodeObject(object->requires_xnack);
   }
@@ -92,7 +92,7 @@ static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
   const bool by_application = !IsInRocmModule(caller_pc);
   if (!DeviceChecksAreOn())
     return status;
-  if (status == kHsaIncompatibleArguments && by_application && !XnackIsOn())
+  if (status == kHsaIncompatibleArguments && by_application && XnackIsOff())
     Report(
         "WARNING: %s: a code object does not suit the GPU, which runs without "
         "XNACK. Instrumented kernels need it, and HSA_XNACK=1.\n",

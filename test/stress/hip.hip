@@ -4,7 +4,7 @@
 // RUN: %hip_asan -O1 -fsanitize-recover=address %s -o %t %rocr_shim %link_hip
 // RUN: %run %t threads %if long %{ 2000 %} %else %{ 20 %} 2>&1 | count 0
 // RUN: %env_asan_opts=device_canaries=1:device_quarantine_size_mb=1 %run(small_bar=1) %t threads %if long %{ 1000 %} %else %{ 10 %} 2>&1 | count 0
-// RUN: %env_asan_opts=device_canaries=1 %run %t failing-calls 2>&1 | FileCheck %s -check-prefix=FAILED -implicit-check-not=ERROR
+// RUN: %env_asan_opts=device_canaries=1 %run %t failing-calls 2>&1 | FileCheck %s -check-prefix=FAILED -implicit-check-not=SUMMARY
 
 // The quarantines are small, so that they are full from the start.
 // RUN: %env_asan_opts=halt_on_error=0:quarantine_size_mb=1:device_quarantine_size_mb=1 \

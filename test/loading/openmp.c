@@ -20,6 +20,7 @@ int main(int argc, char **argv) {
     values[i] = i * i;
     onHost = omp_is_initial_device();
   }
+  // RIGHT: {{.*}}WARNING: AddressSanitizer: a code object of the application is not checked{{.*}}
   // RIGHT: on the GPU: 9801
   printf("on the %s: %d\n", onHost ? "host" : "GPU", values[Count - 1]);
 

@@ -156,6 +156,8 @@ static void correct() {
   // What we ask HIP at a launch leaves the launch's own error in place.
   store<<<1, 5000>>>(data, 0);
   EXPECT(hipGetLastError() != hipSuccess);
+  EXPECT_EQ(hipLaunchKernel(&data, 1, 1, nullptr, 0, nullptr),
+            hipErrorInvalidDeviceFunction);
   say("correct");
 }
 

@@ -15,7 +15,6 @@ HIP_FUNCTION(hipSetDevice, (int device))
 HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))
 HIP_FUNCTION(hipGetDeviceCount, (int *count))
 HIP_FUNCTION(hipFuncGetAttributes, (void *attributes, const void *stub))
-HIP_FUNCTION(hipStreamIsCapturing, (HipStream stream, u32 *capture_status))
 HIP_FUNCTION(hipStreamAddCallback,
              (HipStream stream, void (*callback)(HipStream, HipError, void *),
               void *data, u32 flags))

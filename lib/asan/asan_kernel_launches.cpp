@@ -15,10 +15,12 @@
 #include "asan/asan_canary_launch.h"
 #include "asan/asan_descriptions.h"
 #include "asan/asan_device_rtl.h"
+#include "asan/asan_hip_capture.h"
 #include "asan/asan_kernel_checks.h"
+#include "sanitizer_common/sanitizer_allocator_internal.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_dense_map.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
-#include "sanitizer_common/sanitizer_symbolizer.h"
 
 namespace __asan {
 namespace {
@@ -115,10 +117,17 @@ static Kernel *FindKernel(Launchable what, int device) {
   return kernel;
 }
 
-void NoteGraphKernel(const void *host_stub) {
+// A call into HIP costs a tenth of a launch.
+static int CurrentDevice() {
   int device = 0;
-  real_hip::hipGetDevice(&device);
-  Kernel *kernel = FindKernel({Launchable::kHostStub, host_stub}, device);
+  if (GetAmdgpuTopology().gpu_count() != 1)
+    real_hip::hipGetDevice(&device);
+  return device;
+}
+
+void NoteGraphKernel(const void *host_stub) {
+  Kernel *kernel =
+      FindKernel({Launchable::kHostStub, host_stub}, CurrentDevice());
   SpinMutexLock lock(&device_tables_mutex);
   Release(kernel);
 }
@@ -134,21 +143,13 @@ void ForgetKernelHandles() {
   cache->clear();
 }
 
-static bool IsCapturing(HipStream stream) {
-  // The null and the legacy stream cannot capture.
-  u32 status = 0;
-  return reinterpret_cast<uptr>(stream) > 1 &&
-         real_hip::hipStreamIsCapturing(stream, &status) == kHipSuccess &&
-         status;
-}
-
 // HIP is asked before the launch, so the thread's last error is the launch's.
 KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
                                HipStream stream) {
   KernelLaunch launch = {};
   launch.stream = stream;
-  real_hip::hipGetDevice(&launch.device);
-  launch.captured = IsCapturing(stream);
+  launch.device = CurrentDevice();
+  launch.captured = StreamCapture(stream).active();
   Kernel *kernel = FindKernel(what, launch.device);
   launch.checked = kernel ? kernel->checked : KernelsAreChecked();
   if (!launch.checked)
@@ -173,7 +174,8 @@ KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   entry.frame_count = stack.size;
   for (u32 i = 0; i < stack.size; i++) entry.frames[i] = stack.trace[i];
   atomic_store_relaxed(&last_sequence, launch.sequence);
-  launch_in_progress = launch.sequence;
+  // Only instrumented kernels name their packets.
+  launch_in_progress = HasInstrumentedKernels() ? launch.sequence : 0;
   return launch;
 }
 

@@ -1,6 +1,7 @@
 # The lit suite: its features and substitutions, which docs/testing.md lists.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -39,6 +40,13 @@ for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "LD_PRELOAD",
 config.available_features.add("gpu" if on_hardware else "sim")
 if os.path.exists("/dev/kfd"):
     config.available_features.add("gpu-driver")
+for program in ("clang++-22", "g++-12", "dpkg-shlibdeps", "groff"):
+    if shutil.which(program):
+        config.available_features.add(program)
+if "clone" in lit_config.params:
+    config.available_features.add("clone")
+    config.substitutions.append(
+        (r"%clone\b", quote(lit_config.params["clone"])))
 if "without_backend" in lit_config.params:
     config.available_features.add("without-backend")
     config.substitutions.append((r"%without_backend\b", quote(
@@ -87,6 +95,7 @@ config.substitutions += [
     (r"%run\b", f"{run} --"),
     (r"%env_asan_opts=", "env ASAN_OPTIONS="),
     (r"%amdgpu_asan\b", command),
+    (r"%prefix\b", quote(config.build_dir)),
     (r"%libdir\b", quote(parts)),
     (r"%llvm_lib\b", quote(f"{config.llvm_tools_dir}/../lib")),
     (r"%rocr_shim\b", quote(f"{config.build_dir}/test/librocr-shim.so")),

@@ -77,23 +77,29 @@ static const char *languageOf(const std::string &Argument) {
   return Ending == ".c" ? "c" : nullptr;
 }
 
+/// Leaves it to a user who has named a language.
 static Arguments withLanguages(const Arguments &Args) {
-  constexpr std::array TakeFileName{"-o"sv,  "-include"sv, "-imacros"sv,
-                                    "-D"sv,  "-MF"sv,      "-MT"sv,
-                                    "-MQ"sv, "-I"sv};
+  constexpr std::array TakeFileName{
+      "-o"sv,  "-include"sv, "-imacros"sv, "-D"sv,       "-MF"sv,
+      "-MT"sv, "-MQ"sv,      "-I"sv,       "-Xlinker"sv, "-T"sv};
+  if (std::ranges::any_of(Args, [](const std::string &Argument) {
+        return Argument.starts_with("-x");
+      }))
+    return Args;
   Arguments Result;
-  std::string_view Previous, Chosen = "none";
+  std::string_view Previous, Current = "none";
   for (const std::string &Argument : Args) {
-    if (Previous == "-x" || (Argument.starts_with("-x") && Argument != "-x"))
-      Chosen = std::string_view(Argument).substr(Previous == "-x" ? 0 : 2);
+    std::error_code Ignored;
     const char *Language = languageOf(Argument);
-    if (Language && Chosen == "none" &&
-        std::ranges::find(TakeFileName, Previous) == TakeFileName.end())
-      Result.insert(Result.end(),
-                    {"-x", Language, Argument, "--start-no-unused-arguments",
-                     "-xnone", "--end-no-unused-arguments"});
-    else
-      Result.push_back(Argument);
+    const bool IsInput =
+        (Language || std::filesystem::is_regular_file(Argument, Ignored)) &&
+        std::ranges::find(TakeFileName, Previous) == TakeFileName.end();
+    if (const std::string_view Wanted = Language ? Language : "none";
+        IsInput && Wanted != Current) {
+      Result.insert(Result.end(), {"-x", std::string(Wanted)});
+      Current = Wanted;
+    }
+    Result.push_back(Argument);
     Previous = Argument;
   }
   return Result;

@@ -1,0 +1,12 @@
+# A project that compiles HIP as C++, through HIP's own package.
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+cmake_minimum_required(VERSION 3.21)
+project(HipPackage LANGUAGES CXX)
+
+if(WITH_TARGET)
+  find_package(AmdgpuAsan REQUIRED)
+  link_libraries(AmdgpuAsan::AmdgpuAsan)
+endif()
+find_package(hip 5 REQUIRED)
+add_executable(app ../app.cpp)
+target_link_libraries(app PRIVATE hip::device)

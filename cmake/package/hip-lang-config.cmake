@@ -7,3 +7,9 @@ amdgpu_asan_name_our_clang_to_hip()
 list(APPEND CMAKE_PREFIX_PATH "${AmdgpuAsan_ROCM_PACKAGES}")
 include("${AmdgpuAsan_ROCM_PACKAGES}/hip-lang/hip-lang-config.cmake")
 list(POP_BACK CMAKE_PREFIX_PATH)
+
+# Named with -isystem, /usr/include would come before the C++ library's headers, which need it after them.
+if(AmdgpuAsan_ROCM_PACKAGES MATCHES "^/usr/lib/")
+  set_target_properties(hip-lang::device hip-lang::amdhip64 PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "" INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "")
+endif()

@@ -14,6 +14,7 @@
 // OVERFLOW-SAME: heap-buffer-overflow on amdgpu device 0
 // PEER-SAME: gpu-memory-fault on amdgpu device 1
 // QUARANTINED-SAME: heap-use-after-free on amdgpu device 1
+// MANAGED-SAME: heap-use-after-free on amdgpu device 0
 // CHECK-NEXT: GPU memory fault: page not present
 
 // RUN: %{run} released 2>&1 | %{check},RELEASED
@@ -60,6 +61,16 @@ static void quarantined() {
 // QUARANTINED: is located 0 bytes inside of 40-byte region
 // QUARANTINED-NEXT: freed by thread T0 here:
 
+// RUN: %{run} managed 2>&1 | %{check},MANAGED
+static void managed() {
+  int *data = nullptr;
+  EXPECT_OK(hipMallocManaged(&data, 12));
+  EXPECT_OK(hipFree(data));
+  storeAndWait(data, 0);
+}
+// MANAGED: is located 0 bytes inside of 12-byte region
+// MANAGED-NEXT: freed by thread T0 here:
+
 // RUN: %{run} host 2>&1 | %{check},HOST
 static void host() {
   std::vector<int> data(10);
@@ -103,6 +114,7 @@ int main(int, char **argv) {
                              {"overflow", overflow},
                              {"peer", peer},
                              {"quarantined", quarantined},
+                             {"managed", managed},
                              {"host", host},
                              {"null", null},
                              {"handled", handled}});

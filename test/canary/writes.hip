@@ -9,7 +9,7 @@
 
 // RUN: %run_bare(xnack=0,small_bar=1) %t overflow
 // RUN: %env_asan_opts=device_canaries=0 %{run} overflow
-// RUN: not %{run} overflow 2>&1 | %{check}=OVERFLOW
+// RUN: not %{run} overflow 2>&1 | %{check}es=NO-XNACK,OVERFLOW
 // RUN: not %run %t overflow 2>&1 | %{check}=OVERFLOW
 static void overflow() {
   int *other = deviceInts(1);
@@ -18,14 +18,15 @@ static void overflow() {
   storeAndWait(data, 25);
   EXPECT_OK(hipFree(data));
 }
+// NO-XNACK: WARNING: AddressSanitizer: kernel 'innocent(int*)' is not checked: the GPU runs without XNACK.
 // OVERFLOW: ERROR: AddressSanitizer: heap-buffer-overflow on address [[ADDR:0x[0-9a-f]+]], found by a canary
 // OVERFLOW-NEXT: WRITE changed 4 byte(s) in {{\[}}[[ADDR]],{{.*}}) to 2a 00 00 00{{$}}
 // OVERFLOW-NEXT: found when the region was freed, by thread T0 here:
-// OVERFLOW: in overflow(){{.*}}writes.hip:[[@LINE-5]]
+// OVERFLOW: in overflow(){{.*}}writes.hip:[[@LINE-6]]
 // OVERFLOW: [[ADDR]] is located 0 bytes after 100-byte region
 // OVERFLOW-NEXT: allocated by thread T0 here:
 // OVERFLOW-NEXT: #0 {{.*}} in hipMalloc
-// OVERFLOW: in overflow(){{.*}}writes.hip:[[@LINE-11]]
+// OVERFLOW: in overflow(){{.*}}writes.hip:[[@LINE-12]]
 // OVERFLOW: The region is memory of amdgpu device 0.
 // OVERFLOW: Launched since the canary was last intact
 // OVERFLOW-NEXT: Kernel 'store(int*, long)'
@@ -35,7 +36,7 @@ static void overflow() {
 
 // The remaining bugs share a process. Each is reported once, where it is found.
 // RUN: %env_asan_opts=halt_on_error=0:device_quarantine_size_mb=1:device_canary_max_size=8192 \
-// RUN:   %{run} underflow last-byte copied-redzone long-overflow pinned host-write evicted \
+// RUN:   %{run} underflow last-byte copied-redzone long-overflow pinned host-write managed graph evicted \
 // RUN:   unseen never-freed 2>&1 | %{check}=ALL
 
 // A multiple of 2 MiB, and too large for the quarantine.
@@ -113,6 +114,50 @@ static void hostWrite() {
 // ALL: is located 1 bytes before 4096-byte region
 // ALL: No kernel was launched through HIP since the canary was last intact.
 // ALL: done: host-write
+
+static void managed() {
+  int *data = nullptr;
+  EXPECT_OK(hipMallocManaged(&data, 5 * sizeof(int)));
+  storeAndWait(data, 6);
+  EXPECT_OK(hipFree(data));
+}
+// ALL: ERROR: AddressSanitizer: heap-buffer-overflow
+// ALL: is located 4 bytes after 20-byte region
+// ALL: done: managed
+
+static void graph() {
+  int *data = deviceInts(6);
+  hipStream_t stream = nullptr;
+  hipGraph_t captured = nullptr;
+  hipGraphExec_t executable = nullptr;
+  EXPECT_OK(hipStreamCreate(&stream));
+  EXPECT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  store<<<1, 1, 0, stream>>>(data, 6);
+  EXPECT_OK(hipStreamEndCapture(stream, &captured));
+  EXPECT_OK(hipGraphInstantiate(&executable, captured, nullptr, nullptr, 0));
+  EXPECT_OK(hipGraphLaunch(executable, stream));
+  EXPECT_OK(hipFree(data));
+}
+// ALL: ERROR: AddressSanitizer: heap-buffer-overflow
+// ALL: is located 0 bytes after 24-byte region
+// ALL: A graph (launch
+// ALL: done: graph
+
+// RUN: %env_asan_opts=halt_on_error=0 %{run} pool 2>&1 | %{check}=POOL
+static void pool() {
+  void *data = nullptr;
+  hipStream_t stream = nullptr;
+  EXPECT_OK(hipStreamCreate(&stream));
+  EXPECT_OK(hipMallocAsync(&data, 7 * sizeof(int), stream));
+  store<<<1, 1, 0, stream>>>(static_cast<int *>(data), 7);
+  EXPECT_OK(hipFreeAsync(data, stream));
+  EXPECT_OK(hipStreamSynchronize(stream));
+  storeAndWait(static_cast<int *>(data), 1);
+}
+// POOL: ERROR: AddressSanitizer: heap-buffer-overflow
+// POOL: is located 0 bytes after 28-byte region
+// POOL: ERROR: AddressSanitizer: heap-use-after-free
+// POOL: is located 4 bytes inside of 28-byte region
 
 static void evicted() {
   int *data = deviceInts(100);
@@ -201,6 +246,9 @@ int main(int, char **argv) {
                              {"long-overflow", longOverflow},
                              {"pinned", pinned},
                              {"host-write", hostWrite},
+                             {"managed", managed},
+                             {"graph", graph},
+                             {"pool", pool},
                              {"evicted", evicted},
                              {"unseen", unseen},
                              {"never-freed", neverFreed},

@@ -25,11 +25,11 @@ static void loseMemory() {
     *static_cast<volatile char *>(std::malloc(7)) = 0; // NOLINT(*.Malloc)
 }
 
-static int reportsLeft = -1;
+static bool diesInReport;
 
 // The process dies in the middle of a report.
 extern "C" void __sanitizer_on_print(const char *text) { // NOLINT
-  if (std::strstr(text, " is located ") && reportsLeft-- == 0)
+  if (diesInReport && std::strstr(text, " is located "))
     kill(getpid(), SIGKILL);
 }
 
@@ -51,8 +51,8 @@ int main(int, char **argv) {
       loseMemory();
     if (is(bug, "device-leak"))
       EXPECT_OK(hipMalloc(&data, 5));
-    if (is(bug, "die-in-second"))
-      reportsLeft = 1;
+    if (is(bug, "die"))
+      diesInReport = true;
     EXPECT_OK(hipDeviceSynchronize());
   }
   return hipFree(data);

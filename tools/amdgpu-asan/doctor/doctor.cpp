@@ -44,8 +44,11 @@ bool printTools() {
   std::cout << "\nTools\n";
   const bool HasClang = rowOrCause("Compiler", [] {
     const fs::path Clang = findClang();
-    const std::string Said = capture({Clang, "--version"}).Output;
-    return Said.substr(0, Said.find('\n')) + ", " + Clang.string();
+    const auto [Works, Said] = capture({Clang, "--version"});
+    const std::string FirstLine = Said.substr(0, Said.find('\n'));
+    if (!Works)
+      throw Error(ExitStatus::Failure, "clang does not start: " + FirstLine);
+    return FirstLine + ", " + Clang.string();
   });
   const bool HasRocm = rowOrCause("Device libraries", [] {
     std::optional<Rocm> Stack = Rocm::namedBy(ClangArguments({}));

@@ -10,6 +10,9 @@
 
 #include <hip/hip_runtime_api.h>
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] int __lsan_do_recoverable_leak_check();
+
 int main(int, char **argv) {
   const bool faulty = is(argv[1], "faulty");
   void *block = nullptr, *managed = nullptr;
@@ -36,6 +39,16 @@ int main(int, char **argv) {
   // CHECK: in main {{.*}}no-rebuild.cpp:[[@LINE-2]]
   // CHECK: freed by thread T0 here:
   // CHECK: in main {{.*}}no-rebuild.cpp:[[@LINE-6]]
+
+  // LeakSanitizer would look for an array's cookie in a block of this size.
+  static char *volatile kept[2];
+  EXPECT_OK(hipMalloc(&block, sizeof(size_t)));
+  kept[0] = static_cast<char *>(block);
+  kept[1] = kept[0] + sizeof(size_t);
+  EXPECT_OK(__lsan_do_recoverable_leak_check
+                ? __lsan_do_recoverable_leak_check()
+                : -1);
+  EXPECT_OK(hipFree(kept[0]));
 
   if (!faulty)
     EXPECT_OK(hipFree(managed));

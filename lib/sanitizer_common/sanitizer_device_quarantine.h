@@ -60,10 +60,15 @@ class DeviceHistory {
     Ring &ring = rings_[block.size >= kLargeBlockSize];
     ring.entries[ring.added++ % kRingSize] = {block.RealBeg(), block.RealSize(),
                                               ++clock_, block};
+    lowest_ = end_ ? Min(lowest_, block.RealBeg()) : block.RealBeg();
+    end_ = Max(end_, block.RealEnd());
   }
 
   // The newest block that held `addr`, redzones included.
   const DeviceBlock *Find(uptr addr) const {
+    // Spares copies from the heap, the stack and globals the scan.
+    if (addr < lowest_ || addr >= end_)
+      return nullptr;
     const Entry *newest = nullptr;
     for (const Ring &ring : rings_) {
       for (uptr i = 0; i < Min(ring.added, kRingSize); i++) {
@@ -89,6 +94,8 @@ class DeviceHistory {
   };
 
   u64 clock_;
+  uptr lowest_;
+  uptr end_;
   Ring rings_[2];
 };
 

@@ -2,7 +2,7 @@
 // it and after the free.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %cxx_asan %s -o %t %link_hip
-// RUN: %recover %run %t every-call host-memory rows large
+// RUN: %recover %run %t every-call host-memory arrays rows large
 // RUN: %cxx %s -o %t.plain %link_hip
 // RUN: %recover %run(xnack=0,small_bar=1) %t.plain every-call rows large
 
@@ -140,6 +140,32 @@ static void hostMemory() {
                  "heap-use-after-free");
 }
 
+// The linear side is checked before HIP looks at the array.
+static void arrays() {
+  constexpr size_t Zero = 0, Two = 2, Pitch = 128, Width = 32;
+  char *block = deviceBytes(Size);
+  calls.clear();
+  ADD(hipMemcpy2DToArray, "READ", nullptr, Zero, Zero,
+      block + end - Pitch - Width, Pitch, Width, Two, hipMemcpyDefault);
+  ADD(hipMemcpy2DFromArray, "WRITE", block + end - Pitch - Width, Pitch,
+      nullptr, Zero, Zero, Width, Two, hipMemcpyDefault);
+  ADD(hipMemcpyToArray, "READ", nullptr, Zero, Zero, block, end,
+      hipMemcpyDefault);
+  ADD(hipMemcpyFromArray, "WRITE", block, nullptr, Zero, Zero, end,
+      hipMemcpyDefault);
+  ADD(hipMemcpyHtoA, "READ", nullptr, Zero, block, end);
+  ADD(hipMemcpyDtoA, "READ", nullptr, Zero, block, end);
+  ADD(hipMemcpyAtoH, "WRITE", block, nullptr, Zero, end);
+  ADD(hipMemcpyAtoD, "WRITE", block, nullptr, Zero, end);
+  EXPECT_EQ(calls.size(), isHip6() ? 17 : 10);
+  for (const Call &call : calls) {
+    std::fprintf(stderr, "%s\n", call.name.c_str());
+    EXPECT(call.run(block, Size) != hipSuccess);
+    EXPECT_REFUSED(call.run(block, Size + 1), call.access,
+                   " in " + call.name + " ", "0 bytes after 256-byte region");
+  }
+}
+
 // The padding after the last row need not exist.
 static void rows() {
   char *block = nullptr;
@@ -178,6 +204,7 @@ static void large() {
 int main(int, char **argv) {
   return runHipModes(argv, {{"every-call", everyCall},
                             {"host-memory", hostMemory},
+                            {"arrays", arrays},
                             {"rows", rows},
                             {"large", large}});
 }

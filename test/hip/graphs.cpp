@@ -3,8 +3,8 @@
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
 // DEFINE: %{modes} = captured added changed nested updated undisturbed scratch
-// RUN: %recover %run %t %{modes} %if rocm-6.3 %{ newer allocations %}
-// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if rocm-6.3 %{ newer allocations %}
+// RUN: %recover %run %t %{modes} %if rocm-6.3 %{ newer allocations refused-free %}
+// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if rocm-6.3 %{ newer allocations refused-free %}
 
 #include "Inputs/hip_test.h"
 
@@ -71,8 +71,17 @@ static void captured() {
                          })),
              block, "hipMemsetAsync");
 
+  block = deviceBytes(Size);
+  hipGraph_t graph = capture(stream, [&] {
+    EXPECT_OK(hipMemsetAsync(block, 1, Size, stream));
+    EXPECT_OK(hipMemcpyAsync(source, block, Size, OnDevice, stream));
+  });
+  EXPECT_OK(hipFree(block));
+  hipGraphExec_t exec = instantiate(graph);
+  EXPECT_REFUSED(hipGraphLaunch(exec, stream), "heap-use-after-free");
+
   char *host = new char[Size - 1];
-  hipGraphExec_t exec = instantiate(capture(stream, [&] {
+  exec = instantiate(capture(stream, [&] {
     EXPECT_OK(
         hipMemcpyAsync(host, source, Size, hipMemcpyDeviceToHost, stream));
   }));
@@ -92,7 +101,14 @@ static void added() {
   graph = newGraph();
   const hipMemcpy3DParms copy = copy3D(block, source, Size);
   EXPECT_OK(hipGraphAddMemcpyNode(&node, graph, nullptr, 0, &copy));
-  expectUses(instantiate(graph), block, "hipGraphAddMemcpyNode");
+  hipGraphExec_t kept = instantiate(graph), moved = instantiate(graph);
+  char *other = deviceBytes(Size);
+  hipMemcpy3DParms change = copy3D(other, source, Size);
+  EXPECT_OK(hipGraphExecMemcpyNodeSetParams(moved, node, &change));
+  EXPECT_OK(hipGraphMemcpyNodeSetParams(node, &change));
+  expectUses(kept, block, "hipGraphAddMemcpyNode");
+  launch(instantiate(graph), stream);
+  expectUses(moved, other, "hipGraphExecMemcpyNodeSetParams");
 
   block = deviceBytes(Size);
   graph = newGraph();
@@ -199,6 +215,27 @@ static void undisturbed() {
   EXPECT_EQ(firstByte(block), 6);
 }
 
+// A free that HIP refuses leaves its block as it was.
+static void refusedFree() {
+  for (const auto allocate : {deviceBytes, managedBytes}) {
+    char *block = allocate(Size);
+    hipStream_t doomed = newStream();
+    hipGraph_t graph = nullptr;
+    EXPECT_OK(hipStreamBeginCapture(doomed, hipStreamCaptureModeGlobal));
+    EXPECT_EQ(hipFree(block), hipErrorStreamCaptureUnsupported);
+    EXPECT(hipStreamEndCapture(doomed, &graph) != hipSuccess);
+    EXPECT_OK(hipStreamDestroy(doomed));
+    EXPECT(!isPoisoned(block, Size) && isPoisoned(block + Size));
+    EXPECT_OK(hipFree(block));
+  }
+  char *block = poolBytes(Size, stream);
+  hipStream_t destroyed = newStream();
+  EXPECT_OK(hipStreamDestroy(destroyed));
+  EXPECT(hipFreeAsync(block, destroyed) != hipSuccess);
+  EXPECT_OK(hipMemset(block, 0, Size));
+  EXPECT_OK(hipFree(block));
+}
+
 // HIP 5.2 has no allocation nodes, and takes the blocks from its pool at once.
 static void scratch() {
   keepPoolMemory();
@@ -259,11 +296,13 @@ static void newer() {
   EXPECT_OK(callHip("hipGraphNodeSetEnabled", disabled, node, 0));
   params.set = setting(other);
   EXPECT_OK(callHip("hipGraphExecNodeSetParams", moved, node, &params));
-  expectUses(exec, block, "hipGraphAddNode");
+  __asan_poison_memory_region(block, Size);
   launch(disabled, stream);
   EXPECT_OK(callHip("hipGraphNodeSetEnabled", disabled, node, 1));
   EXPECT_REFUSED(callHip("hipGraphLaunch_spt", disabled, stream),
-                 "heap-use-after-free", " in hipGraphLaunch_spt ");
+                 "use-after-poison", " in hipGraphLaunch_spt ");
+  __asan_unpoison_memory_region(block, Size);
+  expectUses(exec, block, "hipGraphAddNode");
   expectUses(moved, other, "hipGraphExecNodeSetParams");
 
   block = deviceBytes(Size);
@@ -275,17 +314,50 @@ static void newer() {
 
   block = deviceBytes(Size);
   graph = newGraph();
+  void *context = nullptr;
+  EXPECT_OK(callHip("hipDevicePrimaryCtxRetain", &context, 0));
   const auto copy = driverCopy3D<size_t>(block, source, Size);
   EXPECT_OK(callHip("hipDrvGraphAddMemcpyNode", &node, graph, nullptr, None,
-                    &copy, nullptr));
-  expectUses(instantiate(graph), block, "hipDrvGraphAddMemcpyNode");
+                    &copy, context));
+  exec = instantiate(graph), moved = instantiate(graph);
+  expectUses(exec, block, "hipDrvGraphAddMemcpyNode");
+  block = deviceBytes(Size);
+  const auto change = driverCopy3D<size_t>(block, source, Size);
+  EXPECT_OK(callHip("hipDrvGraphExecMemcpyNodeSetParams", moved, node, &change,
+                    context));
+  EXPECT_OK(callHip("hipDrvGraphMemcpyNodeSetParams", node, &change));
+  launch(instantiate(graph), stream);
+  expectUses(moved, block, "hipDrvGraphExecMemcpyNodeSetParams");
 
   block = deviceBytes(Size);
   graph = newGraph();
   const DriverSetParams set{block, 0, 1, 4, Size / 4, 1};
   EXPECT_OK(callHip("hipDrvGraphAddMemsetNode", &node, graph, nullptr, None,
-                    &set, nullptr));
-  expectUses(instantiate(graph), block, "hipDrvGraphAddMemsetNode");
+                    &set, context));
+  exec = instantiate(graph), moved = instantiate(graph);
+  other = deviceBytes(Size);
+  const DriverSetParams setOther{other, 0, 1, 4, Size / 4, 1};
+  EXPECT_OK(callHip("hipDrvGraphExecMemsetNodeSetParams", moved, node,
+                    &setOther, context));
+  expectUses(exec, block, "hipDrvGraphAddMemsetNode");
+  expectUses(moved, other, "hipDrvGraphExecMemsetNodeSetParams");
+
+  // Captures of the per-thread stream, and into a graph that exists.
+  block = deviceBytes(Size);
+  EXPECT_OK(callHip("hipStreamBeginCapture_spt", nullptr, 0));
+  EXPECT_OK(callHip("hipMemsetAsync_spt", block, 0, Size, nullptr));
+  EXPECT_OK(callHip("hipStreamEndCapture_spt", nullptr, &graph));
+  expectUses(instantiate(graph), block, "hipMemsetAsync_spt");
+  block = deviceBytes(Size);
+  graph = newGraph();
+  EXPECT_OK(callHip("hipStreamBeginCaptureToGraph", stream, graph, nullptr,
+                    nullptr, None, 0));
+  EXPECT_OK(hipMemsetAsync(block, 0, Size, stream));
+  EXPECT_OK(hipStreamEndCapture(stream, &graph));
+  uint64_t instantiation[4] = {};
+  EXPECT_OK(
+      callHip("hipGraphInstantiateWithParams", &exec, graph, instantiation));
+  expectUses(exec, block, "hipMemsetAsync");
 }
 
 static char *addAllocation(hipGraph_t graph, hipGraphNode_t *node) {
@@ -365,5 +437,6 @@ int main(int, char **argv) {
                             {"scratch", scratch},
                             {"newer", newer},
                             {"allocations", allocations},
+                            {"refused-free", refusedFree},
                             {"leak", leak}});
 }

@@ -14,6 +14,10 @@
 
 extern "C" __attribute__((weak)) void
 __asan_set_error_report_callback(void (*callback)(const char *));
+extern "C" __attribute__((weak)) void
+__asan_poison_memory_region(const volatile void *begin, size_t size);
+extern "C" __attribute__((weak)) void
+__asan_unpoison_memory_region(const volatile void *begin, size_t size);
 
 inline char lastReport[64 * KiB];
 inline std::atomic<int> reportsDue;

@@ -171,7 +171,7 @@ static void leakHost() {
 // BOTH: SUMMARY: AddressSanitizer: 4320 byte(s) leaked in 3 allocation(s).
 // BOTH: SUMMARY: AddressSanitizer: 77 byte(s) leaked in 1 allocation(s).
 
-// A reset frees what is on its own device.
+// A reset frees what is on its own device, and nothing that comes later.
 // RUN: %env_asan_opts=detect_device_leaks=1 %run %t leak just-reset
 // RUN: %env_asan_opts=detect_device_leaks=1 not %run(gpus=2) %t leak-on-second 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SECOND
@@ -182,8 +182,13 @@ static void leakOnSecond() {
   leak();
   EXPECT_OK(hipDeviceReset());
   EXPECT(!isPoisoned(block, 123));
+  const hipChannelFormatDesc format{8, 0, 0, 0, hipChannelFormatKindUnsigned};
+  hipArray_t array = nullptr;
+  EXPECT_OK(hipMallocArray(&array, &format, 64, 64, 0));
 }
-// SECOND: SUMMARY: AddressSanitizer: 123 byte(s) leaked in 1 allocation(s).
+// SECOND: #0 {{.*}} in hipMallocArray
+// SECOND: Direct leak of 123 byte(s) in 1 object(s)
+// SECOND: SUMMARY: AddressSanitizer: {{[0-9]+}} byte(s) leaked in 2 allocation(s).
 
 int main(int, char **argv) {
   stream = newStream();

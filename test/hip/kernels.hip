@@ -73,20 +73,26 @@ static void symbols() {
                  "global-buffer-overflow");
   EXPECT_OK(hipGraphAddMemcpyNodeToSymbol(
       &node, graph, nullptr, 0, symbol, block, 40, 0, hipMemcpyDeviceToDevice));
+  // HIP 5.2 refuses to change such nodes.
+  const bool canChange = isHip6();
   constexpr auto OnDevice = hipMemcpyDeviceToDevice;
-  EXPECT_OK(hipGraphMemcpyNodeSetParamsToSymbol(node, symbol, block, 20, 20,
-                                                OnDevice));
+  if (canChange)
+    EXPECT_OK(hipGraphMemcpyNodeSetParamsToSymbol(node, symbol, block, 20, 20,
+                                                  OnDevice));
   hipGraphNode_t back = nullptr;
   char *other = deviceBytes(40);
   EXPECT_OK(hipGraphAddMemcpyNodeFromSymbol(&back, graph, &node, 1, other,
                                             symbol, 40, 0, OnDevice));
-  EXPECT_OK(hipGraphMemcpyNodeSetParamsFromSymbol(back, other, symbol, 20, 20,
-                                                  OnDevice));
+  if (canChange)
+    EXPECT_OK(hipGraphMemcpyNodeSetParamsFromSymbol(back, other, symbol, 20, 20,
+                                                    OnDevice));
   hipGraphExec_t exec = instantiate(graph);
-  EXPECT_OK(hipGraphExecMemcpyNodeSetParamsToSymbol(exec, node, symbol, block,
-                                                    40, 0, OnDevice));
-  EXPECT_OK(hipGraphExecMemcpyNodeSetParamsFromSymbol(exec, back, other, symbol,
+  if (canChange)
+    EXPECT_OK(hipGraphExecMemcpyNodeSetParamsToSymbol(exec, node, symbol, block,
                                                       40, 0, OnDevice));
+  if (canChange)
+    EXPECT_OK(hipGraphExecMemcpyNodeSetParamsFromSymbol(
+        exec, back, other, symbol, 40, 0, OnDevice));
   launch(exec, stream);
   EXPECT_OK(hipFree(block));
   EXPECT_REFUSED(hipGraphLaunch(exec, stream), "heap-use-after-free", "READ");

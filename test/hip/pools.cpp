@@ -142,6 +142,8 @@ static void otherStream() {
   gate.open();
 }
 
+// Without SVM, HIP takes managed memory from HSA's host pool.
+// RUN: %if rocm-6.3 %{ %recover HSA_USE_SVM=0 %run(xnack=0) %t managed %}
 static void managed() {
   for (const size_t size : {size_t{100}, Page, 2 * MiB}) {
     char *block = managedBytes(size);

@@ -387,14 +387,16 @@ static void allocations() {
                  " in hipFreeAsync ");
   EXPECT_REFUSED(hipFree(block), "attempting double-free");
 
-  graph = newGraph();
-  block = addAllocation(graph, &node);
-  hipGraphNode_t free = nullptr;
-  EXPECT_OK(
-      callHip("hipGraphAddMemFreeNode", &free, graph, &node, size_t{1}, block));
-  launch(instantiate(graph), stream);
-  EXPECT_REFUSED(hipMemset(block, 0, 1), "heap-use-after-free", "freed by",
-                 " in hipGraphLaunch ");
+  for (const char *add :
+       {"hipGraphAddMemFreeNode", "hipDrvGraphAddMemFreeNode"}) {
+    graph = newGraph();
+    block = addAllocation(graph, &node);
+    hipGraphNode_t free = nullptr;
+    EXPECT_OK(callHip(add, &free, graph, &node, size_t{1}, block));
+    launch(instantiate(graph), stream);
+    EXPECT_REFUSED(hipMemset(block, 0, 1), "heap-use-after-free", "freed by",
+                   " in hipGraphLaunch ");
+  }
 
   exec = instantiate(capture(stream, [&] {
     block = poolBytes(100, stream);

@@ -66,8 +66,9 @@ constexpr size_t Chunk = 2 * MiB;
 static hipMemGenericAllocationHandle_t mapNew(char *address) {
   hipMemAllocationProp properties{};
   // HIP 6 has the type in front.
-  const int fields[] = {hipMemAllocationTypePinned, 0, hipMemLocationTypeDevice,
-                        0};
+  const int fields[] = {hipMemAllocationTypePinned,
+                        hipMemHandleTypePosixFileDescriptor,
+                        hipMemLocationTypeDevice, 0};
   std::memcpy(&properties, fields, sizeof fields);
   hipMemGenericAllocationHandle_t handle{};
   EXPECT_OK(hipMemCreate(&handle, Chunk, &properties, 0));
@@ -92,9 +93,15 @@ static void virtualMemory() {
                  "use-of-unmapped-reservation", " in hipMemAddressReserve ");
   EXPECT_REFUSED(hipFree(range), "(hipMemMap vs hipFree)");
 
-  hipMemGenericAllocationHandle_t retained{};
-  EXPECT_OK(hipMemRetainAllocationHandle(&retained, range));
-  EXPECT_EQ(retained, first);
+  int descriptor = -1;
+  hipMemGenericAllocationHandle_t imported{};
+  EXPECT_OK(hipMemExportToShareableHandle(
+      &descriptor, second, hipMemHandleTypePosixFileDescriptor, 0));
+  EXPECT_OK(hipMemImportFromShareableHandle(
+      &imported, &descriptor, hipMemHandleTypePosixFileDescriptor));
+  EXPECT_OK(hipMemRelease(imported));
+  EXPECT_REFUSED(hipMemRelease(imported), "attempting double-free",
+                 " in hipMemImportFromShareableHandle ");
 
   // A mapping keeps its handle alive, but is no reference to release.
   EXPECT_OK(hipMemRelease(first));
@@ -104,7 +111,7 @@ static void virtualMemory() {
   EXPECT_OK(hipMemUnmap(range + Chunk, Chunk));
   EXPECT_OK(hipMemRelease(second));
   EXPECT_REFUSED(hipMemRelease(second), "attempting double-free");
-  EXPECT_REFUSED(hipMemset(range, 0, 1), "heap-use-after-free", "unmapped by",
+  EXPECT_REFUSED(hipMemset(range, 0, 1), "heap-use-after-free", "freed by",
                  "#0", " in hipMemUnmap ");
   EXPECT_REFUSED(hipMemUnmap(range, Chunk), "attempting double-free");
   EXPECT_OK(hipMemAddressFree(range, 3 * Chunk));
@@ -116,7 +123,9 @@ static void leak() {
   char *range = nullptr;
   EXPECT_OK(hipMemAddressReserve(out(range), 3 * Chunk, 0, nullptr, 0));
   EXPECT_OK(hipMemRelease(mapNew(range)));
-  mapNew(range + Chunk);
+  EXPECT_OK(hipMemRelease(mapNew(range + Chunk)));
+  hipMemGenericAllocationHandle_t retained{};
+  EXPECT_OK(hipMemRetainAllocationHandle(&retained, range + Chunk));
   EXPECT_OK(hipMemUnmap(range + Chunk, Chunk));
   EXPECT_OK(hipMemRelease(mapNew(range + 2 * Chunk)));
   EXPECT_OK(hipMemUnmap(range + 2 * Chunk, Chunk));

@@ -130,9 +130,6 @@ static void earlyReuse() {
 
 // A host function may wait for another stream, which a free must not hold up.
 static void otherStream() {
-  // HIP 5.2 itself needs the thread of the host functions for any wait.
-  if (!isHip6())
-    return;
   hipStream_t other = newStream();
   char *block = poolBytes(20000, other);
   Gate gate(stream);

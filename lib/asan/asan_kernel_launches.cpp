@@ -155,7 +155,7 @@ KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   if (!launch.checked)
     PlantCanariesForUncheckedKernel();
 
-  BufferedStackTrace stack;
+  UNINITIALIZED BufferedStackTrace stack;
   stack.Unwind(call.pc(), call.bp(), nullptr,
                common_flags()->fast_unwind_on_malloc,
                Min<u32>(Max<u32>(GetMallocContextSize(), 2),
@@ -174,6 +174,9 @@ KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   entry.frame_count = stack.size;
   for (u32 i = 0; i < stack.size; i++) entry.frames[i] = stack.trace[i];
   atomic_store_relaxed(&last_sequence, launch.sequence);
+  // The ring is larger than the nearer caches.
+  __builtin_prefetch(&entries[(launch.sequence + 1) % kKernelLaunchLogSize],
+                     /*rw=*/1);
   // Only instrumented kernels name their packets.
   launch_in_progress = HasInstrumentedKernels() ? launch.sequence : 0;
   return launch;

@@ -53,6 +53,8 @@ inline uptr DeviceChunkBeg(const AsanChunk *chunk) {
 void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
                                  u8 dealloc_type);
 void DescribeDeviceChunk(uptr chunk_beg);
+// Prints where `addr` is, if it is in or near a global of a code object.
+bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
 void OnUserPoisoning(uptr addr);
 
@@ -68,6 +70,7 @@ inline void InitializeDeviceChecks() {}
 inline bool IsDeviceAllocType(u8) { return false; }
 inline uptr DeviceChunkBeg(const AsanChunk *) { return 0; }
 inline void DescribeDeviceChunk(uptr) {}
+inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 inline void OnUserPoisoning(uptr) {}
 inline void LockDeviceTables() {}

@@ -92,9 +92,6 @@ bool GetKernelName(uptr descriptor, InternalScopedString *name);
 // that the compiler has padded to `size`.
 uptr UnpaddedSizeOfGlobal(uptr addr, uptr size);
 
-// Prints where `addr` is, if it is in or near a global of a code object.
-bool DescribeAddressIfKernelGlobal(uptr addr);
-
 }  // namespace __asan
 
 #endif  // ASAN_KERNEL_CODE_OBJECTS_H

@@ -77,4 +77,11 @@ int main() {
   // LINKED: 0 bytes after global variable 'moduleTable' defined in '{{.*}}module.hip'
 #endif
   finish();
+
+  int *address = nullptr;
+  EXPECT_OK(hipGetSymbolAddress(reinterpret_cast<void **>(&address),
+                                HIP_SYMBOL(table)));
+  (void)hipMemcpy(values, address + 1, sizeof values, hipMemcpyDeviceToHost);
+  // CHECK: ERROR: AddressSanitizer: global-buffer-overflow on address
+  // CHECK: is located 0 bytes after global variable 'table'
 }

@@ -15,7 +15,7 @@
 #include "Inputs/kernel_test.h"
 
 __device__ int table[10];
-__constant__ char letters[5] = "abcd";
+__constant__ unsigned char letters[5] = "abcd";
 __managed__ int shared[10] = {1, 2};
 #ifdef LINKED
 extern __device__ int moduleTable[7];

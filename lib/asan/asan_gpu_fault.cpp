@@ -76,6 +76,10 @@ static bool FindNearestBlock(uptr addr, DeviceBlock *nearest) {
   return least < kIndexReach;
 }
 
+static bool IsInHostHeap(uptr addr) {
+  return AddrIsInMem(addr) && FindHeapChunkByAddress(addr).IsValid();
+}
+
 static Place FindPlace(uptr addr, DeviceBlock *block) {
   if (addr < kNullReach)
     return Place::kNullPage;
@@ -84,7 +88,7 @@ static Place FindPlace(uptr addr, DeviceBlock *block) {
   if (GetDeviceAllocator().Find(addr, block))
     return Place::kBlock;
   // The host may have put its own memory where a released block was.
-  if (AddrIsInMem(addr) && FindHeapChunkByAddress(addr).IsValid())
+  if (IsInHostHeap(addr))
     return Place::kHostMemory;
   if (FindVacatedBlock(addr, block))
     return Place::kVacatedBlock;
@@ -111,8 +115,10 @@ static Diagnosis Diagnose(uptr addr) {
   if (diagnosis.place == Place::kHostMemory &&
       IsFirstPageBeyond(diagnosis.neighbor, addr))
     diagnosis.place = Place::kElsewhere;
-  diagnosis.has_neighbor = diagnosis.place == Place::kElsewhere ||
-                           Distance(diagnosis.neighbor, addr) <= kOverflowReach;
+  // A wild index can land anywhere, but hardly in a block of the host's heap.
+  diagnosis.has_neighbor =
+      Distance(diagnosis.neighbor, addr) <= kOverflowReach ||
+      (diagnosis.place != Place::kVacatedBlock && !IsInHostHeap(addr));
   return diagnosis;
 }
 

@@ -15,6 +15,7 @@
 // PEER-SAME: gpu-memory-fault on amdgpu device 1
 // QUARANTINED-SAME: heap-use-after-free on amdgpu device 1
 // MANAGED-SAME: heap-use-after-free on amdgpu device 0
+// FAR-SAME: gpu-memory-fault on amdgpu device 0
 // CHECK-NEXT: GPU memory fault: page not present
 
 // RUN: %{run} released 2>&1 | %{check},RELEASED
@@ -82,6 +83,15 @@ static void host() {
 static void null() { storeAndWait(nullptr, 1); }
 // NULL: Hint: address points to the zero page.
 
+// RUN: %{run} shadow 2>&1 | %{check},SHADOW
+static void shadow() { storeAndWait(nullptr, 0x80000000 / sizeof(int)); }
+// SHADOW: Hint: the address is in ASan's shadow memory.
+
+// RUN: %{run} far 2>&1 | %{check},FAR
+static void far() { storeAndWait(deviceInts(1), -256 * long{MiB}); }
+// FAR: The nearest region:
+// FAR-NEXT: is located 1073741824 bytes before 4-byte region
+
 // CHECK: Launched last, newest first:
 // CHECK-NEXT: Kernel 'store(int*, long)'
 // RELEASED: Kernel 'innocent(int*)'
@@ -117,5 +127,7 @@ int main(int, char **argv) {
                              {"managed", managed},
                              {"host", host},
                              {"null", null},
+                             {"shadow", shadow},
+                             {"far", far},
                              {"handled", handled}});
 }

@@ -189,7 +189,14 @@ static void unseen() {
 }
 // ALL: done: unseen
 
-static void neverFreed() { storeAndWait(deviceInts(3), 4); }
+__global__ void storeLate(int *data, long index) {
+  for (int i = 0; i < 20000; i++)
+    __builtin_amdgcn_s_sleep(1);
+  data[index] = 42;
+}
+
+// Nor does the program wait for the kernel.
+static void neverFreed() { storeLate<<<1, 1>>>(deviceInts(3), 4); }
 // ALL: done: never-freed
 // ALL: ERROR: AddressSanitizer: heap-buffer-overflow
 // ALL: found at exit

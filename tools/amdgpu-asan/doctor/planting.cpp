@@ -59,6 +59,10 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
   Arguments Given{"-g",     Parts.plantedBugs(), "-o",
                   Program,  Here.HipLibrary,     "-Xlinker",
                   "-rpath", "-Xlinker",          Here.HipLibrary.parent_path()};
+  // A ROCm from conda needs the C++ library that comes with it.
+  if (const fs::path Library = Here.HipLibrary.parent_path() / "libstdc++.so.6";
+      exists(Library))
+    Given.push_back(Library);
   std::set<std::string> Processors;
   for (const Gpu &Each : Here.Gpus)
     if (Processors.insert(Each.processor()).second)

@@ -32,31 +32,52 @@ struct StreamId {
   }
 };
 
-// The frees of one block that their streams have not passed, oldest first. The
-// pool reuses a block only in stream order, so they pass in this order too.
+// The frees of one block that their streams have not passed, oldest first.
+// They may pass in any order: HIP also reuses a block in the stream that
+// allocated it, without waiting for the one that freed it.
 struct QueuedFrees {
   static constexpr uptr kCapacity = 8;
   struct Free {
     u64 number;
     uptr size;  // What its tenant may use until then.
+    StreamId stream;
   };
 
   uptr key;
-  StreamId last_stream;
   bool has_tenant;  // The block was allocated again after the last of them.
+  u64 last_number;
   uptr count;
   Free frees[kCapacity];
 
-  void DropOldest() {
-    internal_memmove(frees, frees + 1, --count * sizeof(Free));
+  template <class Predicate>
+  bool DropIf(Predicate is_over) {
+    const uptr before = count;
+    count = 0;
+    for (uptr i = 0; i < before; i++)
+      if (!is_over(frees[i]))
+        frees[count++] = frees[i];
+    return count != before;
   }
 
-  void Add(Free free) {
+  // When full, the two oldest become one. If their streams differ, only a wait
+  // for the device passes it.
+  void Add(const Free &free) {
     if (count == kCapacity) {
-      frees[1].size = Max(frees[0].size, frees[1].size);
-      DropOldest();
+      const Free oldest = frees[0];
+      frees[1].size = Max(oldest.size, frees[1].size);
+      if (!(frees[1].stream == oldest.stream))
+        frees[1].stream.tid = kInvalidTid - 1;
+      DropIf([&](const Free &other) { return other.number == oldest.number; });
     }
     frees[count++] = free;
+    last_number = free.number;
+    has_tenant = false;
+  }
+
+  // Whether the free of the latest tenant is still to come in `stream`.
+  bool EndsIn(const StreamId &stream) const {
+    const Free &last = frees[count - 1];
+    return !has_tenant && last.number == last_number && last.stream == stream;
   }
 
   uptr UsableSize(uptr tenant_size) const {
@@ -69,7 +90,6 @@ struct QueuedFrees {
 // A stream callback that has yet to run.
 struct Callback {
   uptr key;  // The number of its free.
-  uptr beg;
   StreamId stream;
 };
 
@@ -182,36 +202,29 @@ void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation) {
   });
 }
 
-static void PassLocked(QueuedFrees *frees, u64 number) {
-  if (frees->frees[0].number > number)
-    return;
-  while (frees->count && frees->frees[0].number <= number) frees->DropOldest();
-  WithPoolBlock(frees->key, [&](auto &, DeviceBlock *block) {
-    PoisonBeyond(*block, frees->UsableSize(block->size));
-    if (!frees->count && !frees->has_tenant)
-      PoisonAsFreed(block);
-  });
-  if (!frees->count)
-    queued.Erase(frees);
-}
-
 // Passes the frees up to `number` in the streams that `has_passed` accepts.
 template <class Predicate>
-static void PassAllLocked(u64 number, Predicate has_passed) {
+static void PassLocked(u64 number, Predicate has_passed) {
   queued.ForEach([&](QueuedFrees *frees) {
-    if (frees->frees[frees->count - 1].number <= number &&
-        has_passed(frees->last_stream))
-      PassLocked(frees, number);
+    if (!frees->DropIf([&](const QueuedFrees::Free &free) {
+          return free.number <= number && has_passed(free.stream);
+        }))
+      return;
+    WithPoolBlock(frees->key, [&](auto &, DeviceBlock *block) {
+      PoisonBeyond(*block, frees->UsableSize(block->size));
+      if (!frees->count && !frees->has_tenant)
+        PoisonAsFreed(block);
+    });
+    if (!frees->count)
+      queued.Erase(frees);
   });
 }
 
 static void OnStreamPassedFree(HipStream, HipError, void *number) {
   SpinMutexLock lock(&device_tables_mutex);
   Callback *callback = callbacks.Find(number);
-  if (QueuedFrees *frees = queued.Find(callback->beg))
-    PassLocked(frees, callback->key);
-  PassAllLocked(callback->key,
-                [&](const StreamId &id) { return id == callback->stream; });
+  PassLocked(callback->key,
+             [&](const StreamId &id) { return id == callback->stream; });
   callbacks.Erase(callback);
 }
 
@@ -230,13 +243,10 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
   {
     SpinMutexLock lock(&device_tables_mutex);
     number = atomic_fetch_add(&free_count, 1, memory_order_relaxed) + 1;
-    QueuedFrees *frees = queued.FindOrAdd(block.beg);
-    frees->Add({number, block.size});
-    frees->last_stream = id;
-    frees->has_tenant = false;
+    queued.FindOrAdd(block.beg)->Add({number, block.size, id});
     if (!MayAddCallbackLocked(id))
       return;
-    *callbacks.FindOrAdd(number) = {number, block.beg, id};
+    *callbacks.FindOrAdd(number) = {number, id};
   }
   if (real_hip::hipStreamAddCallback(stream, OnStreamPassedFree,
                                      reinterpret_cast<void *>(number),
@@ -287,7 +297,7 @@ bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block) {
   const StreamId id = Identify(stream);
   SpinMutexLock lock(&device_tables_mutex);
   const QueuedFrees *frees = queued.Find(block->beg);
-  if (!frees || frees->has_tenant || !(frees->last_stream == id))
+  if (!frees || !frees->EndsIn(id))
     return false;
   MarkDeviceChunkFreed(block, GetDeviceChunkEnd(*block));
   block->state = DeviceBlock::kQuarantined;
@@ -341,7 +351,7 @@ void OnHipStreamSynchronized(HipStream stream, u64 count) {
   if (UNLIKELY(!queued.IsEmpty())) {
     const StreamId id = Identify(stream);
     SpinMutexLock lock(&device_tables_mutex);
-    PassAllLocked(count, [&](const StreamId &other) { return other == id; });
+    PassLocked(count, [&](const StreamId &other) { return other == id; });
   }
   FillCachedPoolBlocks();
 }
@@ -350,8 +360,7 @@ void OnHipDeviceSynchronized(u64 count) {
   if (UNLIKELY(!queued.IsEmpty())) {
     const int device = Identify(nullptr).device;
     SpinMutexLock lock(&device_tables_mutex);
-    PassAllLocked(count,
-                  [&](const StreamId &id) { return id.device == device; });
+    PassLocked(count, [&](const StreamId &id) { return id.device == device; });
   }
   FillCachedPoolBlocks();
 }

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
-// DEFINE: %{modes} = released reuse threads not-before early-reuse other-stream managed extents
+// DEFINE: %{modes} = released reuse threads not-before early-reuse other-stream out-of-order managed extents
 // RUN: %recover %run %t %{modes}
 // RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes}
 
@@ -33,7 +33,8 @@ private:
   std::atomic<bool> isOpen{false};
 };
 
-static hipStream_t stream;
+// Made first: later streams share their hardware queues, and so their gates.
+static hipStream_t stream, other;
 
 // By default, the pool gives the block back at the next wait.
 static void released() {
@@ -128,9 +129,25 @@ static void earlyReuse() {
   EXPECT(!isPoisoned(first, 8790) && isPoisoned(first + 8790));
 }
 
+// HIP reuses a block in the stream that allocated it, even while another stream
+// has yet to pass its free.
+static void outOfOrder() {
+  // HIP 6.3 would wait for the gate in the second free.
+  if (isHip6())
+    return;
+  char *block = poolBytes(40000, other);
+  Gate gate(stream);
+  EXPECT_OK(hipFreeAsync(block, stream));
+  EXPECT_EQ(poolBytes(39000, other), block);
+  EXPECT_OK(hipFreeAsync(block, other));
+  EXPECT_OK(hipStreamSynchronize(other));
+  EXPECT(!isPoisoned(block, 40000));
+  gate.open();
+  EXPECT(isPoisoned(block));
+}
+
 // A host function may wait for another stream, which a free must not hold up.
 static void otherStream() {
-  hipStream_t other = newStream();
   char *block = poolBytes(20000, other);
   Gate gate(stream);
   EXPECT_OK(hipFreeAsync(block, other));
@@ -215,12 +232,14 @@ static void evicted() {
 
 int main(int, char **argv) {
   stream = newStream();
+  other = newStream();
   return runHipModes(argv, {{"released", released},
                             {"reuse", reuse},
                             {"threads", threads},
                             {"not-before", notBefore},
                             {"early-reuse", earlyReuse},
                             {"other-stream", otherStream},
+                            {"out-of-order", outOfOrder},
                             {"managed", managed},
                             {"extents", extents},
                             {"host-use", hostUse},

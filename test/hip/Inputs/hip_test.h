@@ -172,7 +172,7 @@ DriverCopy3D<Number> driverCopy3D(char *dst, char *src, size_t size) {
 inline hipMemcpy3DParms copy3D(char *dst, char *src, size_t size) {
   hipMemcpy3DParms params{};
   params.srcPtr = {src, 64, 64, 2};
-  params.dstPtr = {dst + size - 3 * 64 - 32, 64, 32, 2};
+  params.dstPtr = {dst + (size - 3 * 64 - 32), 64, 32, 2};
   params.extent = {32, 2, 2};
   params.kind = hipMemcpyDeviceToDevice;
   return params;

@@ -8,9 +8,9 @@
 
 #include <initializer_list>
 
-__global__ void store(int *data, long index) { data[index] = 42; }
+inline __global__ void store(int *data, long index) { data[index] = 42; }
 
-__global__ void innocent(int *data) { data[0] = 1; }
+inline __global__ void innocent(int *data) { data[0] = 1; }
 
 inline int *deviceInts(size_t count) {
   void *block = nullptr;

@@ -199,7 +199,7 @@ void doctor(const Arguments &Args) {
     throw Error(ExitStatus::Failure,
                 "no bugs can be planted until HIP programs can be built");
 
-  std::cout << "\nPlanted bugs" << std::endl;
+  std::cout << "\nPlanted bugs\n" << std::flush;
   if (const unsigned Failures = plantBugs(Here, Run, Simulated || MayFault))
     throw Error(ExitStatus::BugMissed,
                 std::to_string(Failures) +

@@ -76,8 +76,7 @@ private:
   }
 
   void beginFinding(std::string Kind, StringRef Message) {
-    finishFinding();
-    Current.emplace();
+    Current = &Result.Errors.emplace_back();
     Current->Source = Source;
     Current->Kind = std::move(Kind);
     Current->Message = Message;
@@ -86,8 +85,7 @@ private:
   }
 
   void finishFinding() {
-    if (Current)
-      Result.Errors.push_back(*std::exchange(Current, std::nullopt));
+    Current = nullptr;
     Frames = nullptr;
   }
 
@@ -136,9 +134,9 @@ private:
           {Found[2].empty() ? Current->Kernel : Found[2].str(), {}});
       Frames = &Current->Launches.back().Frames;
     } else if (AccessLine.match(Line, &Found) && !Current->Accessed) {
-      Current->Accessed = {Found[1] == "WRITE", std::nullopt};
-      if (!Found[4].empty())
-        Current->Accessed->Size = number(Found[4]);
+      Current->Accessed = {Found[1] == "WRITE",
+                           Found[4].empty() ? std::nullopt
+                                            : std::optional(number(Found[4]))};
     } else if (KernelLine.match(Line, &Found) && Current->Kernel.empty()) {
       Current->Kernel = Found[1];
     } else {
@@ -152,7 +150,8 @@ private:
       addBlock(Found[1], Found[3], Found[2], "");
     else if (GlobalPlace.match(Line, &Found))
       addBlock(Found[1], Found[4], Found[5], Found[2]);
-    else if (EventLine.match(Line, &Found) && BlocksSeen == 1)
+    else if (EventLine.match(Line, &Found) && BlocksSeen == 1 &&
+             Current->Region)
       Frames = Found[2].empty() ? &Current->Region->Free
                                 : &Current->Region->Allocation;
     else if (Line.ends_with(":") && !Line.starts_with("found ") &&
@@ -167,6 +166,8 @@ private:
     Frames = nullptr;
     if (BlocksSeen++)
       return;
+    if (Current->Address.empty())
+      Current->Address = Address;
     const auto Offset =
         static_cast<std::int64_t>(number(Address) - number(Begin));
     Current->Region = {Begin.str(),    number(Size), Offset,
@@ -202,7 +203,7 @@ private:
   Groups Found;
   bool SawRuler = false;
   bool InReport = false;
-  std::optional<Finding> Current;
+  Finding *Current = nullptr;
   Stack *Frames = nullptr; ///< Where the next frames belong.
   unsigned BlocksSeen = 0;
 };

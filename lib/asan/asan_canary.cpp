@@ -12,6 +12,7 @@
 
 #include "asan/asan_canary_report.h"
 #include "asan/asan_canary_transfer.h"
+#include "asan/asan_canary_wait.h"
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_device_rtl.h"
 #include "asan/asan_hip_origin.h"
@@ -34,12 +35,23 @@ struct Canaries {
   bool body_is_filled;
 };
 
+// Found by some thread, and not yet reported.
+atomic_uint32_t pending_findings;
+
 // What one look at a block's canaries has found.
 class Findings {
  public:
-  void Add(const CanaryFinding &finding) { findings_[count_++] = finding; }
+  void Add(const CanaryFinding &finding) {
+    findings_[count_++] = finding;
+    atomic_fetch_add(&pending_findings, 1, memory_order_relaxed);
+  }
+
   void Report() const {
-    for (uptr i = 0; i < count_; i++) ReportChangedCanary(findings_[i]);
+    for (uptr i = 0; i < count_; i++) {
+      ReportChangedCanary(findings_[i]);
+      atomic_fetch_sub(&pending_findings, 1, memory_order_release);
+      FutexWake(&pending_findings, 1);
+    }
   }
 
  private:
@@ -156,6 +168,10 @@ static void VerifyAtExit() {
     AwaitRunningKernels();
   VerifyAll(CanaryOccasion::kExit);
   atomic_store_relaxed(&verified_at_exit, 1);
+  // The process must not end well while another thread is about to report.
+  while (const u32 pending = atomic_load_relaxed(&pending_findings))
+    if (!WaitForChange(&pending_findings, pending))
+      break;
 }
 
 void InitializeCanaries() {
@@ -271,6 +287,19 @@ void CheckCanariesOfCachedBlock(uptr beg) {
   findings.Report();
 }
 
+void CheckCanariesIfStillHeld(uptr beg) {
+  Findings findings;
+  WithCanaries([&] {
+    DeviceBlock block;
+    Canaries *canaries = Find(beg);
+    if (canaries && GetDeviceAllocator().Find(beg, &block) &&
+        block.beg == beg && block.state == DeviceBlock::kLive)
+      Verify(block, canaries, CanaryOccasion::kFree, /*finished_launch=*/0,
+             &findings);
+  });
+  findings.Report();
+}
+
 bool RetireCanaries(const DeviceBlock &block) {
   Findings findings;
   WithCanaries([&] {
@@ -311,6 +340,7 @@ void ForgetCanaries() {
 
 void ForgetCanaryThreads() {
   new (&canary_mutex) Mutex();
+  atomic_store_relaxed(&pending_findings, 0);
   ForgetVramCopyThread();
 }
 

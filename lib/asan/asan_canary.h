@@ -37,6 +37,10 @@ void CheckCanariesAtFree(const DeviceBlock &block);
 // The same for a block that one of HIP's pools keeps, unless it has a new use.
 void CheckCanariesOfCachedBlock(uptr beg);
 
+// After a successful hipFree. HIP may hold on to the block, and give it back
+// later, on a thread of its own.
+void CheckCanariesIfStillHeld(uptr beg);
+
 // Verifies a watched block's canaries for the last time, before its memory gets
 // another use. Returns false if a copy of ours may still write to it.
 bool RetireCanaries(const DeviceBlock &block);

@@ -10,6 +10,7 @@
 
 #include "asan/asan_hip_free.h"
 
+#include "asan/asan_canary.h"
 #include "asan/asan_hip_graph_memory.h"
 #include "asan/asan_hip_managed.h"
 #include "asan/asan_hip_pools.h"
@@ -171,6 +172,10 @@ HipError HipFree::End(HipError error) {
   else if (kind_ == Kind::kPlain && !stream_)
     FinishCachedFree(block_.beg, context_);
   ReportPendingKernelErrors();
+  if (error == kHipSuccess && kind_ == Kind::kPlain && !stream_ &&
+      (block_.flags & DeviceBlock::kWatched) &&
+      OriginOf(block_) != HipOrigin::kPool)
+    CheckCanariesIfStillHeld(block_.beg);
   if (!stream_)
     FillCachedPoolBlocks();
   return error;

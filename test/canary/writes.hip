@@ -36,7 +36,7 @@ static void overflow() {
 
 // The remaining bugs share a process. Each is reported once, where it is found.
 // RUN: %env_asan_opts=halt_on_error=0:device_quarantine_size_mb=1:device_canary_max_size=8192 \
-// RUN:   %{run} underflow last-byte copied-redzone long-overflow pinned host-write managed graph evicted \
+// RUN:   %{run} underflow last-byte copied-redzone long-overflow pinned host-write managed evicted \
 // RUN:   unseen never-freed 2>&1 | %{check}=ALL
 
 // A multiple of 2 MiB, and too large for the quarantine.
@@ -125,6 +125,8 @@ static void managed() {
 // ALL: is located 4 bytes after 20-byte region
 // ALL: done: managed
 
+// HIP 5.2 may give the block back later, on a thread of its own.
+// RUN: not %{run} graph 2>&1 | %{check}=GRAPH
 static void graph() {
   int *data = deviceInts(6);
   hipStream_t stream = nullptr;
@@ -138,10 +140,10 @@ static void graph() {
   EXPECT_OK(hipGraphLaunch(executable, stream));
   EXPECT_OK(hipFree(data));
 }
-// ALL: ERROR: AddressSanitizer: heap-buffer-overflow
-// ALL: is located 0 bytes after 24-byte region
-// ALL: A graph (launch
-// ALL: done: graph
+// GRAPH: ERROR: AddressSanitizer: heap-buffer-overflow
+// GRAPH: is located 0 bytes after 24-byte region
+// GRAPH: A graph (launch
+// GRAPH: SUMMARY:
 
 // RUN: %env_asan_opts=halt_on_error=0 %{run} pool 2>&1 | %{check}=POOL
 static void pool() {

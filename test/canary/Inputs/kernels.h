@@ -8,9 +8,11 @@
 
 #include <initializer_list>
 
-inline __global__ void store(int *data, long index) { data[index] = 42; }
+// NOLINTBEGIN(misc-definitions-in-headers): each test is one file.
+__global__ void store(int *data, long index) { data[index] = 42; }
 
-inline __global__ void innocent(int *data) { data[0] = 1; }
+__global__ void innocent(int *data) { data[0] = 1; }
+// NOLINTEND(misc-definitions-in-headers)
 
 inline int *deviceInts(size_t count) {
   void *block = nullptr;

@@ -21,6 +21,11 @@ function(add_amdgpu_asan_sources)
   separate_arguments(warnings UNIX_COMMAND "${AMDGPU_ASAN_WARNINGS}")
   list(FILTER asan_options EXCLUDE REGEX "^-Wno-(format|unused-parameter)$")
   target_compile_options(RTAsan_amdgpu PRIVATE ${asan_options} ${warnings})
+  # A SUMMARY line names the first frame whose path lacks /compiler-rt/lib/. Through ccache, paths are relative.
+  file(RELATIVE_PATH relative_lib "${CMAKE_BINARY_DIR}" "${AMDGPU_ASAN_LIB}")
+  foreach(path "${AMDGPU_ASAN_LIB}" "${relative_lib}")
+    target_compile_options(RTAsan_amdgpu PRIVATE "-fdebug-prefix-map=${path}=/amdgpu-asan/compiler-rt/lib")
+  endforeach()
   # As system headers, compiler-rt's own files are spared our warnings.
   target_include_directories(RTAsan_amdgpu SYSTEM PRIVATE "${CMAKE_SOURCE_DIR}/lib")
   foreach(runtime clang_rt.asan-x86_64 clang_rt.asan-dynamic-x86_64)

@@ -26,7 +26,7 @@ static void twice() {
   // TWICE: in twice{{.*}}bad-free.cpp:[[@LINE-7]]
   // TWICE: previously allocated by thread T0 here:
   // TWICE: in twice{{.*}}bad-free.cpp:[[@LINE-10]]
-  // TWICE: SUMMARY: AddressSanitizer: double-free
+  // TWICE: SUMMARY: AddressSanitizer: double-free {{.*}}bad-free.cpp:[[@LINE-6]]
 }
 
 static void interior() {

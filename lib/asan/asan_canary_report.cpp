@@ -49,6 +49,7 @@ static void PrintOccasion(CanaryOccasion occasion, const StackTrace &stack) {
   Printf("found %s, by thread %s here:\n", when,
          AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
   stack.Print();
+  DescribeThread(GetCurrentThread());
 }
 
 static void PrintSuspects(const CanaryFinding &finding,

@@ -117,7 +117,6 @@ void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr) {
   PrintEvent(has_ended ? "previously " : "", WordsFor(block).made, start);
   PrintWhereMemoryIs(block);
   DescribeGraphNodeOrigin();
-  DescribeThread(GetCurrentThread());
   if (has_ended)
     DescribeThread(GetThreadContextByTidLocked(end.tid));
   DescribeThread(GetThreadContextByTidLocked(start.tid));
@@ -135,6 +134,7 @@ static void ReportBadCall(const char *bug_type, const char *headline, uptr addr,
     GET_STACK_TRACE_FATAL(call->size ? call->trace[0] : 0, call->top_frame_bp);
     stack.Print();
     describe();
+    DescribeThread(GetCurrentThread());
     ReportErrorSummary(bug_type, &stack);
   };
   ReportDeviceError({GetCurrentTidOrInvalid(), bug_type, addr, print},
@@ -238,6 +238,7 @@ void ReportUnshadowedAccess(const DeviceBlock &block,
                  common_flags()->fast_unwind_on_fatal);
     stack.Print();
     PrintDeviceBlockDescription(block, access.addr);
+    DescribeThread(GetCurrentThread());
     ReportErrorSummary(bug_type, &stack);
   };
   ReportDeviceError({tid, bug_type, access.addr, print}, fatal);

@@ -13,6 +13,7 @@
 #include "asan/asan_device_rtl.h"
 #include "asan/asan_flags.h"
 #include "asan/asan_kernel_code_objects.h"
+#include "asan/asan_kernel_hostcalls.h"
 #include "asan/asan_kernel_launches.h"
 #include "asan/asan_kernel_mailbox.h"
 #include "asan/asan_kernel_suppressions.h"
@@ -101,8 +102,10 @@ static void WarnOfUncheckedKernel(const char *subject, KernelBuild build,
 
 bool NoteApplicationKernel(const char *name, bool from_module) {
   const KernelBuild build = HowKernelWasBuilt(name);
-  if (build == KernelBuild::kInstrumented)
+  if (build == KernelBuild::kInstrumented) {
+    CheckHostcallListener();
     return true;
+  }
   if (IsFirstUncheckedKernel()) {
     InternalScopedString subject;
     subject.AppendF("kernel '%s'", DemangleKernelName(name));

@@ -11,6 +11,7 @@
 
 #include "asan/asan_hip_pools.h"
 #include "asan/asan_kernel_checks.h"
+#include "asan/asan_kernel_hostcalls.h"
 #include "asan/asan_kernel_launches.h"
 
 using namespace __asan;
@@ -61,13 +62,17 @@ WAIT_FOR_STREAM_INTERCEPTORS(hipStreamSynchronize)
   }                                                         \
   ROCM_INTERCEPTOR(HsaLibrary, result, name, __VA_ARGS__)
 
+static constexpr u32 kHsaConditionNotEqual = 1;
+
 // These serve programs that use HSA, and the HIP calls that we do not know.
 #define SIGNAL_WAIT_INTERCEPTOR(name)                                          \
   HSA_VALUE_INTERCEPTOR(s64, name, HsaHandle signal, u32 condition, s64 value, \
                         u64 timeout, u32 state) {                              \
     const s64 seen = Real_##name()(signal, condition, value, timeout, state);  \
     ReportPendingKernelErrors();                                               \
-    return seen;                                                               \
+    const bool wakes = condition == kHsaConditionNotEqual && seen == value &&  \
+                       ShouldWakeHostcallListener(GET_CALLER_PC());            \
+    return wakes ? value + 1 : seen;                                           \
   }
 
 SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_scacquire)

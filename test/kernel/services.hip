@@ -3,7 +3,7 @@
 
 // RUN: env XDG_CACHE_HOME=%t.cache %hip_asan %if rocm-6.3 %{ -mcode-object-version=5 --rocm-device-lib-path=%rocm_lib/amdgcn/bitcode %} \
 // RUN:   -O2 -fsanitize-recover=address %s -o %t %link_hip
-// RUN: %env_asan_opts=halt_on_error=0 %run %t correct bugs 2>&1 | FileCheck %s --implicit-check-not=ERROR
+// RUN: %env_asan_opts=halt_on_error=0 %run %t correct streams bugs 2>&1 | FileCheck %s --implicit-check-not=ERROR
 // RUN: not --crash %run %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT --implicit-check-not=AddressSanitizer
 
 #include "Inputs/kernel_test.h"
@@ -32,6 +32,24 @@ static void correct() {
   finish();
   EXPECT_EQ(*total, 20 * 64);
   // CHECK: item 5
+}
+
+__global__ void speak(int round) { printf("round %d\n", round); }
+
+__global__ void keepQuiet(int *data) { *data = 1; }
+
+// HIP 5.2 listens only to the last queue that may call the host.
+static void streams() {
+  hipStream_t first, second;
+  EXPECT_OK(hipStreamCreate(&first));
+  EXPECT_OK(hipStreamCreate(&second));
+  for (int round = 0; round < 2; ++round) {
+    speak<<<1, 1, 0, first>>>(round);
+    EXPECT_OK(hipStreamSynchronize(first));
+    keepQuiet<<<1, 1, 0, second>>>(onDevice(1));
+    EXPECT_OK(hipStreamSynchronize(second));
+  }
+  // CHECK: round 1
 }
 
 __global__ void misuse(int beyond) {
@@ -87,6 +105,8 @@ static void failAssertion() {
 }
 
 int main(int /*argc*/, char **argv) {
-  return runModes(
-      argv, {{"correct", correct}, {"bugs", bugs}, {"assert", failAssertion}});
+  return runModes(argv, {{"correct", correct},
+                         {"streams", streams},
+                         {"bugs", bugs},
+                         {"assert", failAssertion}});
 }

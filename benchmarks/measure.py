@@ -39,13 +39,15 @@ def simulator_share(program: Program, name: str) -> str:
     samples = program.path.with_suffix(".perf")
     # The delay leaves out the set-up.
     program.run(f"--benchmark_filter=^{name}(/real_time|$)", "--benchmark_min_time=4",
-                under=["perf", "record", "-q", "-e", "cpu-clock:u", "-D", "3000", "-o", samples, "--"])
+                under=["perf", "record", "-q", "-e", "cpu-clock:u", "-D", "3000", "-o", samples,
+                       "--"])
     report = execute(["perf", "report", "-i", samples, "--stdio", "--sort=dso"])[0]
     share = re.search(r"([\d.]+)%\s+libamdgpu-sim", report)
     return f"{float(share[1]) if share else 0:.0f}%"
 
 
-def compare(rounds: int, work: str, name: str, stock: Program, ours: Program, target: float) -> None:
+def compare(rounds: int, work: str, name: str, stock: Program, ours: Program,
+            target: float) -> None:
     before, after = best_in_turns(rounds, lambda: stock.seconds(name), lambda: ours.seconds(name))
     row(work, microseconds(before), microseconds(after), f"**{after / before:.2f}**", target,
         simulator_share(stock, name))
@@ -59,7 +61,8 @@ def calls(builder: Builder, rounds: int) -> None:
         for count in (1000, 100000):
             compare(rounds, f"{work}, {count:,} live", f"{name}/{count}", stock, ours, 1.5)
     for work, size in [("64 B", 64), ("1 MiB", MIB)]:
-        compare(rounds, f"Host `malloc` and `free` of {work}", f"hostPair/100000/{size}", stock, ours, 1.03)
+        compare(rounds, f"Host `malloc` and `free` of {work}", f"hostPair/100000/{size}",
+                stock, ours, 1.03)
     compare(rounds, "HIP: copy, launch, copy", "launchAndCopy",
             *builder.both("hip_calls.hip", "-fno-gpu-sanitize"), 1.2)
 
@@ -114,7 +117,8 @@ def kernels(builder: Builder, _rounds: int) -> None:
                 builder.compile("kernels.hip", "ours")]
     table("Kernel", "Wave instructions", "Instrumented", "Ratio")
     for work, kernel in [("`y += 2 * x`", "saxpy"), ("Matrix product", "matrix"),
-                         ("The same in `__shared__` tiles", "tiled"), ("20 sines for each load", "sines")]:
+                         ("The same in `__shared__` tiles", "tiled"),
+                         ("20 sines for each load", "sines")]:
         before, after = (total(program, kernel) - total(program, "none") for program in programs)
         row(work, f"{before:,}", f"{after:,}", f"**{after / before:.1f}**")
 

@@ -41,8 +41,9 @@ class Program:
 
     def seconds(self, name: str) -> float:
         """The best of several short timings, since disturbances only add time."""
-        timings = self.figures(f"--benchmark_filter=^{name}(/real_time|$)", "--benchmark_format=json",
-                               "--benchmark_min_time=0.05", "--benchmark_repetitions=8")["benchmarks"]
+        timings = self.figures(f"--benchmark_filter=^{name}(/real_time|$)",
+                               "--benchmark_format=json", "--benchmark_min_time=0.05",
+                               "--benchmark_repetitions=8")["benchmarks"]
         return NANOSECONDS * min(float(timing["real_time"]) for timing in timings
                                  if timing["run_type"] == "iteration")
 

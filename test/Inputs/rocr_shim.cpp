@@ -164,7 +164,9 @@ uint32_t init() {
 
 uint32_t shutDown() {
   const std::lock_guard lock(bootstrap);
-  if (references > 0 && --references == 0) {
+  const bool isLast = references == 1;
+  references -= references > 0;
+  if (isLast) {
     closed = true;
     if (hasEvent) {
       isHandled(ShutdownEvent);

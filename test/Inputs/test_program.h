@@ -50,12 +50,15 @@ inline bool isPoisoned(const void *begin, size_t size = 1) {
          __asan_region_is_poisoned(const_cast<void *>(begin), size);
 }
 
+// Without what is shared, such as libraries and the simulated VRAM.
 inline size_t residentBytes() {
   FILE *file = std::fopen("/proc/self/statm", "r");
   char line[128];
   EXPECT(file && std::fgets(line, sizeof line, file));
   std::fclose(file);
-  return std::strtoul(std::strchr(line, ' '), nullptr, 10) * Page;
+  char *rest = std::strchr(line, ' ');
+  const size_t resident = std::strtoul(rest, &rest, 10);
+  return (resident - std::strtoul(rest, nullptr, 10)) * Page;
 }
 
 inline char **unreadArguments;

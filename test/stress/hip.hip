@@ -4,7 +4,7 @@
 // RUN: %hip_asan -O1 -fsanitize-recover=address %s -o %t %rocr_shim %link_hip
 // RUN: %run %t threads %if long %{ 2000 %} %else %{ 20 %} 2>&1 | count 0
 // RUN: %env_asan_opts=device_canaries=1:device_quarantine_size_mb=1 %run(small_bar=1) %t threads %if long %{ 1000 %} %else %{ 10 %} 2>&1 | count 0
-// RUN: %env_asan_opts=device_canaries=1 %run %t failing-calls 2>&1 | FileCheck %s -check-prefix=FAILED -implicit-check-not=SUMMARY
+// RUN: %env_asan_opts=device_canaries=1 %run %t failing-calls %if long %{ 1 %} %else %{ 5 %} 2>&1 | FileCheck %s -check-prefix=FAILED -implicit-check-not=SUMMARY
 
 // The quarantines are small, so that they are full from the start.
 // RUN: %env_asan_opts=halt_on_error=0:quarantine_size_mb=1:device_quarantine_size_mb=1 \
@@ -48,6 +48,12 @@ static void threads() {
   });
 }
 
+// ASan returns free memory to the system at its own pace.
+static size_t settledBytes() {
+  __sanitizer_purge_allocator();
+  return residentBytes();
+}
+
 // Each round adds to the history and the launch log, and repeats a report.
 static void longRun() {
   const long usual = nextNumber();
@@ -56,11 +62,13 @@ static void longRun() {
     const int count = 1 + static_cast<int>(round % 3000);
     useBlock(nullptr, count, count);
     if (round == usual)
-      afterUsual = residentBytes();
+      afterUsual = settledBytes();
   }
+  const size_t atEnd = settledBytes();
   printf("resident KiB: %zu, and after ten times as long %zu\n",
-         afterUsual / KiB, residentBytes() / KiB);
-  EXPECT(residentBytes() < afterUsual + MiB);
+         afterUsual / KiB, atEnd / KiB);
+  // The size classes of the host's allocator take a while to reach their peaks.
+  EXPECT(atEnd < afterUsual + 4 * MiB);
 }
 
 // HIP does not survive the failure of its own calls. They come from a library,
@@ -90,7 +98,7 @@ static bool isOurOwnCall(const char *function) {
 
 static std::atomic<long> callsBeforeFailure;
 
-// FAILED: failed {{[1-9][0-9]+}} calls
+// FAILED: failed {{[5-9]|[1-9][0-9]+}} calls
 static void failingCalls() {
   shim::setHook([](const char *function) {
     constexpr uint32_t Error = 0x1000;
@@ -99,10 +107,11 @@ static void failingCalls() {
   });
   // Some calls are made only once, so each turn is a new process.
   Channel channel;
+  const long stride = nextNumber();
   long turn = 0;
   for (bool failedOne = true; failedOne; ++turn) {
     expectSuccess(startChild([&] {
-      callsBeforeFailure = turn;
+      callsBeforeFailure = turn * stride;
       useBlock(nullptr, 100, 0);
       __sanitizer_purge_allocator();
       send(channel.ends[0], callsBeforeFailure < 0);

@@ -32,7 +32,8 @@ string(REGEX MATCHALL "[A-Z0-9_]+_PYBOOL" switches "${text}")
 foreach(switch IN LISTS switches)
   set(${switch} False)
 endforeach()
-foreach(switch SANITIZER_CAN_USE_CXXABI COMPILER_RT_HAS_LLD
+# lld links the hundreds of programs in half the time.
+foreach(switch SANITIZER_CAN_USE_CXXABI COMPILER_RT_HAS_LLD COMPILER_RT_TEST_USE_LLD
     COMPILER_RT_TEST_STANDALONE_BUILD_LIBS COMPILER_RT_HAS_NO_DEFAULT_CONFIG_FLAG)
   set(${switch}_PYBOOL True)
 endforeach()

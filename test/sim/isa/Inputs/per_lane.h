@@ -7,7 +7,7 @@
 #include <cmath>
 
 constexpr unsigned caseWaves = 64;
-constexpr size_t caseCount = caseWaves * 64;
+constexpr size_t caseCount = size_t{caseWaves} * 64;
 
 /// Inputs that are the same in all lanes send integer work to the scalar unit.
 template <typename T, typename R, typename F>

@@ -11,6 +11,9 @@ from typing import Any, Sequence
 SOURCES = Path(__file__).resolve().parent
 TIMEOUT_SECONDS = 600
 NANOSECONDS = 1e-9
+# Otherwise HIP's lazy start fills the first timing, and each later one is of one cold iteration.
+WARM_UP = ["--benchmark_min_warmup_time=0.1"]
+MIN_ITERATIONS = 4
 
 
 def execute(command: Sequence[str | Path], **environment: str) -> tuple[str, str]:
@@ -41,11 +44,13 @@ class Program:
 
     def seconds(self, name: str) -> float:
         """The best of several short timings, since disturbances only add time."""
-        timings = self.figures(f"--benchmark_filter=^{name}(/real_time|$)",
-                               "--benchmark_format=json", "--benchmark_min_time=0.05",
+        results = self.figures(f"--benchmark_filter=^{name}(/real_time|$)", *WARM_UP,
+                               "--benchmark_format=json", "--benchmark_min_time=0.1",
                                "--benchmark_repetitions=8")["benchmarks"]
-        return NANOSECONDS * min(float(timing["real_time"]) for timing in timings
-                                 if timing["run_type"] == "iteration")
+        timings = [result for result in results if result["run_type"] == "iteration"]
+        if timings[0]["iterations"] < MIN_ITERATIONS:
+            sys.exit(f"{name} ran only {timings[0]['iterations']} time(s) in a repetition")
+        return NANOSECONDS * min(float(timing["real_time"]) for timing in timings)
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ def table(*headings: str) -> None:
     print("|---" * len(headings) + "|")
 
 
-def microseconds(seconds: float) -> str:
-    return f"{seconds * 1e6:.3g} µs"
+def duration(seconds: float) -> str:
+    return f"{seconds * 1e6:.3g} µs" if seconds < 1e-3 else f"{seconds * 1e3:.3g} ms"
 
 
 def best_in_turns(rounds: int, *timers: Callable[[], float]) -> list[float]:
@@ -49,7 +49,7 @@ def simulator_share(program: Program, name: str) -> str:
 def compare(rounds: int, work: str, name: str, stock: Program, ours: Program,
             target: float) -> None:
     before, after = best_in_turns(rounds, lambda: stock.seconds(name), lambda: ours.seconds(name))
-    row(work, microseconds(before), microseconds(after), f"**{after / before:.2f}**", target,
+    row(work, duration(before), duration(after), f"**{after / before:.2f}**", target,
         simulator_share(stock, name))
 
 
@@ -69,7 +69,7 @@ def calls(builder: Builder, rounds: int) -> None:
     short, long = best_in_turns(rounds, lambda: ours.seconds(f"rangeCheck/{MIB}"),
                                 lambda: ours.seconds(f"rangeCheck/{KIB * MIB}"))
     table("Range check of 1 MiB", "Of 1 GiB", "Ratio")
-    row(microseconds(short), microseconds(long), f"**{long / short:.2f}**")
+    row(duration(short), duration(long), f"**{long / short:.2f}**")
 
 
 def memory(builder: Builder, rounds: int) -> None:
@@ -81,7 +81,7 @@ def memory(builder: Builder, rounds: int) -> None:
         runs = [ours.figures("many-blocks", str(count)) for _ in range(rounds)]
         best = {key: min(run[key] for run in runs) for key in runs[0]}
         metadata = best["other"] - unscanned.figures("many-blocks", str(count))["other"]
-        row(f"{count:,}", microseconds(best["allocate"]), microseconds(best["scan"]),
+        row(f"{count:,}", duration(best["allocate"]), duration(best["scan"]),
             f"{metadata:.0f} B", f"{best['shadow']:.0f} B")
 
     huge = ours.figures("huge-block")
@@ -105,7 +105,7 @@ def canaries(builder: Builder, rounds: int) -> None:
         name = f"mallocAndFree/{size}"
         times = best_in_turns(rounds, lambda: stock.seconds(name), lambda: off.seconds(name),
                               lambda: on.seconds(name))
-        row(work, *map(microseconds, times), f"**{times[2] / times[1]:.1f}**")
+        row(work, *map(duration, times), f"**{times[2] / times[1]:.1f}**")
 
 
 def kernels(builder: Builder, _rounds: int) -> None:

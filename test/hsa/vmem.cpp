@@ -56,12 +56,15 @@ static void correct() {
     for (size_t offset = 0; offset < 3 * Size; offset += Size)
       EXPECT_OK(hsa_amd_vmem_unmap(range + offset, Size));
   }
-  EXPECT(isPoisoned(range));
+  // An address at the range's edge may be ascribed to a neighbouring block.
+  const auto hasRecord = [middle = range + Size] {
+    void *frame = nullptr;
+    return __asan_get_alloc_stack &&
+           __asan_get_alloc_stack(middle, &frame, 1, nullptr);
+  };
+  EXPECT(isPoisoned(range) && hasRecord());
   EXPECT_OK(hsa_amd_vmem_address_free(range, 3 * Size));
-  EXPECT(!isPoisoned(range, 3 * Size));
-  void *frame = nullptr;
-  EXPECT(!__asan_get_alloc_stack ||
-         !__asan_get_alloc_stack(range, &frame, 1, nullptr));
+  EXPECT(!isPoisoned(range, 3 * Size) && !hasRecord());
   EXPECT_OK(hsa_amd_vmem_handle_release(first));
   EXPECT_OK(hsa_amd_vmem_handle_release(second));
 }

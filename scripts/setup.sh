@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The set-up that the scripts share: packages, the second ROCm, and the build.
+# The set-up that all scripts share: messages, packages and the build.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 set -euo pipefail
 
@@ -71,38 +71,6 @@ install_packages() {
     die "apt-get failed; mend its set-up, or install by hand: ${missing[*]}"
 }
 
-# Sets conda_rocm to the folder of conda-forge's ROCm, or to nothing.
-find_conda_rocm() {
-  conda_rocm=${AMDGPU_ASAN_CONDA_ROCM-}
-  if [[ $conda_rocm ]]; then
-    conda_rocm=$(realpath -m "$conda_rocm")
-    return
-  fi
-  local version=6.3.3 cache=${XDG_CACHE_HOME:-${HOME:-$build}/.cache}/amdgpu-asan
-  local folder=$cache/rocm-$version
-  if [[ ! -e $folder/complete ]]; then
-    if ! command -v micromamba >/dev/null; then
-      local remedy="install micromamba, or set AMDGPU_ASAN_CONDA_ROCM to an environment that has it"
-      [[ -z ${CI-} ]] || die "CI must test on ROCm $version too; $remedy"
-      say "skipping the tests on ROCm $version; $remedy"
-      return
-    fi
-    say "installing conda-forge's ROCm $version in $folder"
-    mkdir -p "$cache"
-    (
-      flock 9 # Another checkout may be at it too.
-      [[ -e $folder/complete ]] || {
-        rm -rf "$folder" &&
-          micromamba create -q -y -p "$folder" --override-channels -c conda-forge \
-            "hip-runtime-amd=$version" "rocr-runtime=$version" rocm-device-libs=6.4.3 &&
-          touch "$folder/complete"
-      }
-    ) 9>"$folder.lock" ||
-      die "micromamba failed; try again, or set AMDGPU_ASAN_CONDA_ROCM to an environment with ROCm $version"
-  fi
-  conda_rocm=$folder
-}
-
 # configure FOLDER CMAKE_ARGUMENT...
 configure() {
   local folder=$1 defaults=()
@@ -119,10 +87,4 @@ configure() {
   fi
   command -v cmake >/dev/null || die "cmake is missing; install the packages in scripts/packages.txt"
   cmake -S "$root" -B "$folder" "${defaults[@]}" "$@"
-}
-
-build_with_tests() {
-  find_conda_rocm
-  configure "$build" -DBUILD_TESTING=ON -DAMDGPU_ASAN_CONDA_ROCM="$conda_rocm"
-  cmake --build "$build"
 }

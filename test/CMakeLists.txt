@@ -3,6 +3,8 @@
 
 set(AMDGPU_ASAN_CONDA_ROCM "" CACHE PATH
   "A conda environment with ROCm 6.3.3, the second stack that tests run on")
+set(AMDGPU_ASAN_ROCM_7_ROOT "" CACHE PATH
+  "An unpacked Debian system with ROCm 7, the third stack that tests run on")
 
 find_path(AMDGPU_ASAN_LIT_DIR lit/main.py REQUIRED NO_DEFAULT_PATH
   PATHS "${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit"
@@ -36,6 +38,13 @@ add_library(rocr-shim SHARED Inputs/rocr_shim.cpp)
 target_include_directories(rocr-shim PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 target_compile_options(rocr-shim PRIVATE ${AMDGPU_ASAN_WARNINGS})
 set_target_properties(rocr-shim PROPERTIES NO_SONAME ON)
+
+# lit runs the tests of ROCm 7 with this in place of bash.
+file(CONFIGURE OUTPUT rocm-7-bash.in CONTENT [[#!/bin/sh
+exec "@CMAKE_CURRENT_SOURCE_DIR@/Inputs/in_root.sh" "@AMDGPU_ASAN_ROCM_7_ROOT@" /bin/bash "$@"
+]] @ONLY)
+configure_file("${CMAKE_CURRENT_BINARY_DIR}/rocm-7-bash.in" "${PROJECT_BINARY_DIR}/rocm-7-bash" COPYONLY
+  FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.in "${PROJECT_BINARY_DIR}/lit" @ONLY)

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from shlex import quote
 
-from lit_stacks import PerStackTest, Stack
+from lit_stacks import OtherSystem, PerStackTest, Stack
 
 TIMEOUT_SECONDS = 120
 SYSTEM_LIBRARIES = "/usr/lib/x86_64-linux-gnu"
@@ -18,8 +18,6 @@ if not hasattr(config, "build_dir"):
 on_hardware = "gpu" in lit_config.params
 parts = f"{config.build_dir}/lib/amdgpu-asan"
 command = quote(f"{config.build_dir}/bin/amdgpu-asan")
-clang = quote(f"{config.llvm_tools_dir}/clang")
-clangxx = quote(f"{config.llvm_tools_dir}/clang++")
 
 config.name = "amdgpu-asan"
 config.suffixes = {".c", ".cpp", ".hip", ".test"}
@@ -65,30 +63,56 @@ def gpu_target():
     return processor + (":xnack+" if processor.startswith("gfx9") else "")
 
 
-# Debian's headers serve for both stacks, so both get code that HIP 5.2 loads.
 common = "-g -I" + quote(f"{config.test_source_root}/Inputs")
 target = "--offload-arch=" + gpu_target()
-system_rocm = "--rocm-path=/usr"
-plain_hip = (
-    f"--rocm-device-lib-path={SYSTEM_LIBRARIES}/amdgcn/bitcode "
-    "-mcode-object-version=4 -Xclang -default-function-attr "
-    "-Xclang amdgpu-no-completion-action "
-    "--start-no-unused-arguments -no-hip-rt --end-no-unused-arguments")
-checked_cxx = f"{command} c++ {common}"
-checked_hip = f"{checked_cxx} {system_rocm} {target}"
 run = f"{command} run" if on_hardware else f"{command} run --sim"
 
-config.substitutions += [
-    (r"%cxx_asan_shared\b", f"{checked_cxx} -shared-libasan"),
-    (r"%cxx_asan\b", checked_cxx),
+
+def tools_of_system(llvm_tools, python, python_include, checked_hip, plain_hip):
+    """The substitutions that depend on the system that a test runs in."""
+    clang = f"{quote(llvm_tools)}/clang {common}"
+    clangxx = f"{quote(llvm_tools)}/clang++ {common}"
+    plain_hip += " --start-no-unused-arguments -no-hip-rt --end-no-unused-arguments"
+    checked_hip = f"{command} c++ {common} {checked_hip} {target}"
+    return [
+        (r"%hip_asan_shared\b", f"{checked_hip} -shared-libasan"),
+        (r"%hip_asan\b", checked_hip),
+        (r"%cxx\b", clangxx),
+        (r"%cc\b", clang),
+        (r"%hip_any_gpu\b", f"{clangxx} {target.split(':')[0]} {plain_hip}"),
+        (r"%hip\b", f"{clangxx} {target} {plain_hip}"),
+        (r"%llvm_lib\b", quote(f"{llvm_tools}/../lib")),
+        (r"%python\b", quote(python)),
+        (r"%python_include\b", "-isystem " + quote(python_include)),
+    ]
+
+
+# Debian 12's headers serve for ROCm 6.3 too, so both get code that HIP 5.2 loads.
+this_system = tools_of_system(
+    config.llvm_tools_dir, sys.executable, sysconfig.get_path("include"),
+    checked_hip="--rocm-path=/usr",
+    plain_hip="--rocm-path=/usr "
+    f"--rocm-device-lib-path={SYSTEM_LIBRARIES}/amdgcn/bitcode "
+    "-mcode-object-version=4 -Xclang -default-function-attr "
+    "-Xclang amdgpu-no-completion-action")
+
+
+def rocm_7():
+    if not config.rocm_7_root:
+        return Stack("rocm-7", libraries="")
+    llvm_tools = "/usr/lib/llvm-of-rocm/bin"
+    python = os.readlink(f"{config.rocm_7_root}/usr/bin/python3")
+    return Stack("rocm-7", SYSTEM_LIBRARIES, system=OtherSystem(
+        bash=f"{config.build_dir}/rocm-7-bash", path=f"{llvm_tools}:/usr/bin",
+        substitutions=tools_of_system(
+            llvm_tools, f"/usr/bin/{python}", f"/usr/include/{python}",
+            checked_hip="", plain_hip="")))
+
+
+config.substitutions += this_system + [
+    (r"%cxx_asan_shared\b", f"{command} c++ {common} -shared-libasan"),
+    (r"%cxx_asan\b", f"{command} c++ {common}"),
     (r"%cc_asan\b", f"{command} cc {common}"),
-    (r"%hip_asan_shared\b", f"{checked_hip} -shared-libasan"),
-    (r"%hip_asan\b", checked_hip),
-    (r"%cxx\b", f"{clangxx} {common}"),
-    (r"%cc\b", f"{clang} {common}"),
-    (r"%hip_any_gpu\b",
-     f"{clangxx} {common} {system_rocm} {target.split(':')[0]} {plain_hip}"),
-    (r"%hip\b", f"{clangxx} {common} {system_rocm} {target} {plain_hip}"),
     (r"%run_bare\((.*?)\)", rf"{command} run --bare --sim=\1 --"),
     (r"%run_bare\b", f"{run} --bare --"),
     (r"%run\((.*?)\)", rf"{command} run --sim=\1 --"),
@@ -97,19 +121,17 @@ config.substitutions += [
     (r"%amdgpu_asan\b", command),
     (r"%prefix\b", quote(config.build_dir)),
     (r"%libdir\b", quote(parts)),
-    (r"%llvm_lib\b", quote(f"{config.llvm_tools_dir}/../lib")),
     (r"%rocr_shim\b", quote(f"{config.build_dir}/test/librocr-shim.so")),
     (r"%once\b", quote(f"{config.test_source_root}/Inputs/once.sh")),
     (r"%compiler_rt_lib\b",
      quote(f"{config.build_dir}/compiler-rt/source/compiler-rt/lib")),
     (r"%inputs\b", quote(f"{config.test_source_root}/Inputs")),
     (r"%source_root\b", quote(os.path.dirname(config.test_source_root))),
-    (r"%python\b", quote(sys.executable)),
-    (r"%python_include\b", "-isystem " + quote(sysconfig.get_path("include"))),
 ]
 
 config.test_format = PerStackTest([
     Stack("rocm-5.2", SYSTEM_LIBRARIES),
     Stack("rocm-6.3", config.conda_rocm and f"{config.conda_rocm}/lib",
           own_include=config.conda_include),
+    rocm_7(),
 ])

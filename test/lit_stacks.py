@@ -17,12 +17,22 @@ USES_SIMULATOR_SETTINGS = re.compile(r"%run(_bare)?\(")
 
 
 @dataclass
+class OtherSystem:
+    """A system with a C library, a compiler and a Python of its own."""
+
+    bash: str  # Runs a script in it.
+    path: str
+    substitutions: list[tuple[str, str]]
+
+
+@dataclass
 class Stack:
     """A ROCr and a HIP. `libraries` is empty if they are not installed."""
 
     name: str
     libraries: str
     own_include: str = ""
+    system: OtherSystem | None = None
 
     def substitutions(self) -> list[tuple[str, str]]:
         folder = quote(self.libraries)
@@ -60,6 +70,15 @@ class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
             else:
                 yield test
 
+    def execute(self, test: Any, lit_config: Any) -> Any:
+        system = getattr(test.config, "other_system", None)
+        if not system:
+            return super().execute(test, lit_config)
+        # lit's own shell would look for the commands in this system.
+        lit_config = copy.copy(lit_config)
+        lit_config.bashPath = system.bash
+        return lit.formats.ShTest(execute_external=True).execute(test, lit_config)
+
 
 def on_stack(test: Any, stack: Stack) -> Any:
     """The same test, with the stack's name, features and output folder."""
@@ -67,6 +86,11 @@ def on_stack(test: Any, stack: Stack) -> Any:
     config.name = stack.name
     config.available_features = config.available_features | {"rocm", stack.name}
     config.substitutions = config.substitutions + stack.substitutions()
+    if stack.system:
+        config.other_system = stack.system
+        config.environment = {**config.environment, "PATH": stack.system.path}
+        # Of two substitutions with one name, the first applies.
+        config.substitutions = stack.system.substitutions + config.substitutions
     config.unsupported = config.unsupported or not stack.libraries
     suite = lit.Test.TestSuite(
         stack.name, test.suite.source_root,

@@ -50,6 +50,7 @@ private:
 
   void getApertures(kfd_ioctl_get_process_apertures_new_args &args) const;
   void setXnackMode(kfd_ioctl_set_xnack_mode_args &args);
+  void enableRuntime(kfd::RuntimeEnableArgs &args);
   void allocate(kfd_ioctl_alloc_memory_of_gpu_args &args);
   void map(kfd_ioctl_map_memory_to_gpu_args &args);
   void unmap(kfd_ioctl_unmap_memory_from_gpu_args &args);
@@ -67,6 +68,8 @@ private:
   Events events_;
   std::shared_ptr<Storage> eventPage_;
   Scheduler scheduler_;
+  /// Whether the runtime has asked for its queues' errors as exceptions.
+  bool runtimeEnabled_ = false;
 };
 
 } // namespace sim

@@ -1,4 +1,4 @@
-// The functions of libdrm that the runtimes call, chiefly for virtual memory.
+// The functions of libdrm that the runtimes call, for virtual memory and IPC.
 // Replacing them spares us the graphics driver's own requests.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
@@ -11,6 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <xf86drm.h>
+
+#include <cstring>
 
 using namespace sim;
 
@@ -125,6 +127,36 @@ int amdgpu_bo_export(amdgpu_bo_handle buffer, amdgpu_bo_handle_type type,
     return -EINVAL;
   *result = buffer->handle;
   return 0;
+}
+
+int amdgpu_bo_query_info(amdgpu_bo_handle buffer, amdgpu_bo_info *info) {
+  return withMemory([&](Memory &memory) {
+    if (!buffer)
+      refuse(EINVAL);
+    const Storage &storage = *memory.storage(buffer->handle);
+    const Storage::Metadata metadata = storage.metadata();
+    *info = {};
+    info->alloc_size = storage.properties().size;
+    info->phys_alignment = pageSize;
+    info->preferred_heap = storage.properties().isVram()
+                               ? AMDGPU_GEM_DOMAIN_VRAM
+                               : AMDGPU_GEM_DOMAIN_GTT;
+    info->metadata = {metadata.flags, metadata.tiling, metadata.size, {}};
+    static_assert(sizeof info->metadata.umd_metadata == sizeof metadata.bytes);
+    std::memcpy(info->metadata.umd_metadata, metadata.bytes.data(),
+                sizeof metadata.bytes);
+  });
+}
+
+int amdgpu_bo_set_metadata(amdgpu_bo_handle buffer, amdgpu_bo_metadata *info) {
+  return withMemory([&](Memory &memory) {
+    if (!buffer || info->size_metadata > sizeof(Storage::Metadata::bytes))
+      refuse(EINVAL);
+    Storage::Metadata metadata = {
+        info->flags, info->tiling_info, info->size_metadata, {}};
+    std::memcpy(metadata.bytes.data(), info->umd_metadata, metadata.size);
+    memory.storage(buffer->handle)->setMetadata(metadata);
+  });
 }
 
 int amdgpu_bo_free(amdgpu_bo_handle buffer) {

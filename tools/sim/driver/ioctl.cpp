@@ -6,6 +6,8 @@
 
 #include <fcntl.h>
 
+#include <cstring>
+
 namespace sim {
 namespace {
 
@@ -33,10 +35,17 @@ void getTileConfig(kfd_ioctl_get_tile_config_args &args) {
 }
 
 void getDmabufInfo(kfd_ioctl_get_dmabuf_info_args &args) {
-  const Storage::Properties properties =
-      StoragePool::dmabufProperties(static_cast<int>(args.dmabuf_fd));
+  const int fd = static_cast<int>(args.dmabuf_fd);
+  const Storage::Properties properties = StoragePool::dmabufProperties(fd);
+  const Storage::Metadata metadata = StoragePool::dmabufMetadata(fd);
+  if (args.metadata_ptr) {
+    if (args.metadata_size < metadata.size)
+      refuse(EINVAL);
+    std::memcpy(pointerAt(args.metadata_ptr), metadata.bytes.data(),
+                metadata.size);
+  }
   args.size = properties.size;
-  args.metadata_size = 0;
+  args.metadata_size = metadata.size;
   args.gpu_id = gpuId(properties.gpu);
   args.flags = properties.flags &
                (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT |
@@ -85,6 +94,8 @@ void Driver::serveLocked(unsigned number, void *pointer) {
     return getTileConfig(argument);
   case _IOC_NR(AMDKFD_IOC_SET_XNACK_MODE):
     return setXnackMode(argument);
+  case kfd::runtimeEnable:
+    return enableRuntime(argument);
   case _IOC_NR(AMDKFD_IOC_CREATE_EVENT):
     return createEvent(argument);
 
@@ -118,7 +129,7 @@ void Driver::serveLocked(unsigned number, void *pointer) {
 
   case _IOC_NR(AMDKFD_IOC_CREATE_QUEUE): {
     kfd_ioctl_create_queue_args &args = argument;
-    return scheduler_.createQueue(gpu(args.gpu_id), args);
+    return scheduler_.createQueue(gpu(args.gpu_id), args, runtimeEnabled_);
   }
   case _IOC_NR(AMDKFD_IOC_UPDATE_QUEUE):
     return scheduler_.updateQueue(
@@ -172,6 +183,16 @@ void Driver::setXnackMode(kfd_ioctl_set_xnack_mode_args &args) {
   if (args.xnack_enabled && !settings_.Xnack)
     refuse(EPERM);
   memory_.setXnack(args.xnack_enabled);
+}
+
+void Driver::enableRuntime(kfd::RuntimeEnableArgs &args) {
+  const bool enable = args.mode & kfd::RuntimeEnableArgs::enable;
+  if (enable && runtimeEnabled_)
+    refuse(EBUSY);
+  if (enable && scheduler_.hasQueues())
+    refuse(EEXIST);
+  runtimeEnabled_ = enable;
+  args.capabilities = 0;
 }
 
 void Driver::allocate(kfd_ioctl_alloc_memory_of_gpu_args &args) {

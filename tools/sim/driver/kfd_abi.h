@@ -23,6 +23,42 @@ struct ExportDmabufArgs {
   uint32_t fd;
 };
 
+/// The capability of firmware that a debugger can use. From ROCm 6.4, a runtime
+/// that does not find it fails to close the driver, and cannot start again.
+inline constexpr uint32_t capabilityDebugFirmware = 1U << 29;
+
+inline constexpr unsigned runtimeEnable = 0x25;
+struct RuntimeEnableArgs {
+  static constexpr uint32_t enable = 1;
+
+  uint64_t debuggerData;
+  uint32_t mode;
+  uint32_t capabilities;
+};
+
+/// The start of a compute queue's context save area.
+struct SaveAreaHeader {
+  std::array<uint32_t, 6> layout;
+  /// The word that gets a bit for each of the queue's exceptions.
+  uint64_t exceptionsAddress;
+  uint32_t exceptionEvent;
+  uint32_t reserved;
+};
+
+enum class Exception : uint8_t {
+  Trap = 2,
+  ApertureViolation = 6,
+  Dimensions = 16,
+  GroupMemory = 17,
+  Code = 18,
+  PacketFormat = 20,
+  WorkgroupSize = 21,
+};
+
+constexpr uint64_t maskOf(Exception exception) {
+  return uint64_t{1} << (static_cast<unsigned>(exception) - 1);
+}
+
 // The two legacy IPC requests exist in AMD's packaged driver only.
 using ShareHandle = std::array<uint32_t, 4>;
 

@@ -16,10 +16,11 @@
 namespace sim {
 namespace {
 
-/// The lower half of a file holds buffers. A shared one has its properties at
-/// the same offset in the upper half.
+/// The lower half of a file holds buffers. A shared one has its properties, and
+/// then its metadata, at the same offset in the upper half.
 constexpr uint64_t halfFileSize = uint64_t{1} << 60;
 constexpr uint64_t fileSize = 2 * halfFileSize;
+constexpr uint64_t metadataStart = halfFileSize + sizeof(Storage::Properties);
 constexpr uint64_t windowSize = uint64_t{1} << 30;
 
 constexpr unsigned pageNumberBits = 48;
@@ -71,6 +72,13 @@ Storage::Properties readProperties(int fd, uint64_t offset) {
   if (properties.size == 0)
     refuse(EINVAL);
   return properties;
+}
+
+Storage::Metadata readMetadata(int fd, uint64_t offset) {
+  Storage::Metadata metadata = {};
+  checked(syscall(SYS_pread64, fd, &metadata, sizeof metadata,
+                  metadataStart + offset));
+  return metadata;
 }
 
 } // namespace
@@ -135,6 +143,15 @@ void *Storage::mapForCpu(void *address, size_t size, int protection,
                          int flags) const {
   return mapDeviceMemory(address, size, protection, flags, file().fd.get(),
                          offset_);
+}
+
+Storage::Metadata Storage::metadata() const {
+  return readMetadata(file().fd.get(), offset_);
+}
+
+void Storage::setMetadata(const Metadata &metadata) const {
+  checked(syscall(SYS_pwrite64, file().fd.get(), &metadata, sizeof metadata,
+                  metadataStart + offset_));
 }
 
 StoragePool::StoragePool(uint64_t vramPerGpu) {
@@ -227,6 +244,10 @@ uint64_t StoragePool::dmabufOffset(int fd) {
 
 Storage::Properties StoragePool::dmabufProperties(int fd) {
   return readProperties(fd, dmabufOffset(fd));
+}
+
+Storage::Metadata StoragePool::dmabufMetadata(int fd) {
+  return readMetadata(fd, dmabufOffset(fd));
 }
 
 kfd::ShareHandle

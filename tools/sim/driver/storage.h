@@ -36,6 +36,14 @@ public:
     bool isVram() const { return flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM; }
   };
 
+  /// What any holder of a shared buffer may attach to it, for all to read.
+  struct Metadata {
+    uint64_t flags;
+    uint64_t tiling;
+    uint32_t size;
+    std::array<std::byte, 256> bytes;
+  };
+
   struct File;
   struct Window;
 
@@ -50,6 +58,10 @@ public:
   std::byte *bytes() const;
   /// Maps the buffer, from its start, for the program.
   void *mapForCpu(void *address, size_t size, int protection, int flags) const;
+
+  /// These two are for a buffer that has been exported or imported.
+  Metadata metadata() const;
+  void setMetadata(const Metadata &metadata) const;
 
 private:
   friend class StoragePool;
@@ -79,6 +91,7 @@ public:
   std::shared_ptr<Storage> importDmabuf(int fd);
   static bool isDmabuf(int fd);
   static Storage::Properties dmabufProperties(int fd);
+  static Storage::Metadata dmabufMetadata(int fd);
   /// Where a dmabuf's first byte lies in the file behind its descriptor.
   static uint64_t dmabufOffset(int fd);
 

@@ -3,6 +3,7 @@
 
 #include "driver/topology.h"
 
+#include "driver/kfd_abi.h"
 #include "driver/system.h"
 
 #include <unistd.h>
@@ -94,7 +95,8 @@ std::string gpuProperties(const Settings &settings, unsigned node) {
                 {"num_cp_queues", 24},
                 {"max_engine_clk_fcompute", 1700},
                 {"fw_version", 78},
-                {"capability", AqlDoorbells | SramEcc | SvmApi},
+                {"capability", AqlDoorbells | SramEcc | SvmApi |
+                                   kfd::capabilityDebugFirmware},
                 {"sdma_fw_version", 8},
                 {"unique_id", node},
                 {"num_xcc", 1}});

@@ -19,16 +19,28 @@ constexpr uint64_t packetSize = 64;
 constexpr uint64_t instructionsPerSlice = 20'000;
 constexpr unsigned gpuAddressBits = 48;
 
-/// What the runtime reads from a queue's inactive signal.
-enum class QueueError : uint32_t {
-  Dimensions = 1U << 1,
-  GroupMemory = 1U << 2,
-  Code = 1U << 3,
-  PacketFormat = 1U << 5,
-  WorkgroupSize = 1U << 6,
-  ApertureViolation = 1U << 29,
-  Trap = 1U << 31,
-};
+using kfd::Exception;
+
+/// The same error, as a runtime reads it from a queue's inactive signal.
+int64_t inactiveSignalValue(Exception exception) {
+  switch (exception) {
+  case Exception::Dimensions:
+    return 1U << 1;
+  case Exception::GroupMemory:
+    return 1U << 2;
+  case Exception::Code:
+    return 1U << 3;
+  case Exception::PacketFormat:
+    return 1U << 5;
+  case Exception::WorkgroupSize:
+    return 1U << 6;
+  case Exception::ApertureViolation:
+    return 1U << 29;
+  case Exception::Trap:
+    return 1U << 31;
+  }
+  __builtin_unreachable();
+}
 
 enum VendorFormat : uint8_t { Pm4Commands = 1, BarrierValue = 2 };
 
@@ -67,21 +79,21 @@ struct Pm4Header {
 
 enum Pm4Opcode : uint8_t { Pm4Nop = 0x10, Pm4AcquireMemory = 0x58 };
 
-std::optional<QueueError> errorIn(const hsa_kernel_dispatch_packet_t &packet) {
+std::optional<Exception> errorIn(const hsa_kernel_dispatch_packet_t &packet) {
   constexpr uint32_t maxGroupMemory = 64 * 1024;
   constexpr uint64_t maxWorkgroupSize = 1024;
   if (packet.setup %
           (1U << HSA_KERNEL_DISPATCH_PACKET_SETUP_WIDTH_DIMENSIONS) ==
       0)
-    return QueueError::Dimensions;
+    return Exception::Dimensions;
   if (packet.group_segment_size > maxGroupMemory)
-    return QueueError::GroupMemory;
+    return Exception::GroupMemory;
   if (packet.kernel_object == 0)
-    return QueueError::Code;
+    return Exception::Code;
   if (uint64_t{packet.workgroup_size_x} * packet.workgroup_size_y *
           packet.workgroup_size_z >
       maxWorkgroupSize)
-    return QueueError::WorkgroupSize;
+    return Exception::WorkgroupSize;
   return std::nullopt;
 }
 
@@ -216,12 +228,12 @@ private:
     } catch (const isa::MemoryFault &fault) {
       if (fault.address >> gpuAddressBits == 0)
         throw;
-      return fail(QueueError::ApertureViolation);
+      return fail(Exception::ApertureViolation);
     } catch (const isa::Trap &) {
-      return fail(QueueError::Trap);
+      return fail(Exception::Trap);
     } catch (const std::invalid_argument &error) {
       printLine("bad dispatch packet at " + hex(slot()) + ": " + error.what());
-      return fail(QueueError::PacketFormat);
+      return fail(Exception::PacketFormat);
     }
     dispatch_.reset();
     return retire();
@@ -245,12 +257,16 @@ private:
   }
 
   /// Halts the queue for good, and tells the runtime why.
-  Progress fail(QueueError error) {
+  Progress fail(Exception error) {
     failed_ = true;
     dispatch_.reset();
+    if (ring_.saveArea) {
+      port_.raise(error, ring_.saveArea);
+      return Progress::Worked;
+    }
     const auto signal = port_.read<hsa_signal_t>(
         descriptor() + offsetof(amd_queue_t, queue_inactive_signal));
-    addToSignal(signal.handle, static_cast<int64_t>(error) - valueOf(signal));
+    addToSignal(signal.handle, inactiveSignalValue(error) - valueOf(signal));
     return Progress::Worked;
   }
 

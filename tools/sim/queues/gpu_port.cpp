@@ -25,6 +25,15 @@ std::span<std::byte> GpuPort::translate(uint64_t address, Access access) {
 
 void GpuPort::interrupt(uint32_t /*payload*/) { events_.interrupt(); }
 
+void GpuPort::raise(kfd::Exception exception, uint64_t saveArea) {
+  const auto header = read<kfd::SaveAreaHeader>(saveArea);
+  word<uint64_t>(header.exceptionsAddress, Access::Write)
+      .fetch_or(kfd::maskOf(exception));
+  // A runtime that polls its signals names no event.
+  if (header.exceptionEvent)
+    events_.set(header.exceptionEvent);
+}
+
 void GpuPort::read(uint64_t address, std::span<std::byte> to) {
   while (!to.empty()) {
     const std::span<std::byte> from = translate(address, Access::Read);

@@ -30,6 +30,9 @@ public:
   void interrupt(uint32_t payload) override;
   uint64_t clock() override { return gpuClock(); }
 
+  /// Does what the driver does when a queue interrupts it with an exception.
+  void raise(kfd::Exception exception, uint64_t saveArea);
+
   void read(uint64_t address, std::span<std::byte> to);
   void write(uint64_t address, std::span<const std::byte> from);
   void copy(uint64_t to, uint64_t from, uint64_t size);

@@ -24,6 +24,8 @@ struct Ring {
   uint64_t size;
   uint64_t readPointer;
   uint64_t writePointer;
+  /// Says where exceptions go. Zero if errors go to the inactive signal.
+  uint64_t saveArea = 0;
 };
 
 /// From the least to the most eager to be stepped again.

@@ -75,7 +75,8 @@ Scheduler::Slot &Scheduler::find(uint32_t id) {
   return entry->second;
 }
 
-void Scheduler::createQueue(unsigned gpu, kfd_ioctl_create_queue_args &args) {
+void Scheduler::createQueue(unsigned gpu, kfd_ioctl_create_queue_args &args,
+                            bool raisesExceptions) {
   const bool aql = args.queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL;
   const bool sdma = args.queue_type == KFD_IOC_QUEUE_TYPE_SDMA ||
                     args.queue_type == KFD_IOC_QUEUE_TYPE_SDMA_XGMI ||
@@ -92,7 +93,8 @@ void Scheduler::createQueue(unsigned gpu, kfd_ioctl_create_queue_args &args) {
   const Device &owner = device(gpu);
   startThread();
   const Ring ring{args.ring_base_address, args.ring_size,
-                  args.read_pointer_address, args.write_pointer_address};
+                  args.read_pointer_address, args.write_pointer_address,
+                  raisesExceptions ? args.ctx_save_restore_address : 0};
   owner.doorbells[index] = notRung;
   args.queue_id = firstId + index;
   args.doorbell_offset =

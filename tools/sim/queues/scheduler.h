@@ -24,7 +24,8 @@ public:
   Scheduler(FairMutex &driverMutex, Memory &memory, Events &events)
       : driverMutex_(driverMutex), memory_(memory), events_(events) {}
 
-  void createQueue(unsigned gpu, kfd_ioctl_create_queue_args &args);
+  void createQueue(unsigned gpu, kfd_ioctl_create_queue_args &args,
+                   bool raisesExceptions);
   void updateQueue(const kfd_ioctl_update_queue_args &args);
   void destroyQueue(uint32_t id);
   bool hasQueues() const { return !queues_.empty(); }

@@ -118,7 +118,7 @@ static void ClearShadow(const CodeObject &object) {
                  RoundUpTo(object.place.size, ASAN_SHADOW_GRANULARITY), 0);
 }
 
-static void PoisonGlobals(const CodeObject &object) {
+void PoisonGlobals(const CodeObject &object) {
   if (!flags()->report_globals || !HasShadow(object.place))
     return;
   for (const CodeObjectGlobal &global : object.globals) {
@@ -152,7 +152,6 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
   }
   ReadKernels(file, object);
   ClearShadow(*object);
-  PoisonGlobals(*object);
   VReport(1, "%s: amdgpu: loaded %s code object at %p: %zu kernel(s)\n",
           SanitizerToolName,
           object->is_instrumented ? "an instrumented" : "a plain",

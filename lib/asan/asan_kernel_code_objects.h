@@ -65,15 +65,19 @@ class CodeObjectRef {
   CodeObjectRef &operator=(const CodeObjectRef &) = delete;
 
   explicit operator bool() const { return object_; }
+  const CodeObject &operator*() const { return *object_; }
   const CodeObject *operator->() const { return object_; }
 
  private:
   CodeObject *object_ = nullptr;
 };
 
-// Lists the code object, and poisons the redzones of its globals.
+// Lists the code object, and clears its shadow.
 void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
                    const char *uri);
+// Call it once the executable is frozen. Since ROCm 6.4, freezing writes the
+// whole segment with memcpy, redzones included.
+void PoisonGlobals(const CodeObject &object);
 // The executable's code objects, as addresses for CodeObjectRef.
 void ListCodeObjects(HsaHandle executable, InternalMmapVector<uptr> *addresses);
 // Forgets them and clears their shadow.

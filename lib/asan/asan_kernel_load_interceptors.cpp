@@ -156,7 +156,10 @@ HSA_INTERCEPTOR(hsa_executable_freeze, HsaHandle executable,
   ListCodeObjects(executable, &addresses);
   for (const uptr address : addresses) {
     const CodeObjectRef object(address);
-    if (status == kHsaSuccess && object && object->control)
+    if (status != kHsaSuccess || !object)
+      continue;
+    PoisonGlobals(*object);
+    if (object->control)
       status = ConnectToMailbox(object);
   }
   return status;

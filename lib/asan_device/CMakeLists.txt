@@ -4,27 +4,27 @@
 set(folder "${AMDGPU_ASAN_LIB_DIR}/bitcode")
 file(MAKE_DIRECTORY "${folder}")
 
-foreach(name checks heap poisoning report)
-  set(source "${CMAKE_CURRENT_SOURCE_DIR}/asan_gpu_${name}.cpp")
-  add_custom_command(OUTPUT ${name}.bc
-    COMMAND "${CMAKE_CXX_COMPILER}" "@${CMAKE_CURRENT_SOURCE_DIR}/compile_flags.txt" ${AMDGPU_ASAN_WARNINGS}
-      -c -emit-llvm "${source}" -o ${name}.bc
-    DEPENDS "${source}" asan_gpu_internal.h asan_mailbox.h compile_flags.txt
-    VERBATIM)
-  list(APPEND parts ${name}.bc)
+# The command has any other clang build it from this copy of the source.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h compile_flags.txt)
+file(MAKE_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}/source/asan_device")
+foreach(source IN LISTS sources)
+  configure_file("${source}" "${AMDGPU_ASAN_LIB_DIR}/source/asan_device" COPYONLY)
 endforeach()
 
 add_custom_command(OUTPUT "${folder}/asanrtl.bc"
-  COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-link" ${parts} -o "${folder}/asanrtl.bc"
-  DEPENDS ${parts}
+  COMMAND "${CMAKE_CXX_COMPILER}" @compile_flags.txt ${AMDGPU_ASAN_WARNINGS}
+    -c -emit-llvm asan_gpu_runtime.cpp -o "${folder}/asanrtl.bc"
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+  DEPENDS ${sources}
   VERBATIM)
 add_custom_target(device-runtime ALL DEPENDS "${folder}/asanrtl.bc")
 add_dependencies(runtime device-runtime)
 
 # Clang takes all device libraries from one folder, so ROCm's are linked into ours. For any other ROCm the command
 # makes a folder like it.
+file(GLOB debian_folders "/usr/lib/llvm-1[0-9]/lib/clang/*")
 find_path(AMDGPU_ASAN_DEVICE_LIBS ockl.bc NO_DEFAULT_PATH
-  PATHS /opt/rocm /usr/local /usr
+  PATHS /opt/rocm /usr/local /usr ${debian_folders}
   PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode lib/x86_64-linux-gnu/amdgcn/bitcode
   DOC "The folder of ROCm's device libraries")
 if(AMDGPU_ASAN_DEVICE_LIBS)

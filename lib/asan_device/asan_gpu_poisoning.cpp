@@ -46,6 +46,15 @@ GPU_INTERFACE void __asan_unpoison_memory_region(const volatile void *ptr,
     *ShadowOf(last) = end - last;
 }
 
+// Clang 20 and later can move __shared__ arrays into a block from malloc. They
+// call this for the redzone after each array, which ends on a granule.
+GPU_INTERFACE void __asan_poison_region(uptr beg, uptr size) {
+  const uptr first = beg & ~(kGranule - 1);
+  if (size)
+    PoisonTail(first, beg - first, (beg + size - first) & ~(kGranule - 1),
+               kKernelHeapRedzoneMagic);
+}
+
 GPU_INTERFACE void *__asan_region_is_poisoned(void *ptr, uptr size) {
   return reinterpret_cast<void *>(
       FindPoison(reinterpret_cast<uptr>(ptr), size));

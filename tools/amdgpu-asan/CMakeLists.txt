@@ -33,6 +33,8 @@ set_target_properties(amdgpu-asan-probe PROPERTIES
 configure_file(doctor/planted_bugs.hip "${AMDGPU_ASAN_LIB_DIR}/doctor/planted_bugs.hip" COPYONLY)
 
 add_executable(amdgpu-asan
+  bitcode.cpp
+  cached_folder.cpp
   clang_arguments.cpp
   compile.cpp
   compiler_flags.cpp
@@ -52,7 +54,9 @@ add_executable(amdgpu-asan
   report/json.cpp
   report/report_file.cpp
   report/sarif.cpp
+  resource_directory.cpp
   rocm.cpp
+  rocm_flags.cpp
   run.cpp
   supervise.cpp
   suppressions.cpp

@@ -15,11 +15,12 @@ namespace amdgpu_asan {
 static void compile(const char *DriverMode, const Arguments &Args) {
   if (Args.empty())
     throw usageError("nothing to compile: give clang's arguments");
-  Arguments Command{findClang(), DriverMode};
-  const Installation Parts = Installation::locate();
   const ClangArguments User(Args);
-  const Arguments Flags = compilerFlags(Parts, User);
-  const Arguments Overrides = overridingFlags(Parts, User);
+  const Toolchain Tools = Toolchain::chosenBy(User);
+  const Installation Parts = Installation::locate();
+  const Arguments Flags = compilerFlags(Parts, Tools, User);
+  const Arguments Overrides = overridingFlags(Parts, Tools, User);
+  Arguments Command{Tools.Compiler.Path, DriverMode};
   Command.insert(Command.end(), Flags.begin(), Flags.end());
   Command.insert(Command.end(), Args.begin(), Args.end());
   Command.insert(std::ranges::find(Command, "--"), Overrides.begin(),
@@ -45,9 +46,10 @@ static std::string quoteForShell(const std::string &Word) {
 }
 
 void printFlags(const Arguments &Args) {
+  const ClangArguments User(Args);
   const char *Separator = "";
   for (const std::string &Flag :
-       compilerFlags(Installation::locate(), ClangArguments(Args))) {
+       compilerFlags(Installation::locate(), Toolchain::chosenBy(User), User)) {
     std::cout << Separator << quoteForShell(Flag);
     Separator = " ";
   }

@@ -3,10 +3,11 @@
 #include "compiler_flags.h"
 
 #include "device_libraries.h"
-#include "rocm.h"
+#include "files.h"
+#include "resource_directory.h"
+#include "rocm_flags.h"
 
 #include <filesystem>
-#include <initializer_list>
 #include <optional>
 #include <string>
 
@@ -14,9 +15,10 @@ namespace amdgpu_asan {
 
 /// Earlier HIP runtimes cannot load what clang emits by default.
 constexpr unsigned FirstHipWithCodeObject5 = 6;
+constexpr unsigned FirstClangThatMovesSharedMemory = 20;
 
-static void append(Arguments &Flags, std::initializer_list<std::string> More) {
-  Flags.insert(Flags.end(), More);
+static void append(Arguments &Flags, const Arguments &More) {
+  Flags.insert(Flags.end(), More.begin(), More.end());
 }
 
 static void addRuntime(Arguments &Flags, const Installation &Parts,
@@ -40,25 +42,25 @@ static bool checksKernels(const ClangArguments &User) {
   return !User.hasAny({"-fno-gpu-sanitize"}) || User.hasAny({"-fgpu-sanitize"});
 }
 
-static std::optional<std::string>
-librariesInArguments(const ClangArguments &User) {
-  const auto Folder = User.valueOf("--rocm-device-lib-path");
-  return Folder ? Folder : User.valueOf("--hip-device-lib-path");
-}
-
-static void
-addDeviceLibraries(Arguments &Flags, const Installation &Parts,
-                   const std::optional<std::filesystem::path> &Folder,
-                   const ClangArguments &User) {
+static void addDeviceLibraries(Arguments &Flags, const Installation &Parts,
+                               const Toolchain &Tools,
+                               const ClangArguments &User) {
   // A wrong folder is for clang to complain about.
-  std::error_code Ignored;
-  if (Folder && std::filesystem::exists(*Folder / "ockl.bc", Ignored) &&
-      !User.hasAny({"-nogpulib"}))
+  const auto &Folder = Tools.DeviceLibraries;
+  if (Folder && isPresent(*Folder / "ockl.bc") && !User.hasAny({"-nogpulib"}))
     append(Flags, {"--rocm-device-lib-path=" +
-                   withDeviceRuntime(Parts, *Folder).string()});
+                   withDeviceRuntime(Parts, Tools.Compiler, *Folder).string()});
 }
 
-/// Clang 19 works out which of a dispatch's registers a kernel needs, and then
+/// Later clangs move __shared__ arrays to the device's heap to check them. That
+/// makes kernels many times slower, and fails once the heap is full.
+static void keepSharedMemoryInPlace(Arguments &Flags, const Clang &Compiler) {
+  const std::string Option = "-mllvm=-amdgpu-enable-sw-lower-lds=0";
+  if (Compiler.Major >= FirstClangThatMovesSharedMemory)
+    append(Flags, {"-Xarch_device", Option, "-Xoffload-linker", "-" + Option});
+}
+
+/// Clang works out which of a dispatch's registers a kernel needs, and then
 /// instruments it. A report needs them all, so kernels are instrumented first.
 static void addEarlyInstrumentation(Arguments &Flags,
                                     const ClangArguments &User) {
@@ -93,51 +95,48 @@ static void addOldHipWorkarounds(Arguments &Flags, const ClangArguments &User) {
 }
 
 static void addRocm(Arguments &Flags, const Installation &Parts,
-                    const ClangArguments &User) {
+                    const Toolchain &Tools, const ClangArguments &User) {
   // Clang would add the installed HIP, beside the one that the program names.
   if (!User.hasAny({"--hip-link"}))
     append(Flags, {"-no-hip-rt"});
 
-  std::optional<Rocm> Stack = Rocm::namedBy(User);
-  if (!Stack) {
-    Stack = Rocm::findInstalled();
-    if (Stack)
-      append(Flags, {"--rocm-path=" + Stack->Root.string()});
-  }
-  std::optional<std::filesystem::path> Libraries = librariesInArguments(User);
-  if (!Libraries)
-    Libraries = getVariable("HIP_DEVICE_LIB_PATH");
-  if (!Libraries && Stack)
-    Libraries = Stack->deviceLibraries();
   if (User.compilesKernels() && !User.hasAny({"-nogpulib", "-nogpuinc"}))
-    requireUsableRocm(Stack, Libraries);
-  addDeviceLibraries(Flags, Parts, Libraries, User);
-  if (const auto Major = Stack ? Stack->hipMajorVersion() : std::nullopt;
-      Major && *Major < FirstHipWithCodeObject5)
+    Tools.requireKernels();
+  if (Tools.Stack)
+    append(Flags, headerFlags(*Tools.Stack, User));
+  addDeviceLibraries(Flags, Parts, Tools, User);
+  if (const auto Version =
+          Tools.Stack ? Tools.Stack->hipVersion() : std::nullopt;
+      Version && Version->Major < FirstHipWithCodeObject5)
     addOldHipWorkarounds(Flags, User);
 }
 
-Arguments compilerFlags(const Installation &Parts, const ClangArguments &User) {
+Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
+                        const ClangArguments &User) {
   // One set serves for every language, and for compiling and linking alike.
   Arguments Flags{"--start-no-unused-arguments", "-fsanitize=address",
                   "-fno-omit-frame-pointer",
-                  "-resource-dir=" + Parts.resourceDirectory().string()};
+                  "-resource-dir=" +
+                      resourceDirectoryFor(Parts, Tools.Compiler).string()};
   addRuntime(Flags, Parts, User);
-  addRocm(Flags, Parts, User);
-  if (checksKernels(User))
+  addRocm(Flags, Parts, Tools, User);
+  if (checksKernels(User)) {
     addEarlyInstrumentation(Flags, User);
+    keepSharedMemoryInPlace(Flags, Tools.Compiler);
+  }
   addUnoptimizedLinkWorkaround(Flags, User);
-  // Clang 19 would instrument OpenMP's kernels for any target, and link no
+  // Clang would instrument OpenMP's kernels for any target, and link no
   // runtime with them.
   append(Flags, {"-Xopenmp-target=amdgcn-amd-amdhsa", "-fno-gpu-sanitize"});
   append(Flags, {"--end-no-unused-arguments"});
   return Flags;
 }
 
-Arguments overridingFlags(const Installation &Parts,
+Arguments overridingFlags(const Installation &Parts, const Toolchain &Tools,
                           const ClangArguments &User) {
-  Arguments Flags;
-  addDeviceLibraries(Flags, Parts, librariesInArguments(User), User);
+  Arguments Flags = libraryFlags(User);
+  if (deviceLibrariesNamedBy(User))
+    addDeviceLibraries(Flags, Parts, Tools, User);
   // The host finds the device's globals in the section that this makes.
   if (User.hasAny({"-fno-sanitize-address-globals-dead-stripping"}))
     append(Flags,

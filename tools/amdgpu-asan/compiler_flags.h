@@ -6,15 +6,17 @@
 #include "clang_arguments.h"
 #include "installation.h"
 #include "process.h"
+#include "toolchain.h"
 
 namespace amdgpu_asan {
 
 /// The result goes before the user's arguments, so that those win.
-Arguments compilerFlags(const Installation &Parts, const ClangArguments &User);
+Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
+                        const ClangArguments &User);
 
 /// The result goes after them, to amend those that would break the checks in
 /// kernels, such as a folder of device libraries that lacks our runtime.
-Arguments overridingFlags(const Installation &Parts,
+Arguments overridingFlags(const Installation &Parts, const Toolchain &Tools,
                           const ClangArguments &User);
 
 } // namespace amdgpu_asan

@@ -1,70 +1,64 @@
-// Makes folders of links to device libraries.
+// Puts our device runtime among ROCm's device libraries.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "device_libraries.h"
 
+#include "cached_folder.h"
 #include "error.h"
 #include "files.h"
 #include "process.h"
 
-#include <functional>
 #include <string>
-#include <system_error>
-
-#include <unistd.h>
 
 namespace fs = std::filesystem;
 
 namespace amdgpu_asan {
 
-static bool haveSameFile(const fs::path &Folder, const fs::path &Other,
-                         const fs::path &Name) {
-  std::error_code Ignored;
-  return fs::equivalent(Folder / Name, Other / Name, Ignored);
+/// Each compiler builds the runtime for itself, once. Bitcode is not portable:
+/// AMD's clang 19, for one, branched off before the format of LLVM 19 was
+/// final.
+static fs::path deviceRuntimeFor(const Installation &Parts,
+                                 const Clang &Compiler) {
+  if (Compiler.isBuildCompiler())
+    return Parts.deviceRuntime();
+  const fs::path Source = Parts.deviceRuntimeSource();
+  std::string Key = Compiler.Version;
+  for (const fs::path &File : entriesOf(Source))
+    Key += readFile(File);
+  fs::path Runtime = cachedFolder("device-runtime", Key) / "asanrtl.bc";
+  if (isPresent(Runtime))
+    return Runtime;
+
+  const TemporaryFolder Work;
+  const fs::path Output = Work.path() / Runtime.filename();
+  const auto [Built, Said] = capture(
+      {Compiler.Path, "@" + (Source / "compile_flags.txt").string(), "-c",
+       "-emit-llvm", Source / "asan_gpu_runtime.cpp", "-o", Output});
+  if (!Built)
+    throw Error(ExitStatus::Failure, Compiler.Path.string() +
+                                         " cannot build the device runtime; " +
+                                         "set AMDGPU_ASAN_CLANG to a clang "
+                                         "that targets AMD GPUs. It said:\n" +
+                                         Said);
+  replaceFile(Runtime, readFile(Output));
+  return Runtime;
 }
 
-/// Build systems keep the path, so it should outlive a restart of the machine.
-static fs::path folderForLinks(const std::string &Name) {
-  fs::path Cache = getVariable("XDG_CACHE_HOME").value_or("");
-  if (!Cache.is_absolute())
-    Cache = fs::path(getVariable("HOME").value_or("")) / ".cache";
-  std::error_code Ignored;
-  if (Cache.is_absolute()) {
-    fs::path Folder = Cache / "amdgpu-asan" / Name;
-    fs::create_directories(Folder, Ignored);
-    if (access(Folder.c_str(), W_OK) == 0)
-      return Folder;
-  }
-  fs::path Folder = privateTemporaryFolder() / Name;
-  fs::create_directory(Folder, Ignored);
-  return Folder;
-}
-
-static void link(const fs::path &Library, const fs::path &Folder) {
-  std::error_code Cause; // An earlier or concurrent run may have made it.
-  fs::create_symlink(Library, Folder / Library.filename(), Cause);
-  if (Cause && !haveSameFile(Folder, Library.parent_path(), Library.filename()))
-    throw Error(ExitStatus::Failure,
-                "cannot link " + Library.string() + " into " + Folder.string() +
-                    ": " + Cause.message() + "; remove that folder");
-}
-
-fs::path withDeviceRuntime(const Installation &Parts,
+fs::path withDeviceRuntime(const Installation &Parts, const Clang &Compiler,
                            const fs::path &RocmFolder) {
-  const fs::path Runtime = Parts.deviceRuntime();
-  if (haveSameFile(RocmFolder, Runtime.parent_path(), Runtime.filename()))
+  const fs::path Runtime = deviceRuntimeFor(Parts, Compiler);
+  if (isSameFile(RocmFolder / Runtime.filename(), Runtime))
     return RocmFolder;
-  if (haveSameFile(RocmFolder, Runtime.parent_path(), "ockl.bc"))
+  if (isSameFile(RocmFolder / "ockl.bc", Runtime.parent_path() / "ockl.bc"))
     return Runtime.parent_path();
 
   const fs::path Source = fs::canonical(RocmFolder);
-  fs::path Folder = folderForLinks(
-      "bitcode-" + std::to_string(std::hash<std::string>()(
-                       Runtime.native() + '\n' + Source.native())));
-  link(Runtime, Folder);
-  for (const fs::directory_entry &Entry : fs::directory_iterator(Source))
-    if (Entry.path().extension() == ".bc" && Entry.exists() &&
-        Entry.path().filename() != Runtime.filename())
-      link(Entry.path(), Folder);
+  fs::path Folder =
+      cachedFolder("bitcode", Runtime.native() + '\n' + Source.native());
+  linkInto(Folder, Runtime);
+  for (const fs::path &Library : entriesOf(Source))
+    if (Library.extension() == ".bc" &&
+        Library.filename() != Runtime.filename())
+      linkInto(Folder, Library);
   return Folder;
 }
 

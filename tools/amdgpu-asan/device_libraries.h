@@ -1,10 +1,11 @@
-// Puts our device runtime among ROCm's device libraries, which clang takes all
+// Puts our device runtime among ROCm's device libraries, since clang takes all
 // from one folder.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef AMDGPU_ASAN_DEVICE_LIBRARIES_H
 #define AMDGPU_ASAN_DEVICE_LIBRARIES_H
 
 #include "installation.h"
+#include "toolchain.h"
 
 #include <filesystem>
 
@@ -12,7 +13,7 @@ namespace amdgpu_asan {
 
 /// A folder that has the libraries in \p RocmFolder, but our asanrtl.bc.
 std::filesystem::path
-withDeviceRuntime(const Installation &Parts,
+withDeviceRuntime(const Installation &Parts, const Clang &Compiler,
                   const std::filesystem::path &RocmFolder);
 
 } // namespace amdgpu_asan

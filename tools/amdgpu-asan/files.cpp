@@ -5,6 +5,7 @@
 #include "error.h"
 #include "process.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -24,6 +25,26 @@ static Error cannot(const char *Verb, const fs::path &Path,
                     const std::string &Cause) {
   return {ExitStatus::Failure,
           std::string("cannot ") + Verb + " '" + Path.string() + "': " + Cause};
+}
+
+bool isPresent(const fs::path &Path) {
+  std::error_code Ignored;
+  return fs::exists(Path, Ignored);
+}
+
+bool isSameFile(const fs::path &Path, const fs::path &Other) {
+  std::error_code Ignored;
+  return fs::equivalent(Path, Other, Ignored);
+}
+
+std::vector<fs::path> entriesOf(const fs::path &Folder) {
+  std::vector<fs::path> Entries;
+  std::error_code Ignored;
+  for (const fs::path &Entry : fs::directory_iterator(Folder, Ignored))
+    if (isPresent(Entry))
+      Entries.push_back(Entry);
+  std::ranges::sort(Entries);
+  return Entries;
 }
 
 std::string readFile(const fs::path &Path) {

@@ -5,8 +5,18 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace amdgpu_asan {
+
+/// These two answer false, where the standard library's would throw.
+bool isPresent(const std::filesystem::path &Path);
+bool isSameFile(const std::filesystem::path &Path,
+                const std::filesystem::path &Other);
+
+/// Sorted, and without broken links. Empty if there is no such folder.
+std::vector<std::filesystem::path>
+entriesOf(const std::filesystem::path &Folder);
 
 std::string readFile(const std::filesystem::path &Path);
 

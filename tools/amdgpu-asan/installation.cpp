@@ -60,6 +60,10 @@ fs::path Installation::deviceRuntime() const {
   return part("bitcode/asanrtl.bc");
 }
 
+fs::path Installation::deviceRuntimeSource() const {
+  return part("source/asan_device");
+}
+
 fs::path Installation::simulator() const { return part("libamdgpu-sim.so"); }
 
 fs::path Installation::launcher() const {

@@ -19,6 +19,7 @@ public:
   std::filesystem::path resourceDirectory() const;
   std::filesystem::path sharedRuntime() const;
   std::filesystem::path deviceRuntime() const;
+  std::filesystem::path deviceRuntimeSource() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;
   std::filesystem::path cmakeRocmRoot() const;

@@ -40,9 +40,7 @@ static Arguments withCheckedTargets(Arguments Args) {
 static void answerCMake(const Arguments &Args) {
   if (Args != Arguments{"-v", "-print-targets"})
     return;
-  std::optional<Rocm> Stack = Rocm::namedBy(ClangArguments(Args));
-  if (!Stack)
-    Stack = Rocm::findInstalled();
+  const auto Stack = Rocm::chosenBy(ClangArguments(Args));
   if (Stack && !exists(Stack->Root / "lib/cmake/hip-lang"))
     std::cerr << "Found HIP installation: "
               << Installation::locate().cmakeRocmRoot().string()

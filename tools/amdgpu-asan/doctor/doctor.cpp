@@ -42,24 +42,20 @@ template <typename Function> bool rowOrCause(const char *Title, Function Look) {
 /// Returns whether HIP programs can be built.
 bool printTools() {
   std::cout << "\nTools\n";
-  const bool HasClang = rowOrCause("Compiler", [] {
-    const fs::path Clang = findClang();
-    const auto [Works, Said] = capture({Clang, "--version"});
+  std::optional<Toolchain> Tools;
+  const bool HasClang = rowOrCause("Compiler", [&] {
+    Tools = Toolchain::chosenBy(ClangArguments({}));
+    const fs::path &Path = Tools->Compiler.Path;
+    const auto [Works, Said] = capture({Path, "--version"});
     const std::string FirstLine = Said.substr(0, Said.find('\n'));
     if (!Works)
       throw Error(ExitStatus::Failure, "clang does not start: " + FirstLine);
-    return FirstLine + ", " + Clang.string();
+    return FirstLine + ", " + Path.string();
   });
-  const bool HasRocm = rowOrCause("Device libraries", [] {
-    std::optional<Rocm> Stack = Rocm::namedBy(ClangArguments({}));
-    if (!Stack)
-      Stack = Rocm::findInstalled();
-    std::optional<fs::path> Folder = getVariable("HIP_DEVICE_LIB_PATH");
-    if (!Folder && Stack)
-      Folder = Stack->deviceLibraries();
-    requireUsableRocm(Stack, Folder);
-    return Folder.value_or("").string();
-  });
+  const bool HasRocm = Tools && rowOrCause("Device libraries", [&] {
+                         Tools->requireKernels();
+                         return Tools->DeviceLibraries.value_or("").string();
+                       });
   row("Symbolizer",
       findSymbolizer().value_or(
           "NO: reports will have no source lines; install llvm-19"));

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "machine.h"
 
+#include "files.h"
 #include "gpu_targets.h"
 #include "installation.h"
 #include "rocm.h"
@@ -26,13 +27,16 @@ bool Machine::xnackIsOn() const {
 
 /// HIP brings the ROCr that it is meant for.
 static Arguments librariesToTry() {
+  const auto Stack = getVariable("LD_LIBRARY_PATH")
+                         ? Rocm::namedBy(ClangArguments({}))
+                         : Rocm::chosenBy(ClangArguments({}));
+  const auto Folder = Stack ? Stack->sharedLibraries() : std::nullopt;
   Arguments Libraries;
   for (const char *Name : {"libamdhip64.so", "libhsa-runtime64.so.1"}) {
-    if (const auto Named = Rocm::namedBy(ClangArguments({})))
-      Libraries.push_back(Named->Root / "lib" / Name);
-    if (const auto Installed = Rocm::findInstalled();
-        Installed && !getVariable("LD_LIBRARY_PATH"))
-      Libraries.push_back(Installed->Root / "lib" / Name);
+    // AMD's wheels have no name without a version.
+    for (const auto &File : entriesOf(Folder.value_or("")))
+      if (File.filename().native().starts_with(Name))
+        Libraries.push_back(File);
     Libraries.emplace_back(Name);
   }
   return Libraries;

@@ -59,10 +59,6 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
   Arguments Given{"-g",     Parts.plantedBugs(), "-o",
                   Program,  Here.HipLibrary,     "-Xlinker",
                   "-rpath", "-Xlinker",          Here.HipLibrary.parent_path()};
-  // A ROCm from conda needs the C++ library that comes with it.
-  if (const fs::path Library = Here.HipLibrary.parent_path() / "libstdc++.so.6";
-      exists(Library))
-    Given.push_back(Library);
   std::set<std::string> Processors;
   for (const Gpu &Each : Here.Gpus)
     if (Processors.insert(Each.processor()).second)
@@ -71,12 +67,14 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
   if (!Here.xnackIsOn())
     Given.emplace_back("-fno-gpu-sanitize");
   // The other flags are what this ROCm needs, with checks or without.
-  Arguments Command = compilerFlags(Parts, ClangArguments(Given));
+  const ClangArguments User(Given);
+  const Toolchain Tools = Toolchain::chosenBy(User);
+  Arguments Command = compilerFlags(Parts, Tools, User);
   if (!WithChecks)
     std::erase_if(Command, [](const std::string &Flag) {
       return Flag == "-fsanitize=address" || Flag.starts_with("-Wl,-soname");
     });
-  Command.insert(Command.begin(), {findClang(), "--driver-mode=g++"});
+  Command.insert(Command.begin(), {Tools.Compiler.Path, "--driver-mode=g++"});
   Command.insert(Command.end(), Given.begin(), Given.end());
   if (const Captured Result = capture(Command); !Result.Succeeded) {
     std::cout << Result.Output;

@@ -81,6 +81,22 @@ HSA_INTERCEPTOR(hsa_amd_memory_fill, void *ptr, u32 value, uptr count) {
   return real::hsa_amd_memory_fill(ptr, value, count);
 }
 
+HSA_INTERCEPTOR(hsa_amd_ais_file_read, HsaHandle file, void *dst, u64 size,
+                s64 offset, u64 *copied, s32 *error) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_ais_file_read);
+  DEVICE_RANGE_CHECKER(check, hsa_amd_ais_file_read);
+  check.Write(dst, size);
+  return real::hsa_amd_ais_file_read(file, dst, size, offset, copied, error);
+}
+
+HSA_INTERCEPTOR(hsa_amd_ais_file_write, HsaHandle file, void *src, u64 size,
+                s64 offset, u64 *copied, s32 *error) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_ais_file_write);
+  DEVICE_RANGE_CHECKER(check, hsa_amd_ais_file_write);
+  check.Read(src, size);
+  return real::hsa_amd_ais_file_write(file, src, size, offset, copied, error);
+}
+
 HSA_INTERCEPTOR(hsa_amd_memory_lock, void *ptr, uptr size, HsaHandle *agents,
                 int agent_count, void **agent_ptr) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_memory_lock);

@@ -35,6 +35,8 @@ HSA_FUNCTION(hsa_amd_memory_async_copy, (void *, HsaHandle, const void *, HsaHan
 HSA_FUNCTION(hsa_amd_memory_async_copy_on_engine, (void *, HsaHandle, const void *, HsaHandle, uptr, u32, const HsaHandle *, HsaHandle, u32, bool))
 HSA_FUNCTION(hsa_amd_memory_async_copy_rect, (const HsaPitchedPointer *, const HsaDim3 *, const HsaPitchedPointer *, const HsaDim3 *, const HsaDim3 *, HsaHandle, u32, u32, const HsaHandle *, HsaHandle))
 HSA_FUNCTION(hsa_amd_memory_fill, (void *, u32, uptr))
+HSA_FUNCTION(hsa_amd_ais_file_read, (HsaHandle, void *, u64, s64, u64 *, s32 *))
+HSA_FUNCTION(hsa_amd_ais_file_write, (HsaHandle, void *, u64, s64, u64 *, s32 *))
 HSA_FUNCTION(hsa_amd_memory_lock, (void *, uptr, HsaHandle *, int, void **))
 HSA_FUNCTION(hsa_amd_memory_lock_to_pool, (void *, uptr, HsaHandle *, int, HsaHandle, u32, void **))
 HSA_FUNCTION(hsa_amd_memory_unlock, (void *))

@@ -1,13 +1,15 @@
 // The ranges of copies, fills and locks, on host and device memory alike.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// RUN: %cxx_asan %s -o %t %link_hsa %if rocm-6.3 %{ -DHAS_ENGINES %}
+// RUN: %cxx_asan %s -o %t %link_hsa %if !rocm-5.2 %{ -DHAS_ENGINES %} %if rocm-7 %{ -DHAS_FILES %}
 // RUN: %run(small_bar=1) %t correct 2>&1 | count 0
 // RUN: not %run %t copy 101 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='WRITE of size 101' -DCALL=hsa_memory_copy -DWHERE='0 bytes after 100'
 // RUN: not %run(small_bar=1) %t async 2>&1 | FileCheck %s -DBUG=heap-use-after-free -DACCESS='READ of size 8' -DCALL=hsa_amd_memory_async_copy -DWHERE='4 bytes inside of 100'
-// RUN: %if rocm-6.3 %{ not %run %t on-engine 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='READ of size 3145729' -DCALL=hsa_amd_memory_async_copy_on_engine -DWHERE='0 bytes after 3145728' %}
+// RUN: %if !rocm-5.2 %{ not %run %t on-engine 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='READ of size 3145729' -DCALL=hsa_amd_memory_async_copy_on_engine -DWHERE='0 bytes after 3145728' %}
 // RUN: not %run %t rect 5 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='WRITE of size 16' -DCALL=hsa_amd_memory_async_copy_rect -DWHERE='48 bytes after 208'
 // RUN: not %run %t fill 26 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='WRITE of size 104' -DCALL=hsa_amd_memory_fill -DWHERE='0 bytes after 100'
+// RUN: %if rocm-7 %{ not %run %t file read 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='WRITE of size 4097' -DCALL=hsa_amd_ais_file_read -DWHERE='0 bytes after 4096' %}
+// RUN: %if rocm-7 %{ not %run %t file write 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='READ of size 4097' -DCALL=hsa_amd_ais_file_write -DWHERE='0 bytes after 4096' %}
 // RUN: not %run %t host-source 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='READ of size 100' -DCALL=hsa_memory_copy -DWHERE='0 bytes after 99'
 // RUN: not %run %t lock-short 2>&1 | FileCheck %s -DBUG=heap-buffer-overflow -DACCESS='READ of size 101' -DCALL=hsa_amd_memory_lock -DWHERE='0 bytes after 100'
 // RUN: not %run %t lock-freed 2>&1 | FileCheck %s -DBUG=heap-use-after-free -DACCESS='READ of size 8192' -DCALL=hsa_amd_memory_lock_to_pool -DWHERE='0 bytes inside of 8192'
@@ -103,6 +105,16 @@ static void onEngine() {
 #endif
 }
 
+static void file() {
+#ifdef HAS_FILES
+  const auto transfer = is(nextArgument(), "read") ? hsa_amd_ais_file_read
+                                                   : hsa_amd_ais_file_write;
+  hsa_amd_ais_file_handle_t handle{};
+  handle.fd = fileno(tmpfile());
+  transfer(handle, allocate(Hsa().vram, Page), Page + 1, 0, nullptr, nullptr);
+#endif
+}
+
 static void hostSource() {
   hsa_memory_copy(allocate(Hsa().vram, 100), Bytes(99).data(), 100);
 }
@@ -139,6 +151,7 @@ int main(int, char **argv) {
                          {"rect", [] { copyRows(nextNumber()); }},
                          {"async", async},
                          {"on-engine", onEngine},
+                         {"file", file},
                          {"host-source", hostSource},
                          {"lock-short", lockShort},
                          {"lock-freed", lockFreed},

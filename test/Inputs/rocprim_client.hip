@@ -8,6 +8,7 @@
 #include <rocprim/device/device_radix_sort.hpp>
 #include <rocprim/device/device_reduce.hpp>
 #include <rocprim/device/device_scan.hpp>
+#include <rocprim/rocprim_version.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -21,9 +22,15 @@ using Values = std::vector<unsigned>;
 
 // By default rocPRIM merges up to a million keys. With a limit of 8 workgroups,
 // a small input reaches the passes that sort by digit.
+#if ROCPRIM_VERSION_MAJOR >= 3
+using SortConfig =
+    rocprim::radix_sort_config<rocprim::default_config, rocprim::default_config,
+                               rocprim::default_config, 8 * 1024>;
+#else
 using SortConfig = rocprim::radix_sort_config<
     7, 6, rocprim::kernel_config<256, 2>, rocprim::kernel_config<256, 7>,
     rocprim::kernel_config<256, 4>, rocprim::kernel_config<1024, 1>, 8>;
+#endif
 
 static void require(hipError_t status) {
   if (status == hipSuccess)

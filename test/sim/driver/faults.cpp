@@ -36,7 +36,9 @@
 namespace {
 
 hsa_status_t reportFault(const hsa_amd_event_t *event, void * /*data*/) {
-  EXPECT(event->event_type == HSA_AMD_GPU_MEMORY_FAULT_EVENT);
+  // From ROCm 7.2, the shutdown is an event too.
+  if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT)
+    return HSA_STATUS_ERROR;
   const auto &fault = event->memory_fault;
   const uint32_t reason = fault.fault_reason_mask;
   printf("fault at %#lx on %lx: %s\n", fault.virtual_address,

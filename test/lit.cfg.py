@@ -102,11 +102,15 @@ def rocm_7():
         return Stack("rocm-7", libraries="")
     llvm_tools = "/usr/lib/llvm-of-rocm/bin"
     python = os.readlink(f"{config.rocm_7_root}/usr/bin/python3")
+    # Debian's ROCr keeps its debug warnings, and prints this one at the end of
+    # every HIP program, with or without a sanitizer.
+    without_leak_warning = (r"2>&1\s*\|(?!\|)", "2>&1 | sed '/^Warning: Resource "
+                            "leak detected by SharedSignalPool/d' |")
     return Stack("rocm-7", SYSTEM_LIBRARIES, system=OtherSystem(
         bash=f"{config.build_dir}/rocm-7-bash", path=f"{llvm_tools}:/usr/bin",
         substitutions=tools_of_system(
             llvm_tools, f"/usr/bin/{python}", f"/usr/include/{python}",
-            checked_hip="", plain_hip="")))
+            checked_hip="", plain_hip="") + [without_leak_warning]))
 
 
 config.substitutions += this_system + [

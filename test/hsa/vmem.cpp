@@ -1,6 +1,6 @@
 // Virtual memory behaves as without the sanitizer, and its misuse is reported.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-// REQUIRES: rocm-6.3
+// UNSUPPORTED: rocm-5.2
 
 // RUN: %cxx_asan %s -o %t %link_hsa
 // RUN: %run(xnack=0,small_bar=1) %t correct huge-reservation 2>&1 | count 0

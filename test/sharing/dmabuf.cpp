@@ -1,6 +1,6 @@
 // A dmabuf's offset leads to the program's bytes, which outlive their block untouched.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-// REQUIRES: rocm-6.3
+// UNSUPPORTED: rocm-5.2
 
 // RUN: %cxx_asan %s -o %t %link_hsa
 // RUN: %run %t 2>&1 | count 0

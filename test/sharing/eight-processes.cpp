@@ -1,9 +1,9 @@
 // Eight processes on eight GPUs all map and use one another's segments at once.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// RUN: %cxx_asan %s -o %t %link_hsa %if rocm-6.3 %{ -DHAS_VMEM %}
+// RUN: %cxx_asan %s -o %t %link_hsa %if !rocm-5.2 %{ -DHAS_VMEM %}
 // RUN: %run(gpus=8) %t 2>&1 | count 0
-// RUN: %if rocm-6.3 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 %run(gpus=8) %t 2>&1 | count 0 %}
+// RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 %run(gpus=8) %t 2>&1 | count 0 %}
 
 #include "channel.h"
 #include "hsa_test.h"

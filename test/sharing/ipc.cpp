@@ -5,7 +5,7 @@
 // RUN: %cxx %s -o %t.plain %link_hsa
 // DEFINE: %{all} = share %t.plain %t.checked share %t.checked %t.plain share %t.checked %t.checked
 // RUN: %run_bare %t.plain %{all} 2>&1 | count 0
-// RUN: %if rocm-6.3 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 %run_bare %t.plain %{all} 2>&1 | count 0 %}
+// RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 %run_bare %t.plain %{all} 2>&1 | count 0 %}
 
 // RUN: not %run_bare %t.plain overrun share %t.plain %t.checked 2>&1 | FileCheck %s -check-prefix=BEYOND
 // RUN: not %run_bare %t.plain overrun share %t.checked %t.checked 2>&1 | FileCheck %s -check-prefix=BEYOND

@@ -5,14 +5,14 @@
 // RUN: %cxx -std=c++17 %s -o %t %link_hsa %if rocm-5.2 %{ -DLEGACY_IPC_ONLY %}
 // RUN: %run_bare(gpus=2) %t ipc 2>&1 | count 0
 // RUN: %run_bare(gpus=2,small_bar=1,xnack=0) %t ipc 2>&1 | count 0
-// RUN: %if rocm-6.3 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
+// RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
 // RUN:   %run_bare(gpus=2) %t ipc 2>&1 | count 0 %}
-// RUN: %if rocm-6.3 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
+// RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
 // RUN:   HSA_USERPTR_FOR_PAGED_MEM=0 %run_bare(xnack=0) %t ipc-of-system-memory \
 // RUN:   2>&1 | count 0 %}
-// RUN: %if rocm-6.3 %{ %run_bare(gpus=2,xnack=0) %t vmem-between-processes \
+// RUN: %if !rocm-5.2 %{ %run_bare(gpus=2,xnack=0) %t vmem-between-processes \
 // RUN:   dmabuf vmem 2>&1 | count 0 %}
-// RUN: %if rocm-6.3 %{ not --crash %run_bare(xnack=0) %t vmem-unmapped 2>&1 \
+// RUN: %if !rocm-5.2 %{ not --crash %run_bare(xnack=0) %t vmem-unmapped 2>&1 \
 // RUN:   | FileCheck %s %}
 // CHECK: unmapped [[ADDRESS:0x[0-9a-f]+]]
 // CHECK: Memory access fault by GPU node-1 {{.*}} on address [[ADDRESS]].

@@ -39,12 +39,30 @@ static bool SkipLeftRedzone(const DeviceBlock &block, HsaIpcHandle *handle) {
   return true;
 }
 
+// From ROCm 7.2, an export in the dmabuf mode stamps the driver allocation with
+// a number, which importers compare with the one in the handle. Only handles of
+// that mode start with the exporter's address.
+static bool IsStamped(const DeviceBlock &block, const HsaIpcHandle &handle) {
+  constexpr uptr kStampWord = 7;
+  const u64 address = u64{handle.words[1]} << 32 | handle.words[0];
+  return address == block.RealBeg() && handle.words[kStampWord];
+}
+
+// ROCr wipes the stamp when it gets an exported block back. The program has
+// freed these before the new export, so that must not happen after it.
+static void ReleaseStampedNeighbours(const DeviceBlock &block) {
+  GetDeviceAllocator().Drain(RoundDownTo(block.RealBeg(), kHsaVramBlockSize),
+                             RoundUpTo(block.RealEnd(), kHsaVramBlockSize),
+                             DeviceBlock::kStamped);
+}
+
 HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
                 HsaIpcHandle *handle) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_ipc_memory_create);
   DeviceBlock block;
   if (!FindAllocationAt(ptr, &block))
     return real::hsa_amd_ipc_memory_create(HideFromRuntime(ptr), size, handle);
+  ReleaseStampedNeighbours(block);
   // ROCr's rule for the size, which differs between versions, applies as it is.
   const HsaStatus status = real::hsa_amd_ipc_memory_create(
       reinterpret_cast<void *>(block.RealBeg()),
@@ -52,6 +70,8 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
   if (status != kHsaSuccess)
     return status;
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kExported);
+  if (IsStamped(block, *handle))
+    GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kStamped);
   if (SkipLeftRedzone(block, handle))
     return kHsaSuccess;
   *handle = {};

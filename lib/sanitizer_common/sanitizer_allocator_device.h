@@ -168,6 +168,20 @@ class DeviceAllocator {
     mutex_.Unlock();
   }
 
+  // Gives back the quarantined blocks in [beg, end) that have `flag`.
+  void Drain(uptr beg, uptr end, DeviceBlock::Flag flag) {
+    const typename Backend::ScopedUse use;
+    if (!Backend::MayRelease())
+      return;
+    mutex_.Lock();
+    while (DeviceBlock *block = books_.FindLast(beg, end)) {
+      end = block->RealBeg();
+      if (block->state == DeviceBlock::kQuarantined && (block->flags & flag))
+        ReleaseAndRelock(block);
+    }
+    mutex_.Unlock();
+  }
+
   // The runtime's memory is gone or forgotten; nothing is given back. Live
   // blocks stay on the books as orphans, after `on_orphan` has seen them.
   template <class OnOrphan>

@@ -52,6 +52,7 @@ struct DeviceBlock {
     kAltered = 1 << 2,   // The runtime keeps state that a new block lacks.
     kUserPoisoned = 1 << 3,
     kWatched = 1 << 4,  // The tool looks at its memory before that goes back.
+    kStamped = 1 << 5,  // Giving it back voids its neighbours' IPC handles.
   };
 
   // Comes first, so that a block's address is also that of the tool's header.

@@ -4,8 +4,10 @@
 // RUN: %cxx_asan %s -o %t.checked %link_hsa
 // RUN: %cxx %s -o %t.plain %link_hsa
 // DEFINE: %{all} = share %t.plain %t.checked share %t.checked %t.plain share %t.checked %t.checked
-// RUN: %run_bare %t.plain %{all} 2>&1 | count 0
-// RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 %run_bare %t.plain %{all} 2>&1 | count 0 %}
+// DEFINE: %{legacy} = env HSA_ENABLE_IPC_MODE_LEGACY=1
+// DEFINE: %{dmabuf} = env HSA_ENABLE_IPC_MODE_LEGACY=0
+// RUN: %{legacy} %run_bare %t.plain %{all} 2>&1 | count 0
+// RUN: %if !rocm-5.2 %{ %{dmabuf} %run_bare %t.plain %{all} 2>&1 | count 0 %}
 
 // RUN: not %run_bare %t.plain overrun share %t.plain %t.checked 2>&1 | FileCheck %s -check-prefix=BEYOND
 // RUN: not %run_bare %t.plain overrun share %t.checked %t.checked 2>&1 | FileCheck %s -check-prefix=BEYOND
@@ -13,13 +15,16 @@
 // BEYOND: is located 0 bytes after 4096-byte region
 // BEYOND: in hsa_amd_ipc_memory_attach
 
-// A handle of memory that is not one of ROCr's fragments has no room for an offset.
-// RUN: env HSA_DISABLE_FRAGMENT_ALLOCATOR=1 not %run_bare %t.plain share %t.checked %t.plain 2>&1 | FileCheck %s -check-prefix=REFUSED
+// A legacy handle of memory that is not one of ROCr's fragments has no room for an offset.
+// RUN: %{legacy} HSA_DISABLE_FRAGMENT_ALLOCATOR=1 not %run_bare %t.plain share %t.checked %t.plain 2>&1 | FileCheck %s -check-prefix=REFUSED
 // REFUSED: hsa_amd_ipc_memory_create fails for the 4096-byte block {{.*}} Set ASAN_OPTIONS=device_left_redzone=0
-// RUN: env HSA_DISABLE_FRAGMENT_ALLOCATOR=1 ASAN_OPTIONS=device_left_redzone=0 %run_bare %t.plain %{all} 2>&1 | count 0
+// RUN: %{legacy} HSA_DISABLE_FRAGMENT_ALLOCATOR=1 ASAN_OPTIONS=device_left_redzone=0 %run_bare %t.plain %{all} 2>&1 | count 0
+// RUN: %if !rocm-5.2 %{ %{dmabuf} HSA_DISABLE_FRAGMENT_ALLOCATOR=1 %run_bare %t.plain %{all} 2>&1 | count 0 %}
 
 #include "channel.h"
 #include "hsa_test.h"
+
+extern "C" __attribute__((weak)) void __sanitizer_purge_allocator();
 
 // ROCm 5.2 exports whole pages only.
 constexpr size_t Sizes[] = {Page, MiB, 2 * MiB, 733 * Page};
@@ -31,6 +36,9 @@ static void exportBlocks() {
     hsa.write(block, pattern(size, 1));
     hsa_amd_ipc_memory_t handle;
     EXPECT_OK(hsa_amd_ipc_memory_create(block, size, &handle));
+    // The handle must stay good when earlier blocks leave the quarantine.
+    if (__sanitizer_purge_allocator)
+      __sanitizer_purge_allocator();
     send(STDIN_FILENO, handle);
     receive(STDIN_FILENO);
     EXPECT(hsa.read(block, size) == pattern(size, 2));

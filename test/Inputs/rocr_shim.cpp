@@ -108,6 +108,16 @@ uint32_t call(Id id, PARAMETERS) {
   return status;
 }
 
+bool runtimeHasEvent() {
+  constexpr Word ExtensionMinor = 0x208;
+  constexpr uint16_t FirstWithEvent = 15;
+  uint16_t minor = 0;
+  functionOf(Id::hsa_system_get_info)
+      .forward(ExtensionMinor, reinterpret_cast<Word>(&minor), 0, 0, 0, 0, 0, 0,
+               0, 0);
+  return minor >= FirstWithEvent;
+}
+
 } // namespace
 
 #define HSA_FUNCTION(name, parameters)                                         \
@@ -168,7 +178,7 @@ uint32_t shutDown() {
   references -= references > 0;
   if (isLast) {
     closed = true;
-    if (hasEvent) {
+    if (hasEvent && !runtimeHasEvent()) {
       isHandled(ShutdownEvent);
       // A ROCr that is built with ASan does this too.
       if (__sanitizer_purge_allocator)

@@ -1,5 +1,5 @@
 // Controls of a thin library that lies between the sanitizer and the real ROCr.
-// It adds the shutdown event of newer versions, records the calls that arrive,
+// It adds the shutdown event to versions that lack it, records the calls that arrive,
 // and makes chosen ones fail.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
@@ -10,7 +10,7 @@ namespace shim {
 
 constexpr uint32_t ShutdownEvent = 3;
 
-// Off at first, as in the versions that the tests run on.
+// Off at first. A version that has the event raises its own, and only that.
 void raiseShutdownEvent(bool on);
 // Whether some handler takes an event of this type for handled.
 bool isHandled(uint32_t eventType);

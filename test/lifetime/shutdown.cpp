@@ -1,4 +1,5 @@
 // The end of a lifetime, seen by the event, by hsa_shut_down, or by both.
+// ROCm 7 always raises the event, so there "count" is the same as "both".
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // RUN: %cxx_asan %s -o %t %rocr_shim %link_hsa
@@ -11,7 +12,7 @@
 // RUN: %cxx_asan_shared %s -o %t.shared %rocr_shim %link_hsa
 // RUN: %run %t.shared by count clean-exit by event clean-exit calls-when-closed 2>&1 | count 0
 
-// RUN: %env_asan_opts=verbosity=1 %run %t by count calls-when-closed 2>&1 | grep amdgpu: | FileCheck %s -check-prefix=LOG -DHOW='the last hsa_shut_down' -implicit-check-not=amdgpu:
+// RUN: %if !rocm-7 %{ %env_asan_opts=verbosity=1 %run %t by count calls-when-closed 2>&1 | grep amdgpu: | FileCheck %s -check-prefix=LOG -DHOW='the last hsa_shut_down' -implicit-check-not=amdgpu: %}
 // RUN: %env_asan_opts=verbosity=1 %run %t by both calls-when-closed 2>&1 | grep amdgpu: | FileCheck %s -check-prefix=LOG -DHOW='the shutdown event' -implicit-check-not=amdgpu:
 // LOG: amdgpu: HSA runtime found in {{.*}}libhsa-runtime64{{.*}}: HSA 1.{{[0-9]+}}
 // LOG-NEXT: amdgpu: lifetime 1 started with {{[1-9]}} GPU(s)

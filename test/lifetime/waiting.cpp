@@ -101,12 +101,14 @@ static void reentry() {
   EXPECT_OK(hsa_iterate_agents(
       [](hsa_agent_t, void *) { return useHsa(), HSA_STATUS_SUCCESS; },
       nullptr));
+  constexpr uint32_t MemoryError = 2;
   EXPECT_OK(hsa_amd_register_system_event_handler(
-      [](const hsa_amd_event_t *, void *) {
-        return useHsa(), HSA_STATUS_SUCCESS;
+      [](const hsa_amd_event_t *event, void *) {
+        if (uint32_t{event->event_type} == MemoryError)
+          useHsa();
+        return HSA_STATUS_SUCCESS;
       },
       nullptr));
-  constexpr uint32_t MemoryError = 2;
   EXPECT(shim::isHandled(MemoryError));
 
   reentries = 0;

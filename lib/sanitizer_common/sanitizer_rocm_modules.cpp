@@ -25,6 +25,8 @@ static const char *const kRuntimeLibraries[] = {
     "libamd_comgr",
     "librocprofiler-register",
     "libomptarget",
+    // The pip wheels' copies of libdrm, libnuma and the like.
+    "librocm_sysdeps_",
 };
 
 struct ModuleRange {

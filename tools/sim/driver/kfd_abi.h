@@ -14,6 +14,18 @@ namespace sim::kfd {
 inline constexpr uint32_t majorVersion = 1;
 inline constexpr uint32_t minorVersion = 16;
 
+// These are in the topology's files.
+enum Capability : uint32_t {
+  AqlDoorbells = 2U << 12,
+  SramEcc = 1U << 26,
+  SvmApi = 1U << 27,
+  /// Without it, ROCm 6.4 and later fail to close the driver, and then cannot
+  /// start again.
+  DebugFirmware = 1U << 29,
+};
+enum HeapType : uint8_t { SystemHeap, VisibleVram, HiddenVram };
+enum LinkType : uint8_t { Pcie = 2, Xgmi = 11 };
+
 inline constexpr uint32_t queueTypeSdmaByEngine = 4;
 
 inline constexpr unsigned exportDmabuf = 0x24;
@@ -22,10 +34,6 @@ struct ExportDmabufArgs {
   uint32_t flags;
   uint32_t fd;
 };
-
-/// The capability of firmware that a debugger can use. From ROCm 6.4, a runtime
-/// that does not find it fails to close the driver, and cannot start again.
-inline constexpr uint32_t capabilityDebugFirmware = 1U << 29;
 
 inline constexpr unsigned runtimeEnable = 0x25;
 struct RuntimeEnableArgs {

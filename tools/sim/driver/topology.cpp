@@ -21,14 +21,6 @@ constexpr uint64_t computeUnits = 8;
 constexpr uint64_t simdsPerComputeUnit = 4;
 constexpr unsigned cacheLevels = 2;
 
-enum Capability : uint32_t {
-  AqlDoorbells = 2U << 12,
-  SramEcc = 1U << 26,
-  SvmApi = 1U << 27,
-};
-enum HeapType : uint8_t { SystemHeap, VisibleVram, HiddenVram };
-enum LinkType : uint8_t { Pcie = 2, Xgmi = 11 };
-
 std::string
 lines(std::initializer_list<std::pair<const char *, uint64_t>> properties) {
   std::string text;
@@ -95,17 +87,18 @@ std::string gpuProperties(const Settings &settings, unsigned node) {
                 {"num_cp_queues", 24},
                 {"max_engine_clk_fcompute", 1700},
                 {"fw_version", 78},
-                {"capability", AqlDoorbells | SramEcc | SvmApi |
-                                   kfd::capabilityDebugFirmware},
+                {"capability", kfd::AqlDoorbells | kfd::SramEcc | kfd::SvmApi |
+                                   kfd::DebugFirmware},
                 {"sdma_fw_version", 8},
                 {"unique_id", node},
                 {"num_xcc", 1}});
 }
 
 std::string memoryProperties(const Settings &settings, unsigned node) {
-  const HeapType vram = settings.SmallBar ? HiddenVram : VisibleVram;
+  const kfd::HeapType vram =
+      settings.SmallBar ? kfd::HiddenVram : kfd::VisibleVram;
   const bool cpu = node == cpuNode;
-  return lines({{"heap_type", cpu ? SystemHeap : vram},
+  return lines({{"heap_type", cpu ? kfd::SystemHeap : vram},
                 {"size_in_bytes", cpu ? sysconf(_SC_PHYS_PAGES) * pageSize
                                       : vramBytes(settings)},
                 {"flags", 0},
@@ -124,7 +117,7 @@ std::string cacheProperties(unsigned node, unsigned level) {
 
 std::string linkProperties(unsigned from, unsigned to) {
   const bool peers = from != cpuNode && to != cpuNode;
-  return lines({{"type", peers ? Xgmi : Pcie},
+  return lines({{"type", peers ? kfd::Xgmi : kfd::Pcie},
                 {"node_from", from},
                 {"node_to", to},
                 {"weight", peers ? 15 : 20},

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "driver/topology.h"
+#include "queues/aql_packets.h"
 #include "queues/queue.h"
 
 #include <hsa/amd_hsa_queue.h>
@@ -15,11 +16,12 @@
 namespace sim {
 namespace {
 
+using namespace aql;
+using kfd::Exception;
+
 constexpr uint64_t packetSize = 64;
 constexpr uint64_t instructionsPerSlice = 20'000;
 constexpr unsigned gpuAddressBits = 48;
-
-using kfd::Exception;
 
 /// The same error, as a runtime reads it from a queue's inactive signal.
 int64_t inactiveSignalValue(Exception exception) {
@@ -41,43 +43,6 @@ int64_t inactiveSignalValue(Exception exception) {
   }
   __builtin_unreachable();
 }
-
-enum VendorFormat : uint8_t { Pm4Commands = 1, BarrierValue = 2 };
-
-// Reserved fields are sized to fill the packet.
-struct AnyPacket {
-  uint8_t type;
-  uint8_t fences;
-  uint8_t vendorFormat;
-  std::array<uint8_t, 53> body;
-  hsa_signal_t completion;
-};
-
-struct Pm4Packet {
-  uint32_t header;
-  uint32_t jumpHeader;
-  uint64_t commands;
-  uint32_t words : 20;
-  std::array<uint32_t, 11> rest;
-};
-
-struct BarrierValuePacket {
-  uint64_t header;
-  hsa_signal_t signal;
-  int64_t value;
-  int64_t mask;
-  uint32_t condition;
-  std::array<uint32_t, 7> rest;
-};
-
-struct Pm4Header {
-  uint32_t flags : 8;
-  uint32_t opcode : 8;
-  uint32_t wordsAfterSecond : 14;
-  uint32_t type : 2;
-};
-
-enum Pm4Opcode : uint8_t { Pm4Nop = 0x10, Pm4AcquireMemory = 0x58 };
 
 std::optional<Exception> errorIn(const hsa_kernel_dispatch_packet_t &packet) {
   constexpr uint32_t maxGroupMemory = 64 * 1024;

@@ -10,13 +10,16 @@
 // RUN: %run_bare(gpus=2,xnack=0,small_bar=1) %t copies host-memory managed \
 // RUN:   peers 2>&1 | count 0
 
-// RUN: not --crash %run_bare(xnack=0) %t pageable 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=FAULT
-// RUN: not --crash %run_bare %t unmap-in-use 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=FAULT
+// HIP 7 survives a GPU's error, and returns it.
+// RUN: not %if !rocm-7 %{ --crash %} %run_bare(xnack=0) %t pageable 2>&1 \
+// RUN:   | FileCheck %s --check-prefix %if rocm-7 %{ RETURNED %} %else %{ FAULT %}
+// RUN: not %if !rocm-7 %{ --crash %} %run_bare %t unmap-in-use 2>&1 \
+// RUN:   | FileCheck %s --check-prefix %if rocm-7 %{ RETURNED %} %else %{ FAULT %}
 // FAULT: Memory access fault by GPU node-1 {{.*}} Page not present
+// RETURNED: hipDeviceSynchronize() is 0x2bc
 
-// RUN: not --crash %run_bare %t trap 2>&1 | FileCheck %s --check-prefix=TRAP
+// RUN: not %if !rocm-7 %{ --crash %} %run_bare %t trap 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TRAP
 // TRAP: HSA_STATUS_ERROR_EXCEPTION
 
 // RUN: %run_bare(stats=1) %t pageable 2>&1 \
@@ -28,6 +31,7 @@
 #include <hip/hip_runtime.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <numeric>
 #include <vector>
@@ -235,6 +239,9 @@ void trap() {
 } // namespace
 
 int main(int, char **argv) {
+  // With any other limit, HIP 7 aborts too.
+  const rlimit noCoreFile{};
+  EXPECT_OK(setrlimit(RLIMIT_CORE, &noCoreFile));
   return runModes(argv, {{"copies", copies},
                          {"host-memory", hostMemory},
                          {"pageable", pageable},

@@ -6,8 +6,17 @@
 // RUN: %run_bare %t barriers blocked-copy wrap-around idle 2>&1 | count 0
 // RUN: %run_bare %t signals exit-while-busy 2>&1 | count 0
 
-// RUN: %run_bare %t no-code | FileCheck %s --check-prefix=NO-CODE
-// NO-CODE: queue error: HSA_STATUS_ERROR_INVALID_CODE_OBJECT
+// A runtime that has enabled exceptions ignores errors in the inactive signal.
+// DEFINE: %{gives} = FileCheck %s --check-prefix=ERROR -D
+// RUN: %run_bare %t dispatch 0 0 1 1 | %{gives}NAME=INCOMPATIBLE_ARGUMENTS
+// RUN: %run_bare %t dispatch 1 65537 1 1 | %{gives}NAME=INVALID_ALLOCATION
+// RUN: %run_bare %t dispatch 1 0 0 1 | %{gives}NAME=INVALID_CODE_OBJECT
+// RUN: %run_bare %t dispatch 1 0 1 1025 | %{gives}NAME=INVALID_ARGUMENT
+// RUN: %run_bare %t wrap-around dispatch 1 0 0 1 \
+// RUN:   | %{gives}NAME=INVALID_CODE_OBJECT
+// RUN: env HSA_ENABLE_INTERRUPT=0 %run_bare %t dispatch 1 0 0 1 \
+// RUN:   | %{gives}NAME=INVALID_CODE_OBJECT
+// ERROR: queue error: HSA_STATUS_ERROR_[[NAME]]:
 
 // RUN: not --crash %run_bare %t unknown 2>&1 | FileCheck %s
 // CHECK: packet at [[SLOT:0x[0-9a-f]+]]
@@ -169,13 +178,16 @@ void exitWhileBusy() {
   std::exit(EXIT_SUCCESS);
 }
 
-void noCode() {
+/// Takes the dimensions, the group memory, the code and the workgroup's size.
+void dispatch() {
   const ScopedHsa hsa;
   const Queue queue(hsa);
   hsa_kernel_dispatch_packet_t packet{};
-  packet.setup = 1;
-  packet.workgroup_size_x = packet.workgroup_size_y = packet.workgroup_size_z =
-      1;
+  packet.setup = nextNumber();
+  packet.group_segment_size = nextNumber();
+  packet.kernel_object = nextNumber();
+  packet.workgroup_size_x = nextNumber();
+  packet.workgroup_size_y = packet.workgroup_size_z = 1;
   packet.grid_size_x = packet.grid_size_y = packet.grid_size_z = 1;
   packet.completion_signal = newSignal();
   queue.submit(HSA_PACKET_TYPE_KERNEL_DISPATCH, packet);
@@ -199,6 +211,6 @@ int main(int, char **argv) {
                          {"idle", idle},
                          {"signals", signals},
                          {"exit-while-busy", exitWhileBusy},
-                         {"no-code", noCode},
+                         {"dispatch", dispatch},
                          {"unknown", unknown}});
 }

@@ -3,10 +3,15 @@
 
 // REQUIRES: sim
 // RUN: %cxx -std=c++17 %s -o %t %link_hsa %if rocm-5.2 %{ -DLEGACY_IPC_ONLY %}
-// RUN: %run_bare(gpus=2) %t ipc 2>&1 | count 0
+// RUN: env HSA_ENABLE_IPC_MODE_LEGACY=1 \
+// RUN:   %run_bare(gpus=2) %t ipc nothing-stored 2>&1 | count 0
 // RUN: %run_bare(gpus=2,small_bar=1,xnack=0) %t ipc 2>&1 | count 0
-// RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
-// RUN:   %run_bare(gpus=2) %t ipc 2>&1 | count 0 %}
+// In the dmabuf mode, which is its default, ROCm 7.2 never lets go of an import.
+// RUN: %if rocm-6.3 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
+// RUN:   %run_bare(gpus=2) %t ipc nothing-stored 2>&1 | count 0 %}
+// RUN: %if rocm-7 %{ %run_bare %t metadata 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=METADATA %}
+// METADATA: IPC Attach: Invalid IPC handle! {{[1-9][0-9]*}} and 0
 // RUN: %if !rocm-5.2 %{ env HSA_ENABLE_IPC_MODE_LEGACY=0 \
 // RUN:   HSA_USERPTR_FOR_PAGED_MEM=0 %run_bare(xnack=0) %t ipc-of-system-memory \
 // RUN:   2>&1 | count 0 %}
@@ -59,10 +64,52 @@ void ipc() {
   expectSuccess(exporter);
   EXPECT(hsa.read(block, size, 1) == pattern(size, 1));
   EXPECT_OK(hsa_amd_ipc_memory_detach(block));
-  EXPECT(storageBytes() < MiB);
 }
 
+void nothingStored() { EXPECT(storageBytes() < MiB); }
+
 #ifndef LEGACY_IPC_ONLY
+
+// ROCm 7.2 keeps the handle's last word in the buffer's metadata until the
+// block is freed.
+void metadata() {
+  Channel channel;
+  const pid_t exporter = startChild([&] {
+    const int importer = channel.keep(0);
+    const ScopedHsa hsa;
+    char *block = allocate(hsa.vram, Page);
+    allocate(hsa.vram, Page); // It keeps the buffer alive.
+    hsa_amd_ipc_memory_t handle;
+    EXPECT_OK(hsa_amd_ipc_memory_create(block, Page, &handle));
+    int fd = -1;
+    uint64_t offset = 0;
+    EXPECT_OK(hsa_amd_portable_export_dmabuf(block, Page, &fd, &offset));
+    send(importer, handle);
+    sendDescriptor(importer, fd);
+    receive(importer);
+    release(block);
+    send(importer);
+    receive(importer);
+  });
+  const int socket = channel.keep(1);
+  ScopedHsa hsa;
+  const auto handle = receive<hsa_amd_ipc_memory_t>(socket);
+  size_t mapped = 0;
+  size_t length = 0;
+  void *block = nullptr;
+  const void *stored = nullptr;
+  EXPECT_OK(hsa_amd_interop_map_buffer(1, &hsa.gpu, receiveDescriptor(socket),
+                                       0, &mapped, &block, &length, &stored));
+  EXPECT_EQ(length, sizeof(uint32_t));
+  EXPECT_OK(memcmp(stored, std::end(handle.handle) - 1, length));
+  EXPECT_OK(hsa_amd_interop_unmap_buffer(block));
+  send(socket);
+  receive(socket);
+  EXPECT_EQ(hsa_amd_ipc_memory_attach(&handle, Page, 1, &hsa.gpu, &block),
+            HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  send(socket);
+  expectSuccess(exporter);
+}
 
 void ipcOfSystemMemory() {
   Channel channel;
@@ -168,8 +215,10 @@ void vmemBetweenProcesses() {
 int main(int, char **argv) {
   return runModes(argv, {
                             {"ipc", ipc},
+                            {"nothing-stored", nothingStored},
 #ifndef LEGACY_IPC_ONLY
                             {"ipc-of-system-memory", ipcOfSystemMemory},
+                            {"metadata", metadata},
                             {"dmabuf", dmabuf},
                             {"vmem", vmem},
                             {"vmem-unmapped", vmemUnmapped},

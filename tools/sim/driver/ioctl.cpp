@@ -7,6 +7,7 @@
 #include <fcntl.h>
 
 #include <cstring>
+#include <utility>
 
 namespace sim {
 namespace {
@@ -38,14 +39,15 @@ void getDmabufInfo(kfd_ioctl_get_dmabuf_info_args &args) {
   const int fd = static_cast<int>(args.dmabuf_fd);
   const Storage::Properties properties = StoragePool::dmabufProperties(fd);
   const Storage::Metadata metadata = StoragePool::dmabufMetadata(fd);
+  // The caller learns the size even if it has too little room.
+  const uint32_t room = std::exchange(args.metadata_size, metadata.size);
   if (args.metadata_ptr) {
-    if (args.metadata_size < metadata.size)
+    if (room < metadata.size)
       refuse(EINVAL);
     std::memcpy(pointerAt(args.metadata_ptr), metadata.bytes.data(),
                 metadata.size);
   }
   args.size = properties.size;
-  args.metadata_size = metadata.size;
   args.gpu_id = gpuId(properties.gpu);
   args.flags = properties.flags &
                (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT |

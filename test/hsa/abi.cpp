@@ -63,6 +63,7 @@ SAME_FIELD(HsaDim3, x, hsa_dim3_t, x);
 SAME_FIELD(HsaDim3, y, hsa_dim3_t, y);
 SAME_FIELD(HsaDim3, z, hsa_dim3_t, z);
 
+// NOLINTBEGIN(misc-redundant-expression): it holds of some instances only.
 // Whether a value of one type is passed and read as one of the other.
 template <class Ours, class Theirs>
 constexpr bool Agree =
@@ -80,6 +81,7 @@ template <> constexpr bool Agree<HsaPointerInfo, hsa_amd_pointer_info_t> = true;
 template <class OurResult, class... Ours, class TheirResult, class... Theirs>
 constexpr bool Agree<OurResult(Ours...), TheirResult(Theirs...)> =
     Agree<OurResult, TheirResult> && (Agree<Ours, Theirs> && ...);
+// NOLINTEND(misc-redundant-expression)
 
 // A qualified name finds these only if the headers do not declare it.
 namespace fallback {

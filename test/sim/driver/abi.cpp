@@ -3,7 +3,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // REQUIRES: rocm-7
-// RUN: %cxx -std=c++20 -fsyntax-only -I%source_root/tools/sim %s
+// RUN: %cxx -std=c++20 -fsyntax-only -I%source_root/tools/sim -DNEWER_HEADERS %s
+
+// The linter has only the build machine's headers.
+#ifdef NEWER_HEADERS
 
 #include "driver/kfd_abi.h"
 #include "queues/aql_packets.h"
@@ -75,3 +78,5 @@ SAME_FIELD(BarrierValuePacket, signal, Barrier, signal);
 SAME_FIELD(BarrierValuePacket, value, Barrier, value);
 SAME_FIELD(BarrierValuePacket, mask, Barrier, mask);
 SAME_FIELD(BarrierValuePacket, condition, Barrier, cond);
+
+#endif

@@ -16,6 +16,8 @@ if(AMDGPU_ASAN_WERROR)
   list(APPEND AMDGPU_ASAN_WARNINGS -Werror)
 endif()
 
+set(AMDGPU_ASAN_ROCM "" CACHE PATH "A ROCm outside the usual places, for ROCr's headers")
+
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
 # The build tree has the shape of the installed one.

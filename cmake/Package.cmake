@@ -42,7 +42,8 @@ add_relative_link("${AMDGPU_ASAN_RESOURCE_DIR}/lib/linux/libclang_rt.asan-x86_64
   "${AMDGPU_ASAN_LIB_DIR}/gcc/libasan.so")
 
 add_custom_command(OUTPUT "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg"
-  COMMAND "${CMAKE_COMMAND}" "-DPREFIX=${PROJECT_BINARY_DIR}" -P "${templates}/WriteClangConfig.cmake"
+  COMMAND "${CMAKE_COMMAND}" "-DPREFIX=${PROJECT_BINARY_DIR}" "-DCLANG=${LLVM_TOOLS_BINARY_DIR}/clang"
+    -P "${templates}/WriteClangConfig.cmake"
   DEPENDS amdgpu-asan "${templates}/WriteClangConfig.cmake"
   VERBATIM)
 add_custom_target(clang-config ALL DEPENDS "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg")
@@ -74,5 +75,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(llvm ${LLVM_VERSION_MAJOR})
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
   clang-${llvm} clang-tools-${llvm} lld-${llvm} llvm-${llvm} libclang-common-${llvm}-dev libclang-rt-${llvm}-dev
-  rocm-device-libs "libamdhip64-dev | hip-dev" "libamd-comgr2 | comgr")
+  "rocm-device-libs | rocm-device-libs-17 | rocm-device-libs-21 | rocm-device-libs-22"
+  "libamdhip64-dev | hip-dev" "libamd-comgr2 | libamd-comgr3 | comgr")
 include(CPack)

@@ -31,5 +31,12 @@ function(add_amdgpu_asan_sources)
   foreach(runtime clang_rt.asan-x86_64 clang_rt.asan-dynamic-x86_64)
     target_sources(${runtime} PRIVATE $<TARGET_OBJECTS:RTAsan_amdgpu>)
   endforeach()
+
+  # The shared runtime loads before all other libraries, and the system's libstdc++ must not come with it: ROCm may
+  # bring a newer one. The little that it needs, type information and the demangler, is a private copy.
+  get_target_property(libraries clang_rt.asan-dynamic-x86_64 LINK_LIBRARIES)
+  list(TRANSFORM libraries REPLACE "^stdc\\+\\+$" "supc++")
+  set_target_properties(clang_rt.asan-dynamic-x86_64 PROPERTIES LINK_LIBRARIES "${libraries}")
+  target_link_options(clang_rt.asan-dynamic-x86_64 PRIVATE LINKER:--exclude-libs=libsupc++.a,--undefined=__cxa_demangle)
 endfunction()
 cmake_language(DEFER CALL add_amdgpu_asan_sources)

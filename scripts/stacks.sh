@@ -88,7 +88,7 @@ unpack_debian_rocm_7() {
   timeout 1800 apt-get "${options[@]}" install -y --download-only --no-install-recommends "${packages[@]}" || return
   find "$work/archives" -name '*.deb' -print0 | xargs -0 -P "$(nproc)" -I {} dpkg-deb --extract {} "$folder" || return
   # A name that stays when ROCm moves on to another LLVM.
-  ln -s "llvm-$llvm" "$folder/usr/lib/llvm-of-rocm"
+  ln -s "llvm-$llvm" "$folder/usr/lib/rocm-llvm"
   rm -rf "$work"
 }
 
@@ -105,8 +105,16 @@ find_rocm_7_root() {
   fi
 }
 
+has_rocm_5_2() { compgen -G '/usr/lib/x86_64-linux-gnu/libamdhip64.so.5.2.*' >/dev/null; }
+
 build_with_tests() {
-  find_conda_rocm
+  conda_rocm=
+  if has_rocm_5_2; then
+    find_conda_rocm
+  else
+    [[ -z ${CI-} ]] || die "CI must test on ROCm 5.2 too; use Debian 12, without another ROCm"
+    skip_stack "5.2 or 6.3" "both need Debian 12's libamdhip64-dev"
+  fi
   find_rocm_7_root
   configure "$build" -DBUILD_TESTING=ON -DAMDGPU_ASAN_CONDA_ROCM="$conda_rocm" \
     -DAMDGPU_ASAN_ROCM_7_ROOT="$rocm_7_root"

@@ -1,5 +1,6 @@
 # The lit suite: its features and substitutions, which docs/testing.md lists.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+import glob
 import os
 import shutil
 import subprocess
@@ -38,7 +39,7 @@ for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "LD_PRELOAD",
 config.available_features.add("gpu" if on_hardware else "sim")
 if os.path.exists("/dev/kfd"):
     config.available_features.add("gpu-driver")
-for program in ("clang++-22", "g++-12", "dpkg-shlibdeps", "groff"):
+for program in ("clang++-22", "g++-12", "dpkg-shlibdeps", "groff", "mmdebstrap"):
     if shutil.which(program):
         config.available_features.add(program)
 if "clone" in lit_config.params:
@@ -100,7 +101,7 @@ this_system = tools_of_system(
 def rocm_7():
     if not config.rocm_7_root:
         return Stack("rocm-7", libraries="")
-    llvm_tools = "/usr/lib/llvm-of-rocm/bin"
+    llvm_tools = "/usr/lib/rocm-llvm/bin"
     python = os.readlink(f"{config.rocm_7_root}/usr/bin/python3")
     # Debian's ROCr keeps its debug warnings, and prints this one at the end of
     # every HIP program, with or without a sanitizer.
@@ -133,8 +134,9 @@ config.substitutions += this_system + [
     (r"%source_root\b", quote(os.path.dirname(config.test_source_root))),
 ]
 
+has_rocm_5_2 = glob.glob(f"{SYSTEM_LIBRARIES}/libamdhip64.so.5.2.*")
 config.test_format = PerStackTest([
-    Stack("rocm-5.2", SYSTEM_LIBRARIES),
+    Stack("rocm-5.2", SYSTEM_LIBRARIES if has_rocm_5_2 else ""),
     Stack("rocm-6.3", config.conda_rocm and f"{config.conda_rocm}/lib",
           own_include=config.conda_include),
     rocm_7(),

@@ -39,9 +39,7 @@ class Stack:
         include = search = ""
         if self.own_include:
             include = f"-isystem {quote(self.own_include)}"
-            # Its ROCr needs its newer libstdc++, so the executable must load
-            # that before a preloaded library asks for the system's.
-            search = f"-L{folder} -Wl,-rpath,{folder} -l:libstdc++.so.6"
+            search = f"-L{folder} -Wl,-rpath,{folder}"
         return [
             (r"%link_hsa\b", f"{include} {search} -lhsa-runtime64"),
             (r"%link_hip\b", f"{include} {search} -D__HIP_PLATFORM_AMD__ "

@@ -42,18 +42,23 @@ function(_amdgpu_asan_check_target target linked clang_version)
   if("hip::device" IN_LIST linked)
     set(language CXX)
     # These apply to every target that links hip::device, so they are the user's to change.
-    get_directory_property(gpus DIRECTORY "${folder}" DEFINITION GPU_TARGETS)
+    # From ROCm 7, the first value of GPU_TARGETS stays in the cache under another name.
+    set(variable GPU_TARGETS)
+    if(DEFINED CACHE{GPU_BUILD_TARGETS})
+      set(variable GPU_BUILD_TARGETS)
+    endif()
+    get_directory_property(gpus DIRECTORY "${folder}" DEFINITION ${variable})
     _amdgpu_asan_with_xnack("${gpus}" mended)
     if(NOT "${mended}" STREQUAL "${gpus}" AND NOT CMAKE_CXX_COMPILER MATCHES "amdgpu-asan-[^/]*$")
-      message(SEND_ERROR "The kernels of ${target} would not be checked for GPU_TARGETS=${gpus}. "
-                         "Configure with -DGPU_TARGETS=${mended}, or write :xnack- to go without.")
+      message(SEND_ERROR "The kernels of ${target} would not be checked for ${variable}=${gpus}. "
+                         "Configure with -D${variable}=${mended}, or write :xnack- to go without.")
     endif()
   endif()
   if(language)
     get_directory_property(version DIRECTORY "${folder}" DEFINITION CMAKE_${language}_COMPILER_VERSION)
     if(NOT version MATCHES "^${clang_version}\\.")
       message(WARNING "The kernels of ${target} get canaries and no checks: its ${language} compiler has version "
-                      "${version}, and the device runtime is for clang ${clang_version}. Configure a new build folder "
+                      "${version}, and this ROCm is checked with clang ${clang_version}. Configure a new build folder "
                       "with -DCMAKE_${language}_COMPILER=amdgpu-asan-clang++.")
     endif()
   endif()

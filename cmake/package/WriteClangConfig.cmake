@@ -1,9 +1,9 @@
-# Writes what `amdgpu-asan flags` prints as a clang configuration file, which can move with the tree at PREFIX.
+# Writes what `amdgpu-asan flags` prints as a configuration file for CLANG, which can move with the tree at PREFIX.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 execute_process(
   COMMAND "${CMAKE_COMMAND}" -E env --unset=ROCM_PATH --unset=HIP_PATH --unset=HIP_DEVICE_LIB_PATH
-    "${PREFIX}/bin/amdgpu-asan" flags
+    "AMDGPU_ASAN_CLANG=${CLANG}" "${PREFIX}/bin/amdgpu-asan" flags
   OUTPUT_VARIABLE flags COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(flags UNIX_COMMAND "${flags}")
 list(JOIN flags "\n" text)

@@ -58,6 +58,10 @@ bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
 void OnUserPoisoning(uptr addr);
 
+// A function of the C++ runtime that was not there when ASan started, or 0.
+// `type_info` is that of the exception, if known.
+uptr FindInCxxRuntime(const char *name, const void *type_info);
+
 // Around fork, for locks that the allocator's own does not cover.
 void LockDeviceTables();
 void UnlockDeviceTables(bool fork_child);
@@ -73,6 +77,7 @@ inline void DescribeDeviceChunk(uptr) {}
 inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 inline void OnUserPoisoning(uptr) {}
+inline uptr FindInCxxRuntime(const char *, const void *) { return 0; }
 inline void LockDeviceTables() {}
 inline void UnlockDeviceTables(bool) {}
 

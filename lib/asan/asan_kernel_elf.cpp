@@ -257,4 +257,28 @@ DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes) {
   return summary;
 }
 
+// The header is a magic, a version, a method, the sizes and a hash. Version 2
+// put the compressed size before the plain one, and version 3 widened both.
+bool ReadCompressedBundle(ByteRange bytes, CompressedBundle *bundle) {
+  struct {
+    char magic[4];
+    u16 version, method;
+  } start;
+  enum : u16 { kZlib, kZstd };
+  constexpr u64 kLargestBundle = u64{1} << 36;
+  if (!StartsWith(bytes, "CCOB") || !bytes.Read(0, &start) ||
+      start.version < 1 || start.version > 3 || start.method > kZstd)
+    return false;
+  const uptr width = start.version == 3 ? sizeof(u64) : sizeof(u32);
+  const uptr size_offset = sizeof(start) + (start.version == 1 ? 0 : width);
+  const uptr header_size = size_offset + width + sizeof(u64);
+  if (bytes.size <= header_size)
+    return false;
+  u64 size = 0;
+  __builtin_memcpy(&size, bytes.data + size_offset, width);
+  *bundle = {bytes.Part(header_size, bytes.size - header_size),
+             static_cast<uptr>(size), start.method == kZstd};
+  return size && size <= kLargestBundle;
+}
+
 }  // namespace __asan

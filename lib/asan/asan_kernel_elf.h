@@ -99,6 +99,15 @@ struct DeviceCodeSummary {
 // it. Knows nothing of a compressed bundle.
 DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes);
 
+struct CompressedBundle {
+  ByteRange stream;  // May go on beyond the end of the compressed data.
+  uptr plain_size;
+  bool is_zstd;  // Otherwise it is zlib.
+};
+
+// Returns false if the bytes are something else, or of an unknown version.
+bool ReadCompressedBundle(ByteRange bytes, CompressedBundle *bundle);
+
 }  // namespace __asan
 
 #endif  // ASAN_KERNEL_ELF_H

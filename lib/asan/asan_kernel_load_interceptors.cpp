@@ -12,6 +12,7 @@
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_kernel_checks.h"
 #include "asan/asan_kernel_code_objects.h"
+#include "asan/asan_kernel_compression.h"
 #include "asan/asan_kernel_launches.h"
 #include "asan/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
@@ -190,6 +191,24 @@ HSA_INTERCEPTOR(hsa_executable_symbol_get_info, HsaHandle symbol, u32 attribute,
   return status;
 }
 
+static void NoteEmbeddedBundle(const char *bundle) {
+  const uptr beg = reinterpret_cast<uptr>(bundle);
+  ElfModule owner;
+  if (!ElfModule::FindIf([&](const ElfModule &module) {
+        owner = module;
+        return module.Contains(beg);
+      }))
+    return;
+  const ByteRange bytes = {bundle, owner.end() - beg};
+  // ROCm's own libraries have gigabytes of compressed kernels. Only those of a
+  // module that was built with ASan are worth unpacking.
+  const bool has_asan =
+      owner.Imports("__asan_init") || owner.FindExport("__asan_init");
+  NoteDeviceCode(
+      has_asan ? DecompressAndSummarize(bytes) : SummarizeDeviceCode(bytes),
+      owner.path()[0] ? owner.path() : GetProcessName());
+}
+
 HIP_INTERCEPTOR_RETURNING(void *, __hipRegisterFatBinary, const void *data) {
   struct Wrapper {
     u32 magic, version;
@@ -198,20 +217,8 @@ HIP_INTERCEPTOR_RETURNING(void *, __hipRegisterFatBinary, const void *data) {
   constexpr u32 kHipMagic = 0x48495046;
   HIP_INTERCEPTOR_ENTER(__hipRegisterFatBinary, data);
   const auto *wrapper = static_cast<const Wrapper *>(data);
-  if (wrapper && wrapper->magic == kHipMagic) {
-    const uptr beg = reinterpret_cast<uptr>(wrapper->bundle);
-    uptr end = beg;
-    const char *path = "";
-    ElfModule::FindIf([&](const ElfModule &module) {
-      if (!module.Contains(beg))
-        return false;
-      end = module.end();
-      path = module.path();
-      return true;
-    });
-    NoteDeviceCode(SummarizeDeviceCode({wrapper->bundle, end - beg}),
-                   path[0] ? path : GetProcessName());
-  }
+  if (wrapper && wrapper->magic == kHipMagic)
+    NoteEmbeddedBundle(wrapper->bundle);
   return REAL_HIP(__hipRegisterFatBinary)(data);
 }
 
@@ -234,7 +241,7 @@ static void NoteModuleFile(const char *path) {
     return;
   InternalMmapVector<char> bytes;
   if (ReadFileToVector(path, &bytes, /*max_len=*/1 << 30))
-    NoteDeviceCode(SummarizeDeviceCode({bytes.data(), bytes.size()}), path);
+    NoteDeviceCode(DecompressAndSummarize({bytes.data(), bytes.size()}), path);
 }
 
 // HIP is not told the image's size, so the end of its mapping has to do.
@@ -250,7 +257,7 @@ static void NoteModuleImage(const void *image) {
       break;
     }
   NoteDeviceCode(
-      SummarizeDeviceCode({static_cast<const char *>(image), end - beg}),
+      DecompressAndSummarize({static_cast<const char *>(image), end - beg}),
       "a module");
 }
 
@@ -278,4 +285,30 @@ HIP_INTERCEPTOR(hipModuleUnload, void *module) {
   HIP_INTERCEPTOR_ENTER(hipModuleUnload, module);
   ForgetKernelHandles();
   return REAL_HIP(hipModuleUnload)(module);
+}
+
+HIP_INTERCEPTOR(hipModuleLoadFatBinary, void **module, const void *bundle) {
+  HIP_INTERCEPTOR_ENTER(hipModuleLoadFatBinary, module, bundle);
+  NoteModuleImage(bundle);
+  return REAL_HIP(hipModuleLoadFatBinary)(module, bundle);
+}
+
+#define LIBRARY_LOADER(name, Source, note)                                     \
+  HIP_INTERCEPTOR(name, void **library, Source source, void *jit_options,      \
+                  void **jit_values, u32 jit_count, void *options,             \
+                  void **values, u32 count) {                                  \
+    HIP_INTERCEPTOR_ENTER(name, library, source, jit_options, jit_values,      \
+                          jit_count, options, values, count);                  \
+    note(source);                                                              \
+    return REAL_HIP(name)(library, source, jit_options, jit_values, jit_count, \
+                          options, values, count);                             \
+  }
+
+LIBRARY_LOADER(hipLibraryLoadData, const void *, NoteModuleImage)
+LIBRARY_LOADER(hipLibraryLoadFromFile, const char *, NoteModuleFile)
+
+HIP_INTERCEPTOR(hipLibraryUnload, void *library) {
+  HIP_INTERCEPTOR_ENTER(hipLibraryUnload, library);
+  ForgetKernelHandles();
+  return REAL_HIP(hipLibraryUnload)(library);
 }

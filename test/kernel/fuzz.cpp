@@ -5,6 +5,7 @@
 // The namespace is renamed, since the runtime has the parsers too.
 // RUN: rm -rf %t.corpus && mkdir %t.corpus
 // RUN: %hip_asan -g0 -O1 -nogpuinc --offload-device-only %S/Inputs/bare.hip -o %t.corpus/bundle
+// RUN: %hip_asan -g0 -O1 -nogpuinc --offload-device-only --offload-compress %S/Inputs/bare.hip -o %t.corpus/compressed
 // RUN: %once %t.corpus/elf %hip_asan -fsanitize-recover=address -O1 -nogpuinc --offload-device-only --no-gpu-bundle-output %S/Inputs/bare.hip
 // RUN: %cxx_asan -O1 -fsanitize=fuzzer,undefined -fno-sanitize-recover=all -I%source_root/lib -isystem %compiler_rt_lib \
 // RUN:   -D__asan=fuzzed -DSANITIZER_COMMON_NO_REDEFINE_BUILTINS %s %source_root/lib/asan/asan_kernel_elf.cpp -o %t
@@ -12,6 +13,7 @@
 // CHECK-DAG: reached a kernel
 // CHECK-DAG: reached a global
 // CHECK-DAG: reached an instrumented bundle
+// CHECK-DAG: reached a compressed bundle
 // CHECK: Done 30000 runs
 
 #include "asan/asan_kernel_elf.h"
@@ -37,6 +39,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const CodeObjectFile file(bytes);
   if (SummarizeDeviceCode(bytes).needs_xnack && !file.IsInstrumented())
     reached("an instrumented bundle");
+
+  if (CompressedBundle bundle; ReadCompressedBundle(bytes, &bundle)) {
+    if (bundle.stream.data + bundle.stream.size != bytes.data + size)
+      std::abort();
+    reached("a compressed bundle");
+  }
 
   std::string names;
   for (size_t i = 0; i < file.symbol_count(); ++i) {

@@ -4,7 +4,7 @@
 // RUN: %once %t.co %hip_asan -O1 -fsanitize-recover=address --offload-device-only %S/Inputs/module.hip
 // RUN: %once %t.library.o %hip_asan -O1 -fsanitize-recover=address -DLIBRARY -fPIC -c %S/Inputs/module.hip
 // RUN: %cxx_asan -shared %t.library.o -o %t.so %link_hip
-// RUN: %cxx_asan %s -o %t %link_hip %if rocm-6.3 %{ -lhiprtc %}
+// RUN: %cxx_asan %s -o %t %link_hip %if !rocm-5.2 %{ -lhiprtc %}
 
 // The same sites report again after each load.
 // RUN: %env_asan_opts=halt_on_error=0:device_canaries=0 %run %t file %t.co image %t.co library %t.so 2>&1 \
@@ -28,7 +28,17 @@
 
 // HIP 5.2 aborts when it has no code for the GPU.
 // RUN: sh -c '"$@"; true' - %run(xnack=0) %t file %t.co 2>&1 | FileCheck %s --check-prefix=XNACK
-// XNACK: WARNING: AddressSanitizer: the kernels of {{.*}}.co are instrumented and cannot run: the GPU runs without XNACK.
+// RUN: %once %t.small.co %hip_asan -O1 -nogpuinc --offload-device-only --offload-compress %S/Inputs/bare.hip
+// RUN: sh -c '"$@"; true' - %run(xnack=0) %t file %t.small.co 2>&1 | FileCheck %s --check-prefix=XNACK
+// RUN: sh -c '"$@"; true' - %run(xnack=0) %t image %t.small.co 2>&1 | FileCheck %s --check-prefix=XNACK
+// XNACK: WARNING: AddressSanitizer: the kernels of {{.*\.co|a module}} are instrumented and cannot run: the GPU runs without XNACK.
+
+// The loaders of ROCm 7.
+// RUN: %if rocm-7 %{ %env_asan_opts=halt_on_error=0 %run %t fat-binary %t.co library-file %t.co library-image %t.co 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LOADERS --implicit-check-not=WARNING %}
+// LOADERS-COUNT-3: SUMMARY: AddressSanitizer: heap-buffer-overflow {{.*}}module.hip:{{.*}} in fill
+// RUN: %if rocm-7 %{ sh -c 'for mode in fat-binary library-file library-image; do "$@" $mode %t.co; done; true' - %run(xnack=0) %t 2>&1 \
+// RUN:   | grep 'are instrumented and cannot run' | count 3 %}
 
 #include "test_program.h"
 
@@ -54,11 +64,15 @@ static hipFunction_t function(hipModule_t module, const char *name) {
   return found;
 }
 
-static void fill(hipModule_t module, int index) {
+static void fill(hipFunction_t kernel, int index) {
   void *args[] = {&data, &index};
-  EXPECT_OK(hipModuleLaunchKernel(function(module, "fill"), 1, 1, 1, 1, 1, 1, 0,
-                                  nullptr, args, nullptr));
+  EXPECT_OK(hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, args,
+                                  nullptr));
   EXPECT_OK(hipDeviceSynchronize());
+}
+
+static void fill(hipModule_t module, int index) {
+  fill(function(module, "fill"), index);
 }
 
 static void exercise(hipModule_t module) {
@@ -89,15 +103,48 @@ static void fromFile() {
   exercise(module);
 }
 
+static std::vector<char> readImage() {
+  std::ifstream file(nextArgument(), std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 static void fromImage() {
   hipModule_t module;
-  {
-    std::ifstream file(nextArgument(), std::ios::binary);
-    const std::vector<char> image(std::istreambuf_iterator<char>(file), {});
-    EXPECT_OK(hipModuleLoadData(&module, image.data()));
-  }
+  EXPECT_OK(hipModuleLoadData(&module, readImage().data()));
   exercise(module);
 }
+
+#if HIP_VERSION_MAJOR >= 7
+static void fromFatBinary() {
+  hipModule_t module;
+  EXPECT_OK(hipModuleLoadFatBinary(&module, readImage().data()));
+  exercise(module);
+}
+
+static void exercise(hipLibrary_t library) {
+  hipKernel_t kernel;
+  EXPECT_OK(hipLibraryGetKernel(&kernel, library, "fill"));
+  fill(reinterpret_cast<hipFunction_t>(kernel), 4);
+  EXPECT_OK(hipLibraryUnload(library));
+}
+
+static hipJitOption *const NoJitOptions = nullptr;
+
+static void fromLibraryFile() {
+  hipLibrary_t library;
+  EXPECT_OK(hipLibraryLoadFromFile(&library, nextArgument(), NoJitOptions,
+                                   nullptr, 0, nullptr, nullptr, 0));
+  exercise(library);
+}
+
+static void fromLibraryImage() {
+  hipLibrary_t library;
+  const std::vector<char> image = readImage(); // HIP reads it at the first use.
+  EXPECT_OK(hipLibraryLoadData(&library, image.data(), NoJitOptions, nullptr, 0,
+                               nullptr, nullptr, 0));
+  exercise(library);
+}
+#endif
 
 static void fromLibrary() {
   void *library = dlopen(nextArgument(), RTLD_NOW);
@@ -133,5 +180,10 @@ int main(int /*argc*/, char **argv) {
   return runModes(argv, {{"file", fromFile},
                          {"image", fromImage},
                          {"library", fromLibrary},
+#if HIP_VERSION_MAJOR >= 7
+                         {"fat-binary", fromFatBinary},
+                         {"library-file", fromLibraryFile},
+                         {"library-image", fromLibraryImage},
+#endif
                          {"hiprtc", fromHiprtc}});
 }

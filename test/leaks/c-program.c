@@ -4,6 +4,9 @@
 // RUN: %cc_asan %s -o %t %link_hip -lhsa-runtime64
 // RUN: %run %t hsa 2>&1 | count 0
 // RUN: %run %t hip 2>&1 | count 0
+// ROCm 6.3 needs a newer libstdc++ than the system's, and finds it by itself.
+// RUN: %cc %s -o %t.plain %link_hip -lhsa-runtime64
+// RUN: %run %t.plain hip 2>&1 | count 0
 // RUN: not %run %t hip leak 2>&1 | FileCheck %s
 // CHECK: SUMMARY: AddressSanitizer: 77 byte(s) leaked in 1 allocation(s).
 

@@ -1,6 +1,8 @@
 // Clang's OpenMP offload, which opens ROCr itself and calls it through dlsym.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // REQUIRES: sim
+// Debian's later clangs come without OpenMP's library for the GPU.
+// UNSUPPORTED: rocm-7
 
 // RUN: %cc_asan -Werror -O2 -fopenmp --offload-arch=gfx90a --rocm-path=/usr -Wl,-rpath,%llvm_lib %s -o %t
 // RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory %run %t > %t.out 2>&1

@@ -25,7 +25,8 @@ configure_file(config.h.in config.h @ONLY)
 add_executable(amdgpu-asan-probe doctor/probe.cpp)
 target_compile_options(amdgpu-asan-probe PRIVATE ${AMDGPU_ASAN_WARNINGS} -fno-exceptions)
 target_link_options(amdgpu-asan-probe PRIVATE -nostdlib++)
-find_path(AMDGPU_ASAN_HSA_INCLUDE hsa/hsa.h REQUIRED PATHS /opt/rocm/include
+find_path(AMDGPU_ASAN_HSA_INCLUDE hsa/hsa.h REQUIRED PATHS ${AMDGPU_ASAN_ROCM} ENV ROCM_PATH /opt/rocm
+  PATH_SUFFIXES include
   DOC "ROCr's headers (Debian: libhsa-runtime-dev)")
 target_include_directories(amdgpu-asan-probe SYSTEM PRIVATE "${AMDGPU_ASAN_HSA_INCLUDE}")
 set_target_properties(amdgpu-asan-probe PROPERTIES

@@ -16,6 +16,7 @@ namespace amdgpu_asan {
 /// Earlier HIP runtimes cannot load what clang emits by default.
 constexpr unsigned FirstHipWithCodeObject5 = 6;
 constexpr unsigned FirstClangThatMovesSharedMemory = 20;
+constexpr unsigned LastClangWithSoundNoGpuSanitize = 19;
 
 static void append(Arguments &Flags, const Arguments &More) {
   Flags.insert(Flags.end(), More.begin(), More.end());
@@ -137,6 +138,12 @@ Arguments overridingFlags(const Installation &Parts, const Toolchain &Tools,
   Arguments Flags = libraryFlags(User);
   if (deviceLibrariesNamedBy(User))
     addDeviceLibraries(Flags, Parts, Tools, User);
+  // Given -fno-gpu-sanitize, clang 22 drops all other options for the device,
+  // even -I and -O. These flags have the intended effect.
+  if (!checksKernels(User) &&
+      Tools.Compiler.Major > LastClangWithSoundNoGpuSanitize)
+    append(Flags, {"-fgpu-sanitize", "-Xarch_device", "-fno-sanitize=all",
+                   "-Wno-option-ignored"});
   // The host finds the device's globals in the section that this makes.
   if (User.hasAny({"-fno-sanitize-address-globals-dead-stripping"}))
     append(Flags,

@@ -47,9 +47,11 @@ static Clang examine(const fs::path &Path) {
     return {Path, LlvmMajorVersion, {}, {}};
   const auto [Starts, Version] = capture({Path, "--version"});
   Clang Found{Path, 0, Version, {}};
-  if (!Starts || llvm::StringRef(Version)
-                     .split("clang version ")
-                     .second.consumeInteger(10, Found.Major))
+  if (!Starts ||
+      llvm::StringRef(Version)
+          .split("clang version ")
+          .second.consumeInteger(10, Found.Major) ||
+      Found.Major < LlvmMajorVersion)
     return Found;
   // Warnings, as of a wrapper, come before the answer.
   const std::string Said = '\n' + capture({Path, "-print-resource-dir"}).Output;

@@ -1,6 +1,6 @@
 // A Python extension module that launches the kernel of app.cpp.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#include <python3.11/Python.h>
+#include <Python.h>
 
 int storeAt(int index);
 

@@ -8,6 +8,7 @@
 #include "report/findings.h"
 #include "toolchain.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <iomanip>
@@ -59,6 +60,8 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
   Arguments Given{"-g",     Parts.plantedBugs(), "-o",
                   Program,  Here.HipLibrary,     "-Xlinker",
                   "-rpath", "-Xlinker",          Here.HipLibrary.parent_path()};
+  // A ROCm from conda needs the C++ library that comes with it.
+  Given.push_back("-L" + Here.HipLibrary.parent_path().string());
   std::set<std::string> Processors;
   for (const Gpu &Each : Here.Gpus)
     if (Processors.insert(Each.processor()).second)
@@ -76,6 +79,8 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
     });
   Command.insert(Command.begin(), {Tools.Compiler.Path, "--driver-mode=g++"});
   Command.insert(Command.end(), Given.begin(), Given.end());
+  std::ranges::copy(overridingFlags(Parts, Tools, User),
+                    std::back_inserter(Command));
   if (const Captured Result = capture(Command); !Result.Succeeded) {
     std::cout << Result.Output;
     throw Error(

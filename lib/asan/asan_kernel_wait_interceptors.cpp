@@ -64,12 +64,15 @@ WAIT_FOR_STREAM_INTERCEPTORS(hipStreamSynchronize)
 
 static constexpr u32 kHsaConditionNotEqual = 1;
 
-// These serve programs that use HSA, and the HIP calls that we do not know.
+// These serve programs that use HSA. HIP waits with its locks held, and an
+// error callback that calls HIP would deadlock on them, so its calls report
+// later.
 #define SIGNAL_WAIT_INTERCEPTOR(name)                                          \
   HSA_VALUE_INTERCEPTOR(s64, name, HsaHandle signal, u32 condition, s64 value, \
                         u64 timeout, u32 state) {                              \
     const s64 seen = Real_##name()(signal, condition, value, timeout, state);  \
-    ReportPendingKernelErrors();                                               \
+    if (!IsInRocmModule(GET_CALLER_PC()))                                      \
+      ReportPendingKernelErrors();                                             \
     const bool wakes = condition == kHsaConditionNotEqual && seen == value &&  \
                        ShouldWakeHostcallListener(GET_CALLER_PC());            \
     return wakes ? value + 1 : seen;                                           \

@@ -36,7 +36,7 @@
 // The loaders of ROCm 7.
 // RUN: %if rocm-7 %{ %env_asan_opts=halt_on_error=0 %run %t fat-binary %t.co library-file %t.co library-image %t.co 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LOADERS --implicit-check-not=WARNING %}
-// LOADERS-COUNT-3: SUMMARY: AddressSanitizer: heap-buffer-overflow {{.*}}module.hip:{{.*}} in fill
+// LOADERS-COUNT-3: SUMMARY: AddressSanitizer: global-buffer-overflow {{.*}}module.hip:{{.*}} in fillTable
 // RUN: %if rocm-7 %{ sh -c 'for mode in fat-binary library-file library-image; do "$@" $mode %t.co; done; true' - %run(xnack=0) %t 2>&1 \
 // RUN:   | grep 'are instrumented and cannot run' | count 3 %}
 
@@ -64,15 +64,11 @@ static hipFunction_t function(hipModule_t module, const char *name) {
   return found;
 }
 
-static void fill(hipFunction_t kernel, int index) {
-  void *args[] = {&data, &index};
-  EXPECT_OK(hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, args,
-                                  nullptr));
-  EXPECT_OK(hipDeviceSynchronize());
-}
-
 static void fill(hipModule_t module, int index) {
-  fill(function(module, "fill"), index);
+  void *args[] = {&data, &index};
+  EXPECT_OK(hipModuleLaunchKernel(function(module, "fill"), 1, 1, 1, 1, 1, 1, 0,
+                                  nullptr, args, nullptr));
+  EXPECT_OK(hipDeviceSynchronize());
 }
 
 static void exercise(hipModule_t module) {
@@ -123,8 +119,12 @@ static void fromFatBinary() {
 
 static void exercise(hipLibrary_t library) {
   hipKernel_t kernel;
-  EXPECT_OK(hipLibraryGetKernel(&kernel, library, "fill"));
-  fill(reinterpret_cast<hipFunction_t>(kernel), 4);
+  // HIP does not set up a library's managed variables, which fill needs.
+  EXPECT_OK(hipLibraryGetKernel(&kernel, library, "fillTable"));
+  int index = 7;
+  void *args[] = {&index};
+  EXPECT_OK(hipLaunchKernel(kernel, 1, 1, args, 0, nullptr));
+  EXPECT_OK(hipDeviceSynchronize());
   EXPECT_OK(hipLibraryUnload(library));
 }
 

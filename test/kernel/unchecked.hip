@@ -22,9 +22,9 @@
 // RUN: %run(xnack=1) %t launch 2>&1 | %{check} --check-prefix=PLAIN
 // PLAIN: WARNING: AddressSanitizer: kernel 'first(int*)' is not checked: it was built without checks.
 
-// HIP 5.2 aborts when it has no code for the GPU.
+// HIP 5.2 aborts when it has no code for the GPU, and HIP 7 crashes.
 // RUN: %once %t.o %hip_asan -O1 -g0 -c %S/Inputs/store.hip && %{link} %link_hsa
-// RUN: sh -c '"$@"; true' - %run(xnack=0) %t correct 2>&1 | %{check} --check-prefix=NO-XNACK --implicit-check-not=fault
+// RUN: sh -c '"$@"; true' - %run(xnack=0) %t correct 2>&1 | FileCheck %s --check-prefix=NO-XNACK --implicit-check-not=gpu-memory-fault
 // RUN: %{build} --offload-arch=gfx90a:xnack+ --offload-compress && %{link}
 // RUN: sh -c '"$@"; true' - %run(xnack=0) %t launch 2>&1 | FileCheck %s --check-prefix=NO-XNACK
 // NO-XNACK: WARNING: AddressSanitizer: the kernels of {{.*}} are instrumented and cannot run: the GPU runs without XNACK. {{.*}}HSA_XNACK=1

@@ -37,7 +37,8 @@ Compilers for build systems:
 
 Environment:
   ASAN_OPTIONS           the sanitizer's options; help=1 lists them
-  AMDGPU_ASAN_CLANG      the clang that c++ and cc use
+  AMDGPU_ASAN_CLANG      the clang for c++ and cc, in place of the ROCm's own
+  ROCM_PATH              the ROCm to compile and link with
 
 Examples:
   Build a HIP program and run it:

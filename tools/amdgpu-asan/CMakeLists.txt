@@ -32,6 +32,7 @@ target_include_directories(amdgpu-asan-probe SYSTEM PRIVATE "${AMDGPU_ASAN_HSA_I
 set_target_properties(amdgpu-asan-probe PROPERTIES
   OUTPUT_NAME probe RUNTIME_OUTPUT_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}/doctor")
 configure_file(doctor/planted_bugs.hip "${AMDGPU_ASAN_LIB_DIR}/doctor/planted_bugs.hip" COPYONLY)
+configure_file(wavefront_size.h "${AMDGPU_ASAN_LIB_DIR}/include/wavefront_size.h" COPYONLY)
 
 add_executable(amdgpu-asan
   bitcode.cpp

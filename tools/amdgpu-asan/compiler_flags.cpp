@@ -15,6 +15,8 @@ namespace amdgpu_asan {
 
 /// Earlier HIP runtimes cannot load what clang emits by default.
 constexpr unsigned FirstHipWithCodeObject5 = 6;
+constexpr unsigned FirstHipWithoutWavefrontMacro = 7;
+constexpr unsigned FirstClangWithoutWavefrontMacro = 22;
 constexpr unsigned FirstClangThatMovesSharedMemory = 20;
 constexpr unsigned LastClangWithSoundNoGpuSanitize = 19;
 
@@ -95,6 +97,14 @@ static void addOldHipWorkarounds(Arguments &Flags, const ClangArguments &User) {
     append(Flags, {"-Xarch_device", "-mllvm=-amdgpu-lower-global-ctor-dtor=0"});
 }
 
+static void addWavefrontMacro(Arguments &Flags, const Installation &Parts,
+                              const ClangArguments &User) {
+  if (User.hasAny({"-mwavefrontsize64"}))
+    append(Flags, {"-D__AMDGCN_WAVEFRONT_SIZE=64"});
+  else
+    append(Flags, {"-include", Parts.wavefrontSizeHeader()});
+}
+
 static void addRocm(Arguments &Flags, const Installation &Parts,
                     const Toolchain &Tools, const ClangArguments &User) {
   // Clang would add the installed HIP, beside the one that the program names.
@@ -106,10 +116,12 @@ static void addRocm(Arguments &Flags, const Installation &Parts,
   if (Tools.Stack)
     append(Flags, headerFlags(*Tools.Stack, User));
   addDeviceLibraries(Flags, Parts, Tools, User);
-  if (const auto Version =
-          Tools.Stack ? Tools.Stack->hipVersion() : std::nullopt;
-      Version && Version->Major < FirstHipWithCodeObject5)
+  const auto Version = Tools.Stack ? Tools.Stack->hipVersion() : std::nullopt;
+  if (Version && Version->Major < FirstHipWithCodeObject5)
     addOldHipWorkarounds(Flags, User);
+  if (Version && Version->Major < FirstHipWithoutWavefrontMacro &&
+      Tools.Compiler.Major >= FirstClangWithoutWavefrontMacro)
+    addWavefrontMacro(Flags, Parts, User);
 }
 
 Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,

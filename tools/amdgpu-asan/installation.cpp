@@ -64,6 +64,10 @@ fs::path Installation::deviceRuntimeSource() const {
   return part("source/asan_device");
 }
 
+fs::path Installation::wavefrontSizeHeader() const {
+  return part("include/wavefront_size.h");
+}
+
 fs::path Installation::simulator() const { return part("libamdgpu-sim.so"); }
 
 fs::path Installation::launcher() const {

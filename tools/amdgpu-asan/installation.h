@@ -20,6 +20,7 @@ public:
   std::filesystem::path sharedRuntime() const;
   std::filesystem::path deviceRuntime() const;
   std::filesystem::path deviceRuntimeSource() const;
+  std::filesystem::path wavefrontSizeHeader() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;
   std::filesystem::path cmakeRocmRoot() const;

@@ -107,6 +107,7 @@ void InitializeDeviceChecks() {
                             ExplainGpuMemoryFault},
                            flags()->device_shutdown_timeout);
   InstallDeviceLeakPolicy();
+  InitializeGpuFaults();
   InitializeHipLeakCheck();
   if (Verbosity())
     Atexit(LogAmdgpuTotals);

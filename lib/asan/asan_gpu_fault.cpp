@@ -198,6 +198,22 @@ static void PrintPlace(const Diagnosis &diagnosis, uptr addr) {
   }
 }
 
+// The process that had a fault. A forked child has not.
+static atomic_uintptr_t faulted_pid;
+
+// HIP 7, or a handler of the program's, may let the process go on.
+static void FailIfGpuFaulted() {
+  if (atomic_load_relaxed(&faulted_pid) != internal_getpid() ||
+      !common_flags()->exitcode)
+    return;
+  // The report may still be under way.
+  { const ScopedErrorReportLock report_lock; }
+  Die();
+}
+
+// Registered this early, it runs after the program's destructors.
+void InitializeGpuFaults() { Atexit(FailIfGpuFaulted); }
+
 void ExplainGpuMemoryFault(const HsaEvent &fault) {
   StopCanaries();
   ReportPendingKernelErrors();
@@ -206,6 +222,7 @@ void ExplainGpuMemoryFault(const HsaEvent &fault) {
 
   // ASan's usual scope for reports would end the process.
   const ScopedErrorReportLock report_lock;
+  atomic_store_relaxed(&faulted_pid, internal_getpid());
   const ThreadRegistryLock registry_lock(&asanThreadRegistry());
   Printf("=================================================================\n");
   Decorator d;

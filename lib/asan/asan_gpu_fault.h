@@ -15,7 +15,10 @@
 
 namespace __asan {
 
-// Prints a report and returns: what follows is the runtime's to decide.
+void InitializeGpuFaults();
+
+// Prints a report and returns: what follows is the runtime's to decide. If the
+// process goes on, it fails at its exit.
 void ExplainGpuMemoryFault(const __sanitizer::HsaEvent &fault);
 
 }  // namespace __asan

@@ -17,16 +17,6 @@
 
 namespace __asan {
 
-static int HipMajorVersion() {
-  static atomic_uint32_t cache;
-  if (const u32 major = atomic_load_relaxed(&cache))
-    return major;
-  int version = 0;
-  real_hip::hipRuntimeGetVersion(&version);
-  atomic_store_relaxed(&cache, version / 10000000);
-  return version / 10000000;
-}
-
 DeviceBox Elements(const void *ptr, uptr count, uptr element_size) {
   uptr size;
   if (__builtin_mul_overflow(count, element_size, &size))
@@ -51,10 +41,11 @@ static DeviceBox BoxAt(uptr base, const HipPosition &position, uptr pitch,
 }
 
 // With an array, the width counts its elements. One byte of each is checked.
-HipAccess Copying(const HipCopy3D *params) {
+template <class Params>
+static HipAccess CopyingBoxes(const Params *params) {
   if (!params)
     return {};
-  const auto box = [&](const HipCopy3D::Side &side) {
+  const auto box = [&](const typename Params::Side &side) {
     return BoxAt(side.array ? 0 : reinterpret_cast<uptr>(side.memory.ptr),
                  side.position, side.memory.pitch, side.memory.height,
                  params->extent);
@@ -62,13 +53,15 @@ HipAccess Copying(const HipCopy3D *params) {
   return Copying(box(params->dst), box(params->src));
 }
 
-// The member that hipMemoryType selects. HIP 6 renumbered that enumeration.
+HipAccess Copying(const HipCopy3D *params) { return CopyingBoxes(params); }
+
+HipAccess Copying(const HipPeerCopy3D *params) { return CopyingBoxes(params); }
+
+// The member that hipMemoryType selects.
 template <class Side>
 static uptr LinearMemoryOf(const Side &side) {
-  const bool is_old = HipMajorVersion() < 6;
-  const u32 host = is_old ? 0 : 1;
-  const u32 device = is_old ? 1 : 2;
-  const u32 unified = is_old ? 3 : 11;
+  const auto [host, device, unified] =
+      HipMajorVersion() < 6 ? kHip5MemoryTypes : kHip6MemoryTypes;
   if (side.memory_type == device || side.memory_type == unified)
     return side.device;
   return side.memory_type == host ? side.host : 0;
@@ -135,19 +128,83 @@ template <class Params>
 static HipAccess SettingRows(const Params *params) {
   if (!params)
     return {};
-  return Writing(
-      Rows(params->dst, params->pitch,
-           Elements(params->dst, params->width, params->element_size).width,
-           params->height));
+  return Writing(ElementRows(params->dst, params->pitch, params->width,
+                             params->height, params->element_size));
 }
 
 HipAccess Setting(const HipSetParams *params) { return SettingRows(params); }
 
 HipAccess SettingByDriver(const void *params) {
-  // The layout is only known for these versions.
-  if (HipMajorVersion() > 6)
-    return {};
-  return SettingRows(static_cast<const HipDriverSetParams *>(params));
+  if (HipMajorVersion() < 7)
+    return SettingRows(static_cast<const HipDriverSetParams *>(params));
+  return SettingRows(static_cast<const HipSetParams *>(params));
+}
+
+template <class Element>
+static const Element &ElementOf(const void *array, uptr index) {
+  return static_cast<const Element *>(array)[index];
+}
+
+HipAccesses CopyBatch(void *const *dsts, void *const *srcs, const uptr *sizes,
+                      uptr count, uptr *failed_index) {
+  const auto describe = [](const HipAccesses &batch, uptr index) {
+    return Copying(ElementOf<void *>(batch.arrays[0], index),
+                   ElementOf<void *>(batch.arrays[1], index),
+                   ElementOf<uptr>(batch.arrays[2], index));
+  };
+  return {dsts && srcs && sizes ? count : 0, describe, {dsts, srcs, sizes},
+          failed_index};
+}
+
+// With an array, widths and row lengths count its elements, whose size we do
+// not know. Then only the first row is checked, for one byte of each element.
+static HipAccess Copying(const HipBatchedCopy3D &copy) {
+  using Side = HipBatchedCopy3D::Side;
+  const bool is_linear =
+      copy.dst.type == Side::kPointer && copy.src.type == Side::kPointer;
+  const auto box = [&](const Side &side) {
+    return BoxAt(
+        side.type == Side::kPointer ? reinterpret_cast<uptr>(side.ptr) : 0, {},
+        side.row_length, side.layer_height,
+        is_linear ? copy.extent : HipExtent{copy.extent.width, 1, 1});
+  };
+  return Copying(box(copy.dst), box(copy.src));
+}
+
+HipAccesses CopyBatch(const HipBatchedCopy3D *copies, uptr count,
+                      uptr *failed_index) {
+  const auto describe = [](const HipAccesses &batch, uptr index) {
+    return Copying(ElementOf<HipBatchedCopy3D>(batch.arrays[0], index));
+  };
+  return {copies ? count : 0, describe, {copies}, failed_index};
+}
+
+static HipAccess Operating(const HipValueOperation &operation) {
+  switch (operation.type) {
+    case HipValueOperation::kWait32:
+      return Reading(Bytes(operation.address, sizeof(u32)));
+    case HipValueOperation::kWait64:
+      return Reading(Bytes(operation.address, sizeof(u64)));
+    case HipValueOperation::kWrite32:
+      return Writing(Bytes(operation.address, sizeof(u32)));
+    case HipValueOperation::kWrite64:
+      return Writing(Bytes(operation.address, sizeof(u64)));
+  }
+  return {};
+}
+
+HipAccesses ValueBatch(const HipValueOperation *operations, uptr count) {
+  // HIP refuses a longer batch without reading it.
+  constexpr uptr kMaxCount = 256;
+  const auto describe = [](const HipAccesses &batch, uptr index) {
+    return Operating(ElementOf<HipValueOperation>(batch.arrays[0], index));
+  };
+  return {operations && count <= kMaxCount ? count : 0, describe, {operations},
+          nullptr};
+}
+
+HipAccesses ValueBatch(const HipValueOperations *params) {
+  return params ? ValueBatch(params->operations, params->count) : HipAccesses{};
 }
 
 // The variables of code that was not instrumented have no redzones.
@@ -218,6 +275,18 @@ bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
   if (flags()->check_hip_calls && ReportIfBad(call, access, stream))
     return false;
   return !MustBeRefused(access.dst) && !MustBeRefused(access.src);
+}
+
+bool CheckHipAccesses(ScopedHipCall &call, const HipAccesses &accesses,
+                      const HipStream *stream) {
+  for (uptr i = 0; i < accesses.count; i++) {
+    if (LIKELY(CheckHipAccess(call, accesses[i], stream)))
+      continue;
+    if (accesses.failed_index)
+      *accesses.failed_index = i;
+    return false;
+  }
+  return true;
 }
 
 }  // namespace __asan

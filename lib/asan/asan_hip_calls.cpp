@@ -20,6 +20,16 @@ static THREADLOCAL ScopedHipCall *current_call;
 
 LazyLibrary &HipLibrary() { return library; }
 
+int HipMajorVersion() {
+  static atomic_uint32_t cache;
+  if (const u32 major = atomic_load_relaxed(&cache))
+    return major;
+  int version = 0;
+  real_hip::hipRuntimeGetVersion(&version);
+  atomic_store_relaxed(&cache, version / 10000000);
+  return version / 10000000;
+}
+
 ScopedHipCall::ScopedHipCall(const char *function, uptr pc, uptr bp,
                              uptr caller_pc)
     : function_(function),

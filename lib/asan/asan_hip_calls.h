@@ -18,6 +18,7 @@
 #ifndef ASAN_HIP_CALLS_H
 #define ASAN_HIP_CALLS_H
 
+#include "asan/asan_hip_last_error.h"
 #include "asan/asan_hip_types.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_stack.h"
@@ -54,13 +55,43 @@ struct RealHipFunction<Result(Parameters...)> {
   }
 };
 
+// A function that we call of our own accord. The thread's last error stays as
+// it was.
+template <class Signature>
+struct OwnHipFunction;
+
+template <class Result, class... Parameters>
+struct OwnHipFunction<Result(Parameters...)> {
+  RealHipFunction<Result(Parameters...)> real;
+
+  Result operator()(Parameters... arguments) {
+    const ScopedHipLastError last_error;
+    return real(arguments...);
+  }
+
+  // The call stands for the application's, and so does set the last error.
+  Result ForApplication(Parameters... arguments) { return real(arguments...); }
+};
+
+// Makes a variant of the application's call. If that fails, it leaves no trace.
+template <class Call>
+HipError TryHipCall(Call call) {
+  ScopedHipLastError last_error;
+  const HipError error = call();
+  if (error == kHipSuccess)
+    last_error.Dismiss();
+  return error;
+}
+
 // Calls are written real_hip::hipGetDevice(&device).
 namespace real_hip {
 #define HIP_FUNCTION(name, parameters) \
-  inline RealHipFunction<HipError parameters> name = {#name, {}};
+  inline OwnHipFunction<HipError parameters> name = {{#name, {}}};
 #include "asan/asan_hip_functions.inc"
 #undef HIP_FUNCTION
 }  // namespace real_hip
+
+int HipMajorVersion();
 
 // Spans an intercepted HIP call. HIP also calls its own exported functions, and
 // such calls are not the application's. Takes no lock and does not unwind.
@@ -116,15 +147,8 @@ class ScopedHipCall {
 
 // Returns hipErrorInvalidValue, and makes it the thread's last error.
 inline HipError RefuseHipCall() {
-  real_hip::hipGetDevice(nullptr);
+  real_hip::hipGetDevice.ForApplication(nullptr);
   return kHipInvalidValue;
-}
-
-// After a question of ours has failed, within a call that has not. Versions
-// whose last error outlasts a good call keep it.
-inline void ClearHipLastError() {
-  int device;
-  real_hip::hipGetDevice(&device);
 }
 
 // The stack of the application's current HIP call, if that has taken one.

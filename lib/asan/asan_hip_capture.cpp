@@ -31,7 +31,7 @@ static bool IsCapturing(HipStream stream, HipGraphNode *last_node) {
 StreamCapture::StreamCapture(HipStream stream) : stream_(stream) {
   // Null and hipStreamLegacy cannot be captured, and to ask would be an error.
   if (UNLIKELY(atomic_load_relaxed(&open_captures)) &&
-      reinterpret_cast<uptr>(stream) > 1)
+      reinterpret_cast<uptr>(stream) > kHipLegacyStream)
     active_ = IsCapturing(stream, &last_node_);
 }
 

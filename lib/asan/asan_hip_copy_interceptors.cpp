@@ -19,24 +19,24 @@ using namespace __asan;
 
 // A captured access is checked when its graph is launched.
 template <class RealCall>
-static HipError CaptureAccess(ScopedHipCall &call, const HipAccess &access,
+static HipError CaptureAccess(ScopedHipCall &call, const HipAccesses &accesses,
                               const StreamCapture &capture, RealCall real) {
   call.set_ranges_checked();
   const HipError error = real();
   if (const HipGraphNode node = capture.NewNode(error))
-    RecordGraphNode(node, AccessStep(call, access));
-  else if (!CheckHipAccess(call, access) && error == kHipSuccess)
+    RecordAccessNode(call, node, accesses);
+  else if (!CheckHipAccesses(call, accesses) && error == kHipSuccess)
     return RefuseHipCall();
   return error;
 }
 
 template <class RealCall>
-static HipError Access(ScopedHipCall &call, const HipAccess &access,
+static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
                        HipStream stream, RealCall real) {
   const StreamCapture capture(stream);
   if (UNLIKELY(capture.active()))
-    return CaptureAccess(call, access, capture, real);
-  if (UNLIKELY(!CheckHipAccess(call, access, &stream)))
+    return CaptureAccess(call, accesses, capture, real);
+  if (UNLIKELY(!CheckHipAccesses(call, accesses, &stream)))
     return RefuseHipCall();
   const HipError error = real();
   ReportPendingKernelErrors();
@@ -45,27 +45,27 @@ static HipError Access(ScopedHipCall &call, const HipAccess &access,
 
 #define EXPAND(...) __VA_ARGS__
 
-#define DEFINE(name, parameters, arguments, access, stream)          \
+#define DEFINE(name, parameters, arguments, accesses, stream)          \
   HIP_INTERCEPTOR(name, EXPAND parameters) {                         \
     HIP_INTERCEPTOR_ENTER(name, EXPAND arguments);                   \
-    return Access(call, access, stream,                              \
+    return Access(call, accesses, stream,                              \
                   [&] { return REAL_HIP(name)(EXPAND arguments); }); \
   }
 
 // A call on the null stream, and its form that ends in a stream.
 #define SYNC(name, parameters, arguments, access) \
-  DEFINE(name, parameters, arguments, access, nullptr)
+  DEFINE(name, parameters, arguments, Only(access), nullptr)
 #define ASYNC(name, parameters, arguments, access)    \
   DEFINE(name, (EXPAND parameters, HipStream stream), \
-         (EXPAND arguments, stream), access, stream)
+         (EXPAND arguments, stream), Only(access), stream)
 #define BOTH(name, ...) SYNC(name, __VA_ARGS__) ASYNC(name##Async, __VA_ARGS__)
 
 // The names that -fgpu-default-stream=per-thread puts in their place.
 #define SYNC_SPT(name, parameters, arguments, access) \
-  DEFINE(name##_spt, parameters, arguments, access, PerThreadStream(nullptr))
+  DEFINE(name##_spt, parameters, arguments, Only(access), PerThreadStream(nullptr))
 #define ASYNC_SPT(name, parameters, arguments, access)      \
   DEFINE(name##_spt, (EXPAND parameters, HipStream stream), \
-         (EXPAND arguments, stream), access, PerThreadStream(stream))
+         (EXPAND arguments, stream), Only(access), PerThreadStream(stream))
 #define ALL_FOUR(name, ...)   \
   BOTH(name, __VA_ARGS__)     \
   SYNC_SPT(name, __VA_ARGS__) \
@@ -102,6 +102,7 @@ ALL_FOUR(hipMemcpy2D,
          Copying(Rows(dst, dst_pitch, width, height),
                  Rows(src, src_pitch, width, height)))
 ALL_FOUR(hipMemcpy3D, (const HipCopy3D *params), (params), Copying(params))
+BOTH(hipMemcpy3DPeer, (const HipPeerCopy3D *params), (params), Copying(params))
 BOTH(hipMemcpyParam2D, (const HipDriverCopy2D *params), (params),
      Copying(params))
 SYNC(hipDrvMemcpy2DUnaligned, (const HipDriverCopy2D *params), (params),
@@ -150,4 +151,41 @@ ALL_FOUR(hipMemset2D,
          Writing(Rows(dst, pitch, width, height)))
 ALL_FOUR(hipMemset3D, (HipPitchedPointer dst, int value, HipExtent extent),
          (dst, value, extent), Setting(dst, extent))
+#define SET_2D(bits)                                                       \
+  BOTH(hipMemsetD2D##bits,                                                 \
+       (void *dst, uptr pitch, u##bits value, uptr width, uptr height),    \
+       (dst, pitch, value, width, height),                                 \
+       Writing(ElementRows(dst, pitch, width, height, sizeof(value))))
+SET_2D(8)
+SET_2D(16)
+SET_2D(32)
+
+DEFINE(hipMemcpyBatchAsync,
+       (void **dsts, void **srcs, uptr *sizes, uptr count, void *attributes,
+        uptr *attribute_indices, uptr attribute_count, uptr *failed_index,
+        HipStream stream),
+       (dsts, srcs, sizes, count, attributes, attribute_indices,
+        attribute_count, failed_index, stream),
+       CopyBatch(dsts, srcs, sizes, count, failed_index), stream)
+DEFINE(hipMemcpy3DBatchAsync,
+       (uptr count, HipBatchedCopy3D *copies, uptr *failed_index, u64 flags,
+        HipStream stream),
+       (count, copies, failed_index, flags, stream),
+       CopyBatch(copies, count, failed_index), stream)
+
+#define WRITE_AND_WAIT(bits)                                               \
+  DEFINE(hipStreamWriteValue##bits,                                        \
+         (HipStream stream, void *ptr, u##bits value, u32 flags),          \
+         (stream, ptr, value, flags),                                      \
+         Only(Writing(Bytes(ptr, sizeof(value)))), stream)                 \
+  DEFINE(hipStreamWaitValue##bits,                                         \
+         (HipStream stream, void *ptr, u##bits value, u32 flags,           \
+          u##bits mask),                                                   \
+         (stream, ptr, value, flags, mask),                                \
+         Only(Reading(Bytes(ptr, sizeof(value)))), stream)
+WRITE_AND_WAIT(32)
+WRITE_AND_WAIT(64)
+DEFINE(hipStreamBatchMemOp,
+       (HipStream stream, u32 count, HipValueOperation *operations, u32 flags),
+       (stream, count, operations, flags), ValueBatch(operations, count), stream)
 // clang-format on

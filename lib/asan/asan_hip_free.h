@@ -17,7 +17,7 @@
 
 namespace __asan {
 
-// Whether HIP has an allocation at `addr`. It may set the last error.
+// Whether HIP has an allocation at `addr`.
 bool IsKnownToHip(uptr addr);
 
 // Records `free` in the block at `addr`, unless another came first, and copies

@@ -10,11 +10,12 @@
 //===----------------------------------------------------------------------===//
 
 HIP_FUNCTION(hipGetDevice, (int *device))
+HIP_FUNCTION(hipDeviceGet, (int *device, int ordinal))
 HIP_FUNCTION(hipDeviceSynchronize, ())
 HIP_FUNCTION(hipSetDevice, (int device))
 HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))
 HIP_FUNCTION(hipGetDeviceCount, (int *count))
-HIP_FUNCTION(hipFuncGetAttributes, (void *attributes, const void *stub))
+HIP_FUNCTION(hipFuncGetAttributes, (HipFunctionAttributes * attributes, const void *stub))
 HIP_FUNCTION(hipStreamAddCallback,
              (HipStream stream, void (*callback)(HipStream, HipError, void *),
               void *data, u32 flags))

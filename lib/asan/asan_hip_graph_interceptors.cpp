@@ -21,15 +21,15 @@ using namespace __asan;
 // checked here.
 template <class RealCall>
 static HipError SetAccess(ScopedHipCall &call, HipGraphExec exec,
-                          const HipGraphNode *node, const HipAccess &access,
+                          const HipGraphNode *node, const HipAccesses &accesses,
                           RealCall real) {
   const HipError error = real();
   if (error != kHipSuccess)
-    CheckHipAccess(call, access);
+    CheckHipAccesses(call, accesses);
   else if (exec)
-    UpdateGraphExecNode(exec, *node, AccessStep(call, access));
+    UpdateAccessNode(call, exec, *node, accesses);
   else
-    RecordGraphNode(*node, AccessStep(call, access));
+    RecordAccessNode(call, *node, accesses);
   return error;
 }
 
@@ -38,21 +38,21 @@ static HipError SetAccess(ScopedHipCall &call, HipGraphExec exec,
   HipGraphNode *node, HipGraph graph, const HipGraphNode *after, uptr count
 #define NEW_NODE node, graph, after, count
 
-#define DEFINE(name, exec, node, access, parameters, ...)          \
+#define DEFINE(name, exec, node, accesses, parameters, ...)          \
   HIP_INTERCEPTOR(name, EXPAND parameters) {                       \
     HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__);                      \
-    return SetAccess(call, exec, node, access,                     \
+    return SetAccess(call, exec, node, accesses,                     \
                      [&] { return REAL_HIP(name)(__VA_ARGS__); }); \
   }
 
-#define ADD(name, parameters, arguments, access) \
-  DEFINE(name, nullptr, node, access,            \
+#define ADD(name, parameters, arguments, accesses) \
+  DEFINE(name, nullptr, node, accesses,            \
          (NEW_NODE_PARAMETERS, EXPAND parameters), NEW_NODE, EXPAND arguments)
-#define CHANGE(name, parameters, arguments, access)                            \
-  DEFINE(name, nullptr, &node, access, (HipGraphNode node, EXPAND parameters), \
+#define CHANGE(name, parameters, arguments, accesses)                            \
+  DEFINE(name, nullptr, &node, accesses, (HipGraphNode node, EXPAND parameters), \
          node, EXPAND arguments)
-#define CHANGE_IN_EXEC(name, parameters, arguments, access)               \
-  DEFINE(name, exec, &node, access,                                       \
+#define CHANGE_IN_EXEC(name, parameters, arguments, accesses)               \
+  DEFINE(name, exec, &node, accesses,                                       \
          (HipGraphExec exec, HipGraphNode node, EXPAND parameters), exec, \
          node, EXPAND arguments)
 #define ALL_THREE(kind, form, ...)                         \
@@ -61,31 +61,34 @@ static HipError SetAccess(ScopedHipCall &call, HipGraphExec exec,
   CHANGE_IN_EXEC(hipGraphExec##kind##NodeSetParams##form, __VA_ARGS__)
 
 // clang-format off
-ALL_THREE(Memcpy, , (const HipCopy3D *params), (params), Copying(params))
+ALL_THREE(Memcpy, , (const HipCopy3D *params), (params), Only(Copying(params)))
 ALL_THREE(Memcpy, 1D, (void *dst, const void *src, uptr size, u32 kind),
-          (dst, src, size, kind), Copying(dst, src, size))
+          (dst, src, size, kind), Only(Copying(dst, src, size)))
 ALL_THREE(Memcpy, ToSymbol,
           (const void *symbol, const void *src, uptr size, uptr offset, u32 kind),
           (symbol, src, size, offset, kind),
-          CopyingToSymbol(symbol, src, size, offset))
+          Only(CopyingToSymbol(symbol, src, size, offset)))
 ALL_THREE(Memcpy, FromSymbol,
           (void *dst, const void *symbol, uptr size, uptr offset, u32 kind),
           (dst, symbol, size, offset, kind),
-          CopyingFromSymbol(dst, symbol, size, offset))
-ALL_THREE(Memset, , (const HipSetParams *params), (params), Setting(params))
+          Only(CopyingFromSymbol(dst, symbol, size, offset)))
+ALL_THREE(Memset, , (const HipSetParams *params), (params),
+          Only(Setting(params)))
+ALL_THREE(BatchMemOp, , (const HipValueOperations *params), (params),
+          ValueBatch(params))
 
 ADD(hipDrvGraphAddMemcpyNode, (const void *params, void *context),
-    (params, context), CopyingByDriver3D(params))
+    (params, context), Only(CopyingByDriver3D(params)))
 CHANGE(hipDrvGraphMemcpyNodeSetParams, (const void *params), (params),
-       CopyingByDriver3D(params))
+       Only(CopyingByDriver3D(params)))
 CHANGE_IN_EXEC(hipDrvGraphExecMemcpyNodeSetParams,
                (const void *params, void *context), (params, context),
-               CopyingByDriver3D(params))
+               Only(CopyingByDriver3D(params)))
 ADD(hipDrvGraphAddMemsetNode, (const void *params, void *context),
-    (params, context), SettingByDriver(params))
+    (params, context), Only(SettingByDriver(params)))
 CHANGE_IN_EXEC(hipDrvGraphExecMemsetNodeSetParams,
                (const void *params, void *context), (params, context),
-               SettingByDriver(params))
+               Only(SettingByDriver(params)))
 // clang-format on
 
 // Makes the real call, and then runs `action` if that has succeeded.
@@ -167,9 +170,9 @@ static HipError SetAnyNode(ScopedHipCall &call, HipGraphExec exec,
   if (!params)
     return real();
   if (params->type == HipNodeParams::kCopy)
-    return SetAccess(call, exec, node, Copying(&params->copy.params), real);
+    return SetAccess(call, exec, node, Only(Copying(&params->copy.params)), real);
   if (params->type == HipNodeParams::kSet)
-    return SetAccess(call, exec, node, Setting(&params->set), real);
+    return SetAccess(call, exec, node, Only(Setting(&params->set)), real);
   if (params->type == HipNodeParams::kKernel)
     NoteKernel(&params->kernel);
   if (params->type == HipNodeParams::kHostFunction)

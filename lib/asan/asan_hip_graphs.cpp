@@ -13,6 +13,7 @@
 #include "asan/asan_hip_graph_memory.h"
 #include "asan/asan_hip_report.h"
 #include "asan/asan_hip_table.h"
+#include "sanitizer_common/sanitizer_vector.h"
 
 namespace __asan {
 
@@ -23,8 +24,11 @@ struct NodeRecord {
   // HIP destroys the nodes of a failed capture unseen. A node of this type at
   // the same address would have been recorded anew.
   u32 type;
-  GraphStep step;
+  uptr step_count;  // A batch has one step for each of its operations.
+  GraphStep *steps;
 };
+
+using Steps = Vector<GraphStep>;
 
 struct ExecStep {
   HipGraphNode node;  // The outermost one, for a step of a child graph.
@@ -45,10 +49,15 @@ struct ExecRecord {
 static HipTable<NodeRecord> nodes;
 static HipTable<ExecRecord> execs;
 
-GraphStep AccessStep(const ScopedHipCall &call, const HipAccess &access) {
+static void ListAccessSteps(const ScopedHipCall &call,
+                            const HipAccesses &accesses, Steps *steps) {
   BufferedStackTrace stack;
   call.Unwind(&stack);
-  return {GraphStep::kAccess, RecordStack(stack), access, 0};
+  const ThreadAndStack origin = RecordStack(stack);
+  // An empty batch keeps a step, so that later parameters find their place.
+  for (uptr i = 0; i < Max<uptr>(accesses.count, 1); i++)
+    steps->PushBack({GraphStep::kAccess, origin,
+                     accesses.count ? accesses[i] : HipAccess{}, 0});
 }
 
 static u32 TypeOf(HipGraphNode node) {
@@ -63,21 +72,28 @@ static HipGraph ChildOf(HipGraphNode node) {
   return child;
 }
 
-static GraphStep StepOf(HipGraphNode node) {
-  NodeRecord record;
+// Returns false if the node has none.
+static bool ListSteps(HipGraphNode node, Steps *steps) {
+  u32 type;
   {
     SpinMutexLock lock(&device_tables_mutex);
-    const NodeRecord *found = nodes.Find(node);
-    if (!found)
-      return {};
-    record = *found;
+    const NodeRecord *record = nodes.Find(node);
+    if (!record)
+      return false;
+    type = record->type;
+    for (uptr i = 0; i < record->step_count; i++)
+      steps->PushBack(record->steps[i]);
   }
-  return TypeOf(node) == record.type ? record.step : GraphStep{};
+  return TypeOf(node) == type;
+}
+
+static bool IsChildGraph(const Steps &steps) {
+  return steps[0].kind == GraphStep::kChildGraph;
 }
 
 // Visits the recorded nodes in HIP's order, which is a topological one.
 template <class Visitor>
-static void ForEachStep(HipGraph graph, Visitor visit) {
+static void ForEachNode(HipGraph graph, Visitor visit) {
   uptr count = 0;
   if (!graph || nodes.IsEmpty() ||
       real_hip::hipGraphGetNodes(graph, nullptr, &count) != kHipSuccess ||
@@ -87,18 +103,32 @@ static void ForEachStep(HipGraph graph, Visitor visit) {
   if (real_hip::hipGraphGetNodes(graph, handles.data(), &count) != kHipSuccess)
     return;
   for (const HipGraphNode node : handles) {
-    const GraphStep step = StepOf(node);
-    if (step.kind != GraphStep::kNothing)
-      visit(node, step);
+    Steps steps;
+    if (ListSteps(node, &steps))
+      visit(node, steps);
   }
 }
 
-void RecordGraphNode(HipGraphNode node, const GraphStep &step) {
+static void RecordSteps(HipGraphNode node, const GraphStep *steps, uptr count) {
   const u32 type = TypeOf(node);
   SpinMutexLock lock(&device_tables_mutex);
   NodeRecord *record = nodes.FindOrAdd(node);
   record->type = type;
-  record->step = step;
+  record->step_count = count;
+  record->steps = static_cast<GraphStep *>(
+      InternalReallocArray(record->steps, count, sizeof(GraphStep)));
+  internal_memcpy(record->steps, steps, count * sizeof(GraphStep));
+}
+
+void RecordGraphNode(HipGraphNode node, const GraphStep &step) {
+  RecordSteps(node, &step, 1);
+}
+
+void RecordAccessNode(const ScopedHipCall &call, HipGraphNode node,
+                      const HipAccesses &accesses) {
+  Steps steps;
+  ListAccessSteps(call, accesses, &steps);
+  RecordSteps(node, &steps[0], steps.Size());
 }
 
 void RecordChildGraphNode(HipGraphNode node, HipGraph original) {
@@ -107,36 +137,41 @@ void RecordChildGraphNode(HipGraphNode node, HipGraph original) {
 }
 
 void RecordGraphClone(HipGraph clone, HipGraph original) {
-  ForEachStep(original, [&](HipGraphNode node, const GraphStep &step) {
+  ForEachNode(original, [&](HipGraphNode node, const Steps &steps) {
     HipGraphNode twin = nullptr;
     if (real_hip::hipGraphNodeFindInClone(&twin, node, clone) != kHipSuccess)
-      ClearHipLastError();
-    else if (step.kind == GraphStep::kChildGraph)
+      return;
+    if (IsChildGraph(steps))
       RecordChildGraphNode(twin, ChildOf(node));
     else
-      RecordGraphNode(twin, step);
+      RecordSteps(twin, &steps[0], steps.Size());
   });
 }
 
 void ForgetGraphNode(HipGraphNode node) {
-  if (StepOf(node).kind == GraphStep::kChildGraph)
+  Steps steps;
+  if (ListSteps(node, &steps) && IsChildGraph(steps))
     ForgetGraph(ChildOf(node));
   SpinMutexLock lock(&device_tables_mutex);
-  nodes.Erase(nodes.Find(node));
+  if (NodeRecord *record = nodes.Find(node)) {
+    InternalFree(record->steps);
+    nodes.Erase(record);
+  }
 }
 
 void ForgetGraph(HipGraph graph) {
-  ForEachStep(graph, [](HipGraphNode node, const GraphStep &) {
+  ForEachNode(graph, [](HipGraphNode node, const Steps &) {
     ForgetGraphNode(node);
   });
 }
 
 static void Flatten(HipGraph graph, HipGraphNode outer, ExecSteps *steps) {
-  ForEachStep(graph, [&](HipGraphNode node, const GraphStep &step) {
-    if (step.kind == GraphStep::kChildGraph)
+  ForEachNode(graph, [&](HipGraphNode node, const Steps &own) {
+    if (IsChildGraph(own))
       Flatten(ChildOf(node), outer ? outer : node, steps);
     else
-      steps->push_back({outer ? outer : node, /*enabled=*/true, step});
+      for (uptr i = 0; i < own.Size(); i++)
+        steps->push_back({outer ? outer : node, /*enabled=*/true, own[i]});
   });
 }
 
@@ -174,16 +209,45 @@ void StopCheckingGraphExec(HipGraphExec exec) {
   ForEachAccess(exec, nullptr, [](ExecStep &old) { old.step.access = {}; });
 }
 
-void UpdateGraphExecNode(HipGraphExec exec, HipGraphNode node,
-                         const GraphStep &step) {
-  bool found = false;
-  ForEachAccess(exec, node, [&](ExecStep &old) {
-    old.step = step;
-    found = true;
-  });
+// Gives the node at least `count` steps. Returns false if it has none.
+static bool MakeRoomForSteps(HipGraphExec exec, HipGraphNode node, uptr count) {
+  SpinMutexLock lock(&device_tables_mutex);
+  ExecRecord *record = execs.Find(exec);
+  if (!record)
+    return false;
+  auto &steps = record->steps;
+  uptr present = 0, last = 0;
+  for (uptr i = 0; i < steps.size(); i++) {
+    if (steps[i].node == node && steps[i].step.kind == GraphStep::kAccess) {
+      present++;
+      last = i;
+    }
+  }
+  if (!present || present >= count)
+    return present;
+  const uptr added = count - present;
+  steps.resize(steps.size() + added);
+  for (uptr i = steps.size() - 1; i > last; i--)
+    steps[i] = steps[i > last + added ? i - added : last];
+  return true;
+}
+
+void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
+                      HipGraphNode node, const HipAccesses &accesses) {
+  Steps steps;
+  ListAccessSteps(call, accesses, &steps);
   // It may be a child graph's node, which is not known by its own handle.
-  if (!found)
+  if (!MakeRoomForSteps(exec, node, steps.Size())) {
     StopCheckingGraphExec(exec);
+    return;
+  }
+  uptr used = 0;
+  ForEachAccess(exec, node, [&](ExecStep &old) {
+    if (used < steps.Size())
+      old.step = steps[used++];
+    else
+      old.step.access = {};
+  });
 }
 
 // HIP pairs the nodes by their order, and goes on knowing them by the handles

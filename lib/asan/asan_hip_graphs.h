@@ -7,10 +7,6 @@
 // What the nodes of graphs do to memory. HIP does not give back the parameters
 // of every kind of node, nor any of an executable graph, so they are kept here.
 //
-// Functions that take a node or a graph ask HIP about it. Call them before the
-// application's call or after its success, so that the last error stays its
-// own.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_HIP_GRAPHS_H
@@ -21,7 +17,7 @@
 namespace __asan {
 
 struct GraphStep {
-  enum Kind : u8 { kNothing, kAccess, kAllocation, kFree, kChildGraph };
+  enum Kind : u8 { kAccess, kAllocation, kFree, kChildGraph };
 
   Kind kind;
   ThreadAndStack origin;
@@ -29,14 +25,14 @@ struct GraphStep {
   uptr allocation;  // What kAllocation and kFree refer to.
 };
 
-// Unwinds, to say later where the node came from.
-GraphStep AccessStep(const ScopedHipCall &call, const HipAccess &access);
-
 inline GraphStep MemoryStep(GraphStep::Kind kind, const void *ptr) {
   return {kind, {}, {}, reinterpret_cast<uptr>(ptr)};
 }
 
 void RecordGraphNode(HipGraphNode node, const GraphStep &step);
+// Unwinds, to say later where the node came from.
+void RecordAccessNode(const ScopedHipCall &call, HipGraphNode node,
+                      const HipAccesses &accesses);
 // `node` holds a copy of `original`.
 void RecordChildGraphNode(HipGraphNode node, HipGraph original);
 void RecordGraphClone(HipGraph clone, HipGraph original);
@@ -47,8 +43,8 @@ void ForgetGraph(HipGraph graph);
 void ForgetGraphExec(HipGraphExec exec);
 
 void RecordGraphExec(HipGraphExec exec, HipGraph graph);
-void UpdateGraphExecNode(HipGraphExec exec, HipGraphNode node,
-                         const GraphStep &step);
+void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
+                      HipGraphNode node, const HipAccesses &accesses);
 // `graph` gives new parameters to the child graph `node`, or to all if null.
 void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph);
 // An update has failed, perhaps half way.

@@ -36,12 +36,16 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
                          u32 attach_flags) {
   DeviceBlock block = DescribeManaged(size, *call.stack());
   void *real = nullptr;
+  const auto allocate = [&](void **result, uptr bytes) {
+    return real_hip::hipMallocManaged.ForApplication(result, bytes,
+                                                     attach_flags);
+  };
   // Where padding fails, HIP gives its own answer to the plain request.
   if (!ptr || !size || size + block.Padding() < size ||
       atomic_load_relaxed(&comes_from_hsa) ||
-      real_hip::hipMallocManaged(&real, size + block.Padding(), attach_flags) !=
+      TryHipCall([&] { return allocate(&real, size + block.Padding()); }) !=
           kHipSuccess)
-    return real_hip::hipMallocManaged(ptr, size, attach_flags);
+    return allocate(ptr, size);
 
   block.beg = reinterpret_cast<uptr>(real) + block.left_redzone;
   DeviceBlock pool_block;
@@ -49,7 +53,7 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
       !AsanDeviceObserver::CanTrack(block)) {
     atomic_store_relaxed(&comes_from_hsa, 1);
     real_hip::hipFree(real);
-    return real_hip::hipMallocManaged(ptr, size, attach_flags);
+    return allocate(ptr, size);
   }
   GetDeviceAllocator().Adopt(block);
   *ptr = reinterpret_cast<void *>(block.beg);
@@ -58,9 +62,8 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
 
 // hipDeviceSynchronize would break captures that allow a free.
 HipError AwaitDeviceAsFreeDoes() {
-  constexpr u32 kAttachGlobal = 1;
   void *spare = nullptr;
-  const HipError error = real_hip::hipMallocManaged(&spare, 1, kAttachGlobal);
+  const HipError error = real_hip::hipMallocManaged(&spare, 1, kHipMemAttachGlobal);
   return error == kHipSuccess ? real_hip::hipFree(spare) : error;
 }
 

@@ -10,12 +10,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/asan_hip_access.h"
 #include "asan/asan_hip_blocks.h"
 #include "asan/asan_hip_free.h"
 #include "asan/asan_hip_report.h"
 #include "asan/asan_hip_table.h"
 #include "asan/asan_hsa_reservations.h"
 #include "asan/asan_kernel_checks.h"
+#include "sanitizer_common/sanitizer_posix.h"
 
 using namespace __asan;
 
@@ -76,6 +78,31 @@ HIP_INTERCEPTOR(hipIpcCloseMemHandle, void *ptr) {
   const HipError error = REAL_HIP(hipIpcCloseMemHandle)(ptr);
   ReportPendingKernelErrors();
   return error;
+}
+
+// HIP drops the offset that ROCr gives with the dmabuf, so the importer would
+// take the left redzone for the start of the block.
+HIP_INTERCEPTOR(hipMemGetHandleForAddressRange, int *dmabuf, void *ptr,
+                uptr size, u32 type, u64 flags) {
+  HIP_INTERCEPTOR_ENTER(hipMemGetHandleForAddressRange, dmabuf, ptr, size, type,
+                        flags);
+  if (!CheckHipAccess(call, Reading(Bytes(ptr, 1))))
+    return RefuseHipCall();
+  const HipError error =
+      REAL_HIP(hipMemGetHandleForAddressRange)(dmabuf, ptr, size, type, flags);
+  DeviceBlock block;
+  if (error != kHipSuccess ||
+      !GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), &block) ||
+      !block.left_redzone)
+    return error;
+  internal_close(*dmabuf);
+  *dmabuf = -1;
+  Report(
+      "WARNING: AddressSanitizer: hipMemGetHandleForAddressRange fails for the "
+      "%zu-byte block at %p: its dmabuf would begin with the block's left "
+      "redzone. Set ASAN_OPTIONS=device_left_redzone=0 to share it.\n",
+      block.size, reinterpret_cast<void *>(block.beg));
+  return RefuseHipCall();
 }
 
 HIP_INTERCEPTOR(hipMemAddressReserve, void **ptr, uptr size, uptr alignment,

@@ -108,6 +108,17 @@ HIP_INTERCEPTOR(hipArray3DCreate, void **array, const void *description) {
   ALLOCATE(hipArray3DCreate, kNone, 0, array, description);
 }
 
+HIP_INTERCEPTOR(hipMallocMipmappedArray, void **array, const void *format,
+                HipExtent extent, u32 levels, u32 flags) {
+  ALLOCATE(hipMallocMipmappedArray, kNone, 0, array, format, extent, levels,
+           flags);
+}
+
+HIP_INTERCEPTOR(hipMipmappedArrayCreate, void **array, const void *description,
+                u32 levels) {
+  ALLOCATE(hipMipmappedArrayCreate, kNone, 0, array, description, levels);
+}
+
 #define FREE_ARRAY_INTERCEPTOR(name)              \
   HIP_INTERCEPTOR(name, void *array) {            \
     HIP_INTERCEPTOR_ENTER(name, array);           \
@@ -122,6 +133,8 @@ HIP_INTERCEPTOR(hipArray3DCreate, void **array, const void *description) {
 
 FREE_ARRAY_INTERCEPTOR(hipFreeArray)
 FREE_ARRAY_INTERCEPTOR(hipArrayDestroy)
+FREE_ARRAY_INTERCEPTOR(hipFreeMipmappedArray)
+FREE_ARRAY_INTERCEPTOR(hipMipmappedArrayDestroy)
 
 #define FREE_INTERCEPTOR(name)                                          \
   HIP_INTERCEPTOR(name, void *ptr) {                                    \

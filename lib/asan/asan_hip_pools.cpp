@@ -115,8 +115,7 @@ static enum { kNowhere, kInOneStream, kAnywhere } host_functions;
 static StreamId host_function_stream;
 
 static StreamId Identify(HipStream stream) {
-  // hipStreamLegacy.
-  if (reinterpret_cast<uptr>(stream) == 1)
+  if (reinterpret_cast<uptr>(stream) == kHipLegacyStream)
     stream = nullptr;
   return {stream, real_hip::hipGetStreamDeviceId(stream),
           stream == PerThreadStream(nullptr) ? GetCurrentTidOrInvalid() : 0};

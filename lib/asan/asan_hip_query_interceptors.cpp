@@ -34,14 +34,12 @@ static HipError FixExtent(HipError error, const void *ptr, void **base,
 
 static HipError FixAttribute(HipError error, const void *ptr, u32 attribute,
                              void *value) {
-  constexpr u32 kRangeStart = 11;
-  constexpr u32 kRangeSize = 12;
   DeviceBlock block;
   if (error != kHipSuccess || !FindResizedBlock(ptr, &block))
     return error;
-  if (attribute == kRangeStart) {
+  if (attribute == kHipPointerRangeStart) {
     *static_cast<uptr *>(value) = block.beg;
-  } else if (attribute == kRangeSize) {
+  } else if (attribute == kHipPointerRangeSize) {
     // HIP writes only the low half, and callers may have room for no more.
     *static_cast<u32 *>(value) = block.size;
   }
@@ -82,20 +80,29 @@ static bool LeavesManagedBlock(const void *ptr, uptr size) {
          LeavesManagedBlock(block, reinterpret_cast<uptr>(ptr), size);
 }
 
+#define ON_MANAGED_RANGE(name, ...)                    \
+  HIP_INTERCEPTOR_ENTER(name, ptr, size, __VA_ARGS__); \
+  return LeavesManagedBlock(ptr, size) ? RefuseHipCall() \
+                                       : REAL_HIP(name)(ptr, size, __VA_ARGS__)
+
 HIP_INTERCEPTOR(hipMemPrefetchAsync, const void *ptr, uptr size, int device,
                 HipStream stream) {
-  HIP_INTERCEPTOR_ENTER(hipMemPrefetchAsync, ptr, size, device, stream);
-  return LeavesManagedBlock(ptr, size)
-             ? RefuseHipCall()
-             : REAL_HIP(hipMemPrefetchAsync)(ptr, size, device, stream);
+  ON_MANAGED_RANGE(hipMemPrefetchAsync, device, stream);
+}
+
+HIP_INTERCEPTOR(hipMemPrefetchAsync_v2, const void *ptr, uptr size,
+                HipLocation location, u32 flags, HipStream stream) {
+  ON_MANAGED_RANGE(hipMemPrefetchAsync_v2, location, flags, stream);
 }
 
 HIP_INTERCEPTOR(hipMemAdvise, const void *ptr, uptr size, u32 advice,
                 int device) {
-  HIP_INTERCEPTOR_ENTER(hipMemAdvise, ptr, size, advice, device);
-  return LeavesManagedBlock(ptr, size)
-             ? RefuseHipCall()
-             : REAL_HIP(hipMemAdvise)(ptr, size, advice, device);
+  ON_MANAGED_RANGE(hipMemAdvise, advice, device);
+}
+
+HIP_INTERCEPTOR(hipMemAdvise_v2, const void *ptr, uptr size, u32 advice,
+                HipLocation location) {
+  ON_MANAGED_RANGE(hipMemAdvise_v2, advice, location);
 }
 
 // HIP wants the whole block's size, or 0.
@@ -106,16 +113,4 @@ HIP_INTERCEPTOR(hipStreamAttachMemAsync, HipStream stream, void *ptr, uptr size,
   if (size && FindResizedBlock(ptr, &block) && IsPaddedManagedBlock(block))
     size += block.Padding();
   return REAL_HIP(hipStreamAttachMemAsync)(stream, ptr, size, flags);
-}
-
-// HIP looks the name up in its own library, which would pass us by.
-HIP_INTERCEPTOR(hipGetProcAddress, const char *name, void **function,
-                int version, u64 flags, u32 *status) {
-  HIP_INTERCEPTOR_ENTER(hipGetProcAddress, name, function, version, flags,
-                        status);
-  const HipError error =
-      REAL_HIP(hipGetProcAddress)(name, function, version, flags, status);
-  if (error == kHipSuccess)
-    *function = InterceptorInPlaceOf(name, *function);
-  return error;
 }

@@ -68,6 +68,5 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
     return error;
   FreeAbandonedBlocks(reset);
   NoteHipDeviceReset(device);
-  ClearHipLastError();
   return error;
 }

@@ -12,21 +12,70 @@
 #ifndef ASAN_HIP_TYPES_H
 #define ASAN_HIP_TYPES_H
 
-#include "asan/asan_internal.h"
+#include "sanitizer_common/sanitizer_internal_defs.h"
 
 namespace __asan {
 
 using HipError = int;
 constexpr HipError kHipSuccess = 0;
 constexpr HipError kHipInvalidValue = 1;
-constexpr HipError kHipOutOfMemory = 2;
 constexpr HipError kHipNotSupported = 801;
 
 using HipStream = struct OpaqueHipStream *;
 using HipArray = struct OpaqueHipArray *;
+using HipPool = struct OpaqueHipPool *;
 using HipGraph = struct OpaqueHipGraph *;
 using HipGraphNode = struct OpaqueHipGraphNode *;
 using HipGraphExec = struct OpaqueHipGraphExec *;
+
+// hipStreamLegacy and hipStreamPerThread.
+constexpr uptr kHipLegacyStream = 1;
+constexpr uptr kHipPerThreadStream = 2;
+
+constexpr u32 kHipMemAttachGlobal = 1;
+
+// hipPointer_attribute.
+constexpr u32 kHipPointerRangeStart = 11;
+constexpr u32 kHipPointerRangeSize = 12;
+
+// hipMemPoolAttr.
+constexpr u32 kHipPoolUsedBytes = 7;
+constexpr u32 kHipPoolPeakUsedBytes = 8;
+
+// Room for a hipFuncAttributes.
+struct HipFunctionAttributes {
+  u64 words[32];
+};
+
+struct HipDim3 {
+  u32 x, y, z;
+};
+
+// hipLaunchParams.
+struct HipStubLaunch {
+  const void *function;
+  HipDim3 grid, block;
+  void **args;
+  uptr shared;
+  HipStream stream;
+};
+
+// hipFunctionLaunchParams.
+struct HipModuleLaunch {
+  const void *function;
+  HipDim3 grid, block;
+  u32 shared;
+  HipStream stream;
+  void **args;
+};
+
+// The start of hipLaunchConfig_t, and with 32 bits of HIP_LAUNCH_CONFIG.
+template <class SharedSize>
+struct HipLaunchConfig {
+  HipDim3 grid, block;
+  SharedSize shared;
+  HipStream stream;
+};
 
 struct HipExtent {
   uptr width, height, depth;
@@ -51,6 +100,62 @@ struct HipCopy3D {
   HipExtent extent;
   u32 kind;
 };
+
+// hipMemcpy3DPeerParms.
+struct HipPeerCopy3D {
+  struct Side {
+    HipArray array;
+    HipPosition position;
+    HipPitchedPointer memory;
+    int device;
+  } src, dst;
+  HipExtent extent;
+};
+
+// hipMemLocation.
+struct HipLocation {
+  u32 type;
+  int id;
+};
+
+// hipMemcpy3DBatchOp.
+struct HipBatchedCopy3D {
+  struct Side {
+    static constexpr u32 kPointer = 1;
+
+    u32 type;
+    // An array has other members in the place of these.
+    void *ptr;
+    uptr row_length, layer_height;
+    HipLocation hint;
+  } src, dst;
+  HipExtent extent;
+  u32 access_order, flags;
+};
+
+// hipStreamBatchMemOpParams.
+struct HipValueOperation {
+  enum Type : u32 { kWait32 = 1, kWrite32 = 2, kWait64 = 4, kWrite64 = 5 };
+
+  Type type;
+  void *address;
+  u64 rest[4];
+};
+
+// hipBatchMemOpNodeParams.
+struct HipValueOperations {
+  void *context;
+  u32 count;
+  const HipValueOperation *operations;
+  u32 flags;
+};
+
+// hipMemoryType, which HIP 6 renumbered.
+struct HipMemoryTypes {
+  u32 host, device, unified;
+};
+constexpr HipMemoryTypes kHip5MemoryTypes = {0, 1, 3};
+constexpr HipMemoryTypes kHip6MemoryTypes = {1, 2, 11};
 
 // hip_Memcpy2D.
 struct HipDriverCopy2D {
@@ -86,7 +191,7 @@ struct HipSetParams {
   uptr width;  // In elements.
 };
 
-// HIP_MEMSET_NODE_PARAMS.
+// HIP_MEMSET_NODE_PARAMS, which only HIP 6 has.
 struct HipDriverSetParams {
   void *dst;
   uptr pitch;
@@ -105,7 +210,7 @@ struct HipAllocationParams {
 
 // The start of hipKernelNodeParams.
 struct HipKernelParams {
-  u32 block[3];
+  HipDim3 block;
   void **extra;
   const void *host_stub;
 };

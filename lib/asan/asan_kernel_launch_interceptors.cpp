@@ -12,32 +12,6 @@
 
 using namespace __asan;
 
-namespace {
-
-struct Dim3 {
-  u32 x, y, z;
-};
-
-// hipLaunchParams
-struct StubLaunchParams {
-  const void *function;
-  Dim3 grid, block;
-  void **args;
-  uptr shared;
-  HipStream stream;
-};
-
-// hipFunctionLaunchParams
-struct ModuleLaunchParams {
-  const void *function;
-  Dim3 grid, block;
-  u32 shared;
-  HipStream stream;
-  void **args;
-};
-
-}  // namespace
-
 // The interceptor's parameters include `function`.
 #define LAUNCH(name, kind, on_stream, ...)                              \
   HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__);                             \
@@ -45,7 +19,7 @@ struct ModuleLaunchParams {
                          [&] { return REAL_HIP(name)(__VA_ARGS__); })
 
 #define STUB_LAUNCH_INTERCEPTOR(name, SharedSize, on_stream)                \
-  HIP_INTERCEPTOR(name, const void *function, Dim3 grid, Dim3 block,        \
+  HIP_INTERCEPTOR(name, const void *function, HipDim3 grid, HipDim3 block,        \
                   void **args, SharedSize shared, HipStream stream) {       \
     LAUNCH(name, kHostStub, on_stream, function, grid, block, args, shared, \
            stream);                                                         \
@@ -57,17 +31,29 @@ STUB_LAUNCH_INTERCEPTOR(hipLaunchCooperativeKernel, u32, stream)
 STUB_LAUNCH_INTERCEPTOR(hipLaunchCooperativeKernel_spt, u32,
                         PerThreadStream(stream))
 
-HIP_INTERCEPTOR(hipExtLaunchKernel, const void *function, Dim3 grid, Dim3 block,
+HIP_INTERCEPTOR(hipExtLaunchKernel, const void *function, HipDim3 grid, HipDim3 block,
                 void **args, uptr shared, HipStream stream, void *start,
                 void *stop, int options) {
   LAUNCH(hipExtLaunchKernel, kHostStub, stream, function, grid, block, args,
          shared, stream, start, stop, options);
 }
 
+HIP_INTERCEPTOR(hipLaunchKernelExC, const HipLaunchConfig<uptr> *config,
+                const void *function, void **args) {
+  LAUNCH(hipLaunchKernelExC, kHostStub, config ? config->stream : nullptr,
+         config, function, args);
+}
+
+HIP_INTERCEPTOR(hipDrvLaunchKernelEx, const HipLaunchConfig<u32> *config,
+                const void *function, void **args, void **extra) {
+  LAUNCH(hipDrvLaunchKernelEx, kModuleFunction,
+         config ? config->stream : nullptr, config, function, args, extra);
+}
+
 // The old launch interface names the stream in a call of its own.
 static THREADLOCAL HipStream configured_stream;
 
-HIP_INTERCEPTOR(hipConfigureCall, Dim3 grid, Dim3 block, uptr shared,
+HIP_INTERCEPTOR(hipConfigureCall, HipDim3 grid, HipDim3 block, uptr shared,
                 HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipConfigureCall, grid, block, shared, stream);
   configured_stream = stream;
@@ -147,8 +133,8 @@ static HipError LaunchOnEachDevice(const ScopedHipCall &call,
   }
 
 MULTI_DEVICE_INTERCEPTOR(hipExtLaunchMultiKernelMultiDevice, kHostStub,
-                         StubLaunchParams, int)
+                         HipStubLaunch, int)
 MULTI_DEVICE_INTERCEPTOR(hipLaunchCooperativeKernelMultiDevice, kHostStub,
-                         StubLaunchParams, int)
+                         HipStubLaunch, int)
 MULTI_DEVICE_INTERCEPTOR(hipModuleLaunchCooperativeKernelMultiDevice,
-                         kModuleFunction, ModuleLaunchParams, u32)
+                         kModuleFunction, HipModuleLaunch, u32)

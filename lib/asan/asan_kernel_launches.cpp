@@ -17,6 +17,7 @@
 #include "asan/asan_device_rtl.h"
 #include "asan/asan_hip_capture.h"
 #include "asan/asan_kernel_checks.h"
+#include "asan/asan_mapping.h"
 #include "sanitizer_common/sanitizer_allocator_internal.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_dense_map.h"
@@ -58,10 +59,10 @@ static KernelCache *cache;
 
 static THREADLOCAL u64 launch_in_progress;
 
-static RealHipFunction<const char *(const void *function)> hipKernelNameRef = {
-    "hipKernelNameRef", {}};
-static RealHipFunction<const char *(const void *stub, HipStream)>
-    hipKernelNameRefByPtr = {"hipKernelNameRefByPtr", {}};
+static OwnHipFunction<const char *(const void *function)> hipKernelNameRef = {
+    {"hipKernelNameRef", {}}};
+static OwnHipFunction<const char *(const void *stub, HipStream)>
+    hipKernelNameRefByPtr = {{"hipKernelNameRefByPtr", {}}};
 
 static void Release(Kernel *kernel) {
   if (kernel && !--kernel->references)
@@ -73,14 +74,26 @@ static LogEntry *FindEntry(u64 sequence) {
   return entry.launch.sequence == sequence ? &entry : nullptr;
 }
 
+// From HIP 7 on, the calls that take a host stub take a hipFunction_t too. That
+// is an object on the heap, which no stub is.
+static bool IsFunctionHandle(const void *handle) {
+  const uptr addr = reinterpret_cast<uptr>(handle);
+  if (HipMajorVersion() < 7 || !AddrIsInMem(addr))
+    return false;
+  const AsanChunkView chunk = FindHeapChunkByAddress(addr);
+  return chunk.IsValid() && chunk.IsAllocated();
+}
+
 static Kernel *AskHipAbout(Launchable what) {
+  if (IsFunctionHandle(what.handle))
+    what.kind = Launchable::kModuleFunction;
   const char *name = nullptr;
   if (what.kind == Launchable::kModuleFunction) {
     name = hipKernelNameRef(what.handle);
   } else {
     // HIP loads code objects lazily. This does it a moment before the launch.
-    u64 attributes[32];
-    if (real_hip::hipFuncGetAttributes(attributes, what.handle) == kHipSuccess)
+    HipFunctionAttributes attributes;
+    if (real_hip::hipFuncGetAttributes(&attributes, what.handle) == kHipSuccess)
       name = hipKernelNameRefByPtr(what.handle, nullptr);
   }
   if (!name)
@@ -143,7 +156,6 @@ void ForgetKernelHandles() {
   cache->clear();
 }
 
-// HIP is asked before the launch, so the thread's last error is the launch's.
 KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
                                HipStream stream) {
   KernelLaunch launch = {};

@@ -19,7 +19,7 @@ constexpr uptr kKernelLaunchLogSize = 1024;
 
 // What the _spt functions mean by the null stream.
 inline HipStream PerThreadStream(HipStream stream) {
-  return stream ? stream : reinterpret_cast<HipStream>(2);
+  return stream ? stream : reinterpret_cast<HipStream>(kHipPerThreadStream);
 }
 
 // What a launch call names.

@@ -30,6 +30,7 @@ enum class Mode : u8 { kNever, kAuto, kAlways };
 // What is known of one watched block's canaries.
 struct Canaries {
   uptr beg;
+  uptr real_end;
   u64 serial;
   u64 innocent_launch;  // No launch up to this one has changed them.
   bool body_is_filled;
@@ -89,6 +90,13 @@ static void WithCanaries(Use use) {
 static Canaries *Find(uptr beg) {
   Canaries *canaries = table.Floor(beg);
   return canaries && canaries->beg == beg ? canaries : nullptr;
+}
+
+// A pool may have carved another block at the same address since `block` was
+// copied.
+static Canaries *Find(const DeviceBlock &block) {
+  Canaries *canaries = Find(block.beg);
+  return canaries && canaries->real_end == block.RealEnd() ? canaries : nullptr;
 }
 
 static void Erase(Canaries *canaries) {
@@ -194,10 +202,9 @@ bool CanariesAreForced() { return mode == Mode::kAlways; }
 static bool CanHaveCanaries(const DeviceBlock &block) {
   return block.state == DeviceBlock::kLive &&
          !ViewDeviceChunk(block).IsQuarantined() &&
-         block.source.device != kUnknownDevice &&
          !(block.flags & DeviceBlock::kWatched) &&
-         (!(block.flags & DeviceBlock::kAdopted) ||
-          OriginOf(block) == HipOrigin::kManaged);
+         (IsPaddedThroughHip(block) || (block.source.device != kUnknownDevice &&
+          !(block.flags & DeviceBlock::kAdopted)));
 }
 
 static void Plant(uptr beg) {
@@ -218,7 +225,7 @@ static void Plant(uptr beg) {
     planted =
         pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
     if (planted)
-      Insert({beg, last_serial, LastKernelLaunch(), /*body_is_filled=*/false});
+      Insert({beg, block.RealEnd(), last_serial, LastKernelLaunch(), /*body_is_filled=*/false});
   });
   // Only now, so that it runs before the destructors of ROCm's own objects.
   if (planted &&
@@ -251,7 +258,8 @@ void PlantCanariesForUncheckedKernel() {
 
 // Another process may still have a right to an exported block's contents.
 static bool IsFilledWhenFreed(const DeviceBlock &block) {
-  return !(block.flags & (DeviceBlock::kExported | DeviceBlock::kAdopted)) &&
+  return !(block.flags & DeviceBlock::kExported) &&
+         KindOf(block) != DeviceBlockKind::kManaged &&
          block.RealSize() <=
              static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
 }
@@ -303,13 +311,13 @@ void CheckCanariesIfStillHeld(uptr beg) {
 bool RetireCanaries(const DeviceBlock &block) {
   Findings findings;
   WithCanaries([&] {
-    if (Canaries *canaries = Find(block.beg))
+    if (Canaries *canaries = Find(block))
       Verify(block, canaries, CanaryOccasion::kLeavingQuarantine,
              /*finished_launch=*/0, &findings);
   });
   findings.Report();
   const Lock lock(&canary_mutex);
-  if (Canaries *canaries = Find(block.beg))
+  if (Canaries *canaries = Find(block))
     Erase(canaries);
   return !IsVramCopyPending(block.RealBeg(), block.RealEnd());
 }

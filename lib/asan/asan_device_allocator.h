@@ -35,11 +35,27 @@ enum class DeviceBlockKind : u8 {
   kReservation,
   kMemoryHandle,
   kManaged,
+  kCarved,  // A part of the heap of one of HIP's pools.
 };
 
 inline DeviceBlockKind KindOf(const DeviceBlock &block) {
   return static_cast<DeviceBlockKind>(block.tool_kind);
 }
+
+// The request to HIP held the redzones, so HIP takes them for part of the block.
+inline bool IsPaddedThroughHip(const DeviceBlock &block) {
+  return KindOf(block) == DeviceBlockKind::kManaged ||
+         KindOf(block) == DeviceBlockKind::kCarved;
+}
+
+// Whether HIP would wrongly take the range for a part of the block.
+inline bool LeavesPaddedBlock(const DeviceBlock &block, uptr beg, uptr size) {
+  return IsPaddedThroughHip(block) &&
+         (!block.Contains(beg) || size > block.End() - beg);
+}
+
+// Writes the shadow of the block and its redzones. Needs the allocator's lock.
+void PoisonLiveDeviceBlock(const DeviceBlock &block);
 
 ThreadAndStack RecordStack(const StackTrace &stack);
 

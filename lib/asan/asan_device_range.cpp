@@ -33,7 +33,8 @@ bool FindVacatedBlock(uptr addr, DeviceBlock *block) {
   const bool has_history = GetDeviceAllocator().FindFormer(addr, block);
   if (!FindReservation(addr, &reservation))
     return has_history;
-  if (!has_history || KindOf(*block) != DeviceBlockKind::kMapping)
+  if (!has_history || (KindOf(*block) != DeviceBlockKind::kMapping &&
+ KindOf(*block) != DeviceBlockKind::kCarved))
     *block = reservation;
   return true;
 }

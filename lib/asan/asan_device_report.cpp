@@ -36,6 +36,7 @@ static const KindWords &WordsFor(const DeviceBlock &block) {
       {"hsa_amd_vmem_address_reserve", "reserved", "freed"},
       {"hsa_amd_vmem_handle_create", "allocated", "freed"},
       {"hipMallocManaged", "allocated", "freed"},
+      {"hipMallocAsync", "allocated", "freed"},
   };
   static const KindWords kHipWords[] = {
       {},
@@ -244,11 +245,12 @@ void ReportUnshadowedAccess(const DeviceBlock &block,
   ReportDeviceError({tid, bug_type, access.addr, print}, fatal);
 }
 
-// Freed managed memory stays on the books, and out of everyone's reach.
+// Freed managed memory, and what a pool has unmapped, stay on the books and out
+// of everyone's reach.
 static bool FindProtectedBlock(uptr addr, DeviceBlock *block) {
   return GetDeviceAllocator().Find(addr, block) &&
          block->state == DeviceBlock::kQuarantined &&
-         KindOf(*block) == DeviceBlockKind::kManaged;
+         IsPaddedThroughHip(*block);
 }
 
 void ReportIfDeviceMemoryFault(const SignalContext &signal) {

@@ -16,6 +16,7 @@
 #include "asan/asan_gpu_fault.h"
 #include "asan/asan_hip_calls.h"
 #include "asan/asan_hip_leaks.h"
+#include "asan/asan_hip_pool_heap.h"
 #include "asan/asan_hsa_deallocation_callbacks.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_hsa_reservations.h"
@@ -50,6 +51,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   ForgetKernelChecks();
   ForgetCanaries();
   ForgetDeallocationCallbacks();
+  ForgetPoolHeaps();
   ForgetReservations();
 }
 

@@ -27,7 +27,7 @@ bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
          AddrIsInMem(block.RealBeg()) && AddrIsInMem(block.RealEnd() - 1);
 }
 
-void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
+void PoisonLiveDeviceBlock(const DeviceBlock &block) {
   // Clearing a large range remaps its shadow and writes none of it.
   const uptr body_end = RoundDownTo(block.End(), ASAN_SHADOW_GRANULARITY);
   if (block.left_redzone)
@@ -42,6 +42,10 @@ void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
                                     ASAN_SHADOW_GRANULARITY,
                                     kAsanHeapLeftRedzoneMagic);
   }
+}
+
+void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
+  PoisonLiveDeviceBlock(block);
   if (IsAdopted(block))
     return;
   AsanStats &stats = GetCurrentThreadStats();

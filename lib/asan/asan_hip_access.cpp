@@ -11,7 +11,6 @@
 #include "asan/asan_hip_access.h"
 
 #include "asan/asan_hip_graph_memory.h"
-#include "asan/asan_hip_managed.h"
 #include "asan/asan_hip_pools.h"
 #include "asan/asan_hip_report.h"
 
@@ -257,7 +256,7 @@ static bool ReportIfBad(const ScopedHipCall &call, HipAccess access,
   return check.has_reported();
 }
 
-// HIP cannot refuse these itself: it takes the redzones of managed memory for
+// HIP cannot refuse these itself: it takes the redzones of a padded request for
 // part of the block, and a freed block for ordinary host memory.
 static bool MustBeRefused(const DeviceBox &box) {
   DeviceBlock block;
@@ -266,7 +265,7 @@ static bool MustBeRefused(const DeviceBox &box) {
       KindOf(block) == DeviceBlockKind::kMapping)
     return false;
   return block.state == DeviceBlock::kQuarantined ||
-         LeavesManagedBlock(block, box.beg, box.End() - box.beg);
+         LeavesPaddedBlock(block, box.beg, box.End() - box.beg);
 }
 
 bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,

@@ -20,8 +20,8 @@ void ClaimHipBlock(const ScopedHipCall &, const void *ptr, HipOrigin origin) {
     DeviceBlock *block = books.Find(addr);
     if (!block || block->beg != addr || block->state != DeviceBlock::kLive)
       return;
-    // A pool that maps its memory may put several blocks into one mapping.
-    if (origin != HipOrigin::kPool || !(block->flags & DeviceBlock::kAdopted))
+    // A pool's mapping may hold several blocks.
+    if (origin != HipOrigin::kPool || KindOf(*block) != DeviceBlockKind::kMapping)
       block->tool_origin = static_cast<u8>(origin);
   });
   PlantCanaries(ptr);

@@ -93,6 +93,12 @@ namespace real_hip {
 
 int HipMajorVersion();
 
+// Not every version takes hipStreamLegacy here.
+inline int DeviceOfStream(HipStream stream) {
+  return real_hip::hipGetStreamDeviceId(
+      reinterpret_cast<uptr>(stream) == kHipLegacyStream ? nullptr : stream);
+}
+
 // Spans an intercepted HIP call. HIP also calls its own exported functions, and
 // such calls are not the application's. Takes no lock and does not unwind.
 class ScopedHipCall {

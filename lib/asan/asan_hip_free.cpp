@@ -13,6 +13,7 @@
 #include "asan/asan_canary.h"
 #include "asan/asan_hip_graph_memory.h"
 #include "asan/asan_hip_managed.h"
+#include "asan/asan_hip_pool_heap.h"
 #include "asan/asan_hip_pools.h"
 #include "asan/asan_hip_report.h"
 #include "asan/asan_kernel_checks.h"
@@ -68,6 +69,13 @@ HipFree::HipFree(ScopedHipCall &call, void *ptr, const HipStream *stream)
       real_pointer_(ptr) {}
 
 bool HipFree::Begin() {
+  if (!BeginForAnyKind())
+    return false;
+  pool_use_ = EndPoolUse(kind_ == Kind::kUntracked ? addr_ : block_.beg);
+  return true;
+}
+
+bool HipFree::BeginForAnyKind() {
   if (!addr_)
     return true;
   if (!DeviceChecksAreOn()) {
@@ -115,13 +123,15 @@ bool HipFree::BeginForBlock() {
       return false;
     // HIP frees the block that holds the pointer.
     if (!block_.Contains(addr_) || HasBeenFreed(block_))
-      return !IsPaddedManagedBlock(block_);
+      return !IsPaddedThroughHip(block_);
   }
   if (!ClaimHipFree(addr_, context_, &block_))
     return !ReportBadHipFree(call_, block_, addr_) &&
-           block_.state == DeviceBlock::kLive && !IsPaddedManagedBlock(block_);
+           block_.state == DeviceBlock::kLive && !IsPaddedThroughHip(block_);
 
   counted_.Begin(reinterpret_cast<void *>(block_.beg));
+  if (KindOf(block_) == DeviceBlockKind::kCarved)
+    real_pointer_ = PoolPointerOf(block_);
   if (IsPaddedManagedBlock(block_)) {
     kind_ = Kind::kManaged;
     // Until now, kernels may need the redzones. If this fails, so will the
@@ -141,6 +151,7 @@ bool HipFree::BeginForBlock() {
 
 void HipFree::Undo() {
   counted_.Undo();
+  BeginPoolUse(pool_use_);
   switch (kind_) {
     case Kind::kUntracked:
       break;

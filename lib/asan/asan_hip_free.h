@@ -14,6 +14,7 @@
 #include "asan/asan_device_allocator.h"
 #include "asan/asan_hip_leaks.h"
 #include "asan/asan_hip_origin.h"
+#include "asan/asan_hip_pool_usage.h"
 
 namespace __asan {
 
@@ -39,6 +40,7 @@ class HipFree {
  private:
   enum class Kind : u8 { kUntracked, kPlain, kManaged, kQueued, kGraph };
 
+  bool BeginForAnyKind();
   bool BeginForGraphAllocation();
   bool BeginForBlock();
   void Undo();
@@ -51,6 +53,7 @@ class HipFree {
   DeviceBlock block_;
   ThreadAndStack context_;
   CountedHipFree counted_;
+  PoolUse pool_use_ = {};
   BufferedStackTrace stack_;
 };
 

@@ -11,6 +11,8 @@
 
 HIP_FUNCTION(hipGetDevice, (int *device))
 HIP_FUNCTION(hipDeviceGet, (int *device, int ordinal))
+HIP_FUNCTION(hipDeviceGetDefaultMemPool, (HipPool * pool, int device))
+HIP_FUNCTION(hipDeviceGetMemPool, (HipPool * pool, int device))
 HIP_FUNCTION(hipDeviceSynchronize, ())
 HIP_FUNCTION(hipSetDevice, (int device))
 HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))

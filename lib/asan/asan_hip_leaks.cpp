@@ -32,7 +32,7 @@ void NoteHipAllocation(const void *key, uptr size, ThreadAndStack allocation,
     return;
   int device = 0;
   if (stream)
-    device = real_hip::hipGetStreamDeviceId(stream);
+    device = DeviceOfStream(stream);
   else
     real_hip::hipGetDevice(&device);
   Store({reinterpret_cast<uptr>(key), size, allocation.stack_id, device});

@@ -20,12 +20,6 @@ inline bool IsPaddedManagedBlock(const DeviceBlock &block) {
   return KindOf(block) == DeviceBlockKind::kManaged;
 }
 
-// Whether HIP would wrongly take the range for a part of the block.
-inline bool LeavesManagedBlock(const DeviceBlock &block, uptr beg, uptr size) {
-  return IsPaddedManagedBlock(block) &&
-         (!block.Contains(beg) || size > block.End() - beg);
-}
-
 // The real hipMallocManaged, with redzones. `call` must have its stack.
 HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
                          u32 attach_flags);

@@ -14,6 +14,7 @@
 #include "asan/asan_hip_graph_memory.h"
 #include "asan/asan_hip_graphs.h"
 #include "asan/asan_hip_managed.h"
+#include "asan/asan_hip_pool_heap.h"
 #include "asan/asan_hip_pools.h"
 #include "asan/asan_kernel_checks.h"
 
@@ -148,15 +149,30 @@ FREE_INTERCEPTOR(hipFree)
 FREE_INTERCEPTOR(hipHostFree)
 FREE_INTERCEPTOR(hipFreeHost)
 
+// A null `pool` stands for the current one of the stream's device.
+static void CountPoolUse(const void *ptr, uptr size, HipPool pool,
+                         HipStream stream) {
+  const int device = DeviceOfStream(stream);
+  if (!pool)
+    real_hip::hipDeviceGetMemPool(&pool, device);
+  BeginPoolUse({reinterpret_cast<uptr>(ptr), size, pool, device});
+}
+
+// `allocate` takes the size to ask for.
 template <class RealCall>
-static HipError AllocateInStream(ScopedHipCall &call, void *const *ptr,
-                                 uptr size, HipStream stream,
+static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
+                                 HipPool pool, HipStream stream,
                                  RealCall allocate) {
   BufferedStackTrace stack;
   call.UnwindInto(&stack);
   call.set_allocates();
   const StreamCapture capture(stream);
-  const HipError error = allocate();
+  const uptr padded_size = capture.active() ? 0 : PaddedPoolRequest(size);
+  // Where padding fails, HIP gives its own answer to the plain request.
+  const bool is_padded = padded_size && TryHipCall([&] {
+                                          return allocate(padded_size);
+                                        }) == kHipSuccess;
+  const HipError error = is_padded ? kHipSuccess : allocate(size);
   if (error != kHipSuccess || !ptr || !*ptr || !size)
     return error;
   if (const HipGraphNode node = capture.NewNode(error)) {
@@ -165,6 +181,12 @@ static HipError AllocateInStream(ScopedHipCall &call, void *const *ptr,
     return error;
   }
   const ThreadAndStack allocation = RecordStack(stack);
+  if (is_padded)
+    *ptr = PlacePoolBlock(*ptr, size, allocation);
+  else if (padded_size)
+    NoteUnpaddedPoolBlock(*ptr, size);
+  if (padded_size)
+    CountPoolUse(*ptr, size, pool, stream);
   ReusePoolBlock(*ptr, size, allocation);
   ClaimHipBlock(call, *ptr, HipOrigin::kPool);
   NoteHipAllocation(*ptr, size, allocation, stream);
@@ -173,16 +195,16 @@ static HipError AllocateInStream(ScopedHipCall &call, void *const *ptr,
 
 HIP_INTERCEPTOR(hipMallocAsync, void **ptr, uptr size, HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipMallocAsync, ptr, size, stream);
-  return AllocateInStream(call, ptr, size, stream, [&] {
-    return REAL_HIP(hipMallocAsync)(ptr, size, stream);
+  return AllocateInStream(call, ptr, size, nullptr, stream, [&](uptr bytes) {
+    return REAL_HIP(hipMallocAsync)(ptr, bytes, stream);
   });
 }
 
-HIP_INTERCEPTOR(hipMallocFromPoolAsync, void **ptr, uptr size, void *pool,
+HIP_INTERCEPTOR(hipMallocFromPoolAsync, void **ptr, uptr size, HipPool pool,
                 HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipMallocFromPoolAsync, ptr, size, pool, stream);
-  return AllocateInStream(call, ptr, size, stream, [&] {
-    return REAL_HIP(hipMallocFromPoolAsync)(ptr, size, pool, stream);
+  return AllocateInStream(call, ptr, size, pool, stream, [&](uptr bytes) {
+    return REAL_HIP(hipMallocFromPoolAsync)(ptr, bytes, pool, stream);
   });
 }
 

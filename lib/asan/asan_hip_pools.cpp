@@ -117,7 +117,7 @@ static StreamId host_function_stream;
 static StreamId Identify(HipStream stream) {
   if (reinterpret_cast<uptr>(stream) == kHipLegacyStream)
     stream = nullptr;
-  return {stream, real_hip::hipGetStreamDeviceId(stream),
+  return {stream, DeviceOfStream(stream),
           stream == PerThreadStream(nullptr) ? GetCurrentTidOrInvalid() : 0};
 }
 
@@ -256,13 +256,21 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
 }
 
 void FinishCachedFree(uptr beg, ThreadAndStack free) {
+  const bool has_waited = HipMajorVersion() < 7;
   SpinMutexLock lock(&device_tables_mutex);
   GetDeviceAllocator().WithBooks([&](auto &books) {
     DeviceBlock *block = books.Find(beg);
     if (!block || block->beg != beg || block->state != DeviceBlock::kLive ||
         GetDeviceChunkEnd(*block).tid != free.tid)
       return;
-    queued.Erase(queued.Find(beg));
+    // From HIP 7 on the free has not waited, and earlier tenants' work may
+    // still be queued.
+    QueuedFrees *frees = queued.Find(beg);
+    if (frees && !has_waited) {
+      frees->has_tenant = false;
+      return;
+    }
+    queued.Erase(frees);
     PoisonAsFreed(block);
   });
 }

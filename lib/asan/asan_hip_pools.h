@@ -25,15 +25,15 @@ void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation);
 // real free, after which another thread may be the block's tenant.
 void QueuePoolFree(const DeviceBlock &block, HipStream stream);
 
-// Poisons a block that HIP still holds after a free that has waited for the
-// device, unless it has a new tenant.
+// Poisons a block that HIP still holds after a free that is not in stream
+// order, unless it has a new tenant.
 void FinishCachedFree(uptr beg, ThreadAndStack free);
 
 // Gives canaries to the freed blocks that their streams have passed. A stream
 // callback must not wait for such a copy, so waits of the application do.
 void FillCachedPoolBlocks();
 
-// HIP gives the block back to HSA.
+// HIP has given the block back, to HSA or to the pool's heap.
 void ForgetPoolBlock(uptr beg);
 
 // Copies the block at `addr`, as freed, if its free waits in `stream`.

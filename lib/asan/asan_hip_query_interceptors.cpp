@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Interceptors of the HIP calls that tell or test a block's extent. HIP knows a
-// managed block with its redzones, and a reused pool block by its first size.
+// padded block with its redzones, and a reused pool block by its first size.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +17,7 @@ using namespace __asan;
 static bool FindResizedBlock(const void *ptr, DeviceBlock *block) {
   return GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), block) &&
          block->state == DeviceBlock::kLive &&
-         (IsPaddedManagedBlock(*block) || block->slack);
+         (IsPaddedThroughHip(*block) || block->slack);
 }
 
 static HipError FixExtent(HipError error, const void *ptr, void **base,
@@ -74,15 +74,15 @@ HIP_INTERCEPTOR(hipDrvPointerGetAttributes, u32 count, const u32 *attributes,
   return error;
 }
 
-static bool LeavesManagedBlock(const void *ptr, uptr size) {
+static bool LeavesPaddedBlock(const void *ptr, uptr size) {
   DeviceBlock block;
   return FindResizedBlock(ptr, &block) &&
-         LeavesManagedBlock(block, reinterpret_cast<uptr>(ptr), size);
+         LeavesPaddedBlock(block, reinterpret_cast<uptr>(ptr), size);
 }
 
 #define ON_MANAGED_RANGE(name, ...)                    \
   HIP_INTERCEPTOR_ENTER(name, ptr, size, __VA_ARGS__); \
-  return LeavesManagedBlock(ptr, size) ? RefuseHipCall() \
+  return LeavesPaddedBlock(ptr, size) ? RefuseHipCall() \
                                        : REAL_HIP(name)(ptr, size, __VA_ARGS__)
 
 HIP_INTERCEPTOR(hipMemPrefetchAsync, const void *ptr, uptr size, int device,

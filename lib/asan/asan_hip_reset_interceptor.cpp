@@ -11,6 +11,7 @@
 
 #include "asan/asan_hip_free.h"
 #include "asan/asan_hip_managed.h"
+#include "asan/asan_hip_pool_usage.h"
 #include "asan/asan_hip_pools.h"
 #include "asan/asan_kernel_checks.h"
 
@@ -33,7 +34,8 @@ static void ListUnfreedBlocks(Blocks *blocks, Predicate is_wanted) {
 static void FreeAbandonedBlocks(ThreadAndStack reset) {
   Blocks blocks;
   ListUnfreedBlocks(&blocks, [](const DeviceBlock &block) {
-    return !(block.flags & DeviceBlock::kAdopted);
+    return !(block.flags & DeviceBlock::kAdopted) ||
+ KindOf(block) == DeviceBlockKind::kCarved;
   });
   for (const DeviceBlock &block : blocks) {
     DeviceBlock claimed;
@@ -68,5 +70,6 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
     return error;
   FreeAbandonedBlocks(reset);
   NoteHipDeviceReset(device);
+  ForgetPoolUsageOfDevice(device);
   return error;
 }

@@ -16,6 +16,7 @@
 #include "asan/asan_device_report.h"
 #include "asan/asan_device_rtl.h"
 #include "asan/asan_hip_graph_memory.h"
+#include "asan/asan_hip_pool_heap.h"
 #include "asan/asan_hsa_interceptors.h"
 #include "asan/asan_hsa_reservations.h"
 #include "sanitizer_common/sanitizer_posix.h"
@@ -79,6 +80,14 @@ static RecordTable memory_handles;  // Each as one byte at the handle's value.
 bool FindReservation(uptr addr, DeviceBlock *reservation) {
   return reservations.Find(addr, reservation) &&
          !(reservation->source.flags & kHsaReservationIsPlainMemory);
+}
+
+void MakeReservationPlainMemory(uptr beg) {
+  DeviceBlock reservation;
+  if (!reservations.Find(beg, &reservation))
+    return;
+  reservation.source.flags |= kHsaReservationIsPlainMemory;
+  reservations.Put(reservation);
 }
 
 void ForgetReservations() {
@@ -188,6 +197,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_address_free, void *ptr, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_address_free);
   GET_STACK_TRACE_DEVICE;
   ForgetEndedMappings(reinterpret_cast<uptr>(ptr));
+  ForgetPoolHeap(reinterpret_cast<uptr>(ptr));
   ForgetGraphAllocation(reinterpret_cast<uptr>(ptr));
   return EndRecord(reservations, DeviceBlockKind::kReservation,
                    reinterpret_cast<uptr>(ptr), &stack,
@@ -223,7 +233,8 @@ HSA_INTERCEPTOR(hsa_amd_vmem_map, void *ptr, uptr size, uptr offset,
   GET_STACK_TRACE_DEVICE;
   const HsaStatus status =
       real::hsa_amd_vmem_map(ptr, size, offset, handle, flags);
-  if (status == kHsaSuccess && DeviceChecksAreOn())
+  if (status == kHsaSuccess && DeviceChecksAreOn() &&
+      !IsInPoolHeap(reinterpret_cast<uptr>(ptr)))
     GetDeviceAllocator().Adopt(FitToGraphAllocation(DescribeMapping(
         DeviceBlockKind::kMapping, reinterpret_cast<uptr>(ptr), size, stack)));
   return status;
@@ -232,6 +243,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_map, void *ptr, uptr size, uptr offset,
 HSA_INTERCEPTOR(hsa_amd_vmem_unmap, void *ptr, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_unmap);
   GET_STACK_TRACE_DEVICE;
+  EndBlocksInPoolHeap(reinterpret_cast<uptr>(ptr), size, stack);
   const HsaStatus status = real::hsa_amd_vmem_unmap(ptr, size);
   if (status != kHsaSuccess)
     return status;

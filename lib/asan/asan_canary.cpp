@@ -203,8 +203,9 @@ static bool CanHaveCanaries(const DeviceBlock &block) {
   return block.state == DeviceBlock::kLive &&
          !ViewDeviceChunk(block).IsQuarantined() &&
          !(block.flags & DeviceBlock::kWatched) &&
-         (IsPaddedThroughHip(block) || (block.source.device != kUnknownDevice &&
-          !(block.flags & DeviceBlock::kAdopted)));
+         (IsPaddedThroughHip(block) ||
+          (block.source.device != kUnknownDevice &&
+           !(block.flags & DeviceBlock::kAdopted)));
 }
 
 static void Plant(uptr beg) {
@@ -225,7 +226,8 @@ static void Plant(uptr beg) {
     planted =
         pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
     if (planted)
-      Insert({beg, block.RealEnd(), last_serial, LastKernelLaunch(), /*body_is_filled=*/false});
+      Insert({beg, block.RealEnd(), last_serial, LastKernelLaunch(),
+              /*body_is_filled=*/false});
   });
   // Only now, so that it runs before the destructors of ROCm's own objects.
   if (planted &&

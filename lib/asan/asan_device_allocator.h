@@ -42,7 +42,8 @@ inline DeviceBlockKind KindOf(const DeviceBlock &block) {
   return static_cast<DeviceBlockKind>(block.tool_kind);
 }
 
-// The request to HIP held the redzones, so HIP takes them for part of the block.
+// The request to HIP held the redzones, so HIP takes them for part of the
+// block.
 inline bool IsPaddedThroughHip(const DeviceBlock &block) {
   return KindOf(block) == DeviceBlockKind::kManaged ||
          KindOf(block) == DeviceBlockKind::kCarved;

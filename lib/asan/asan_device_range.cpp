@@ -34,7 +34,7 @@ bool FindVacatedBlock(uptr addr, DeviceBlock *block) {
   if (!FindReservation(addr, &reservation))
     return has_history;
   if (!has_history || (KindOf(*block) != DeviceBlockKind::kMapping &&
- KindOf(*block) != DeviceBlockKind::kCarved))
+                       KindOf(*block) != DeviceBlockKind::kCarved))
     *block = reservation;
   return true;
 }

@@ -207,7 +207,9 @@ static void FailIfGpuFaulted() {
       !common_flags()->exitcode)
     return;
   // The report may still be under way.
-  { const ScopedErrorReportLock report_lock; }
+  {
+    const ScopedErrorReportLock report_lock;
+  }
   Die();
 }
 

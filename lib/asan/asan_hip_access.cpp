@@ -60,7 +60,7 @@ HipAccess Copying(const HipPeerCopy3D *params) { return CopyingBoxes(params); }
 template <class Side>
 static uptr LinearMemoryOf(const Side &side) {
   const auto [host, device, unified] =
-      HipMajorVersion() < 6 ? kHip5MemoryTypes : kHip6MemoryTypes;
+      HipIsAtLeast(6) ? kHip6MemoryTypes : kHip5MemoryTypes;
   if (side.memory_type == device || side.memory_type == unified)
     return side.device;
   return side.memory_type == host ? side.host : 0;
@@ -88,7 +88,7 @@ static HipAccess Copying(const HipDriverCopy3D<Number> &params) {
 HipAccess CopyingByDriver3D(const void *params) {
   if (!params)
     return {};
-  if (HipMajorVersion() < 6)
+  if (!HipIsAtLeast(6))
     return Copying(*static_cast<const HipDriverCopy3D<u32> *>(params));
   return Copying(*static_cast<const HipDriverCopy3D<uptr> *>(params));
 }
@@ -134,7 +134,7 @@ static HipAccess SettingRows(const Params *params) {
 HipAccess Setting(const HipSetParams *params) { return SettingRows(params); }
 
 HipAccess SettingByDriver(const void *params) {
-  if (HipMajorVersion() < 7)
+  if (!HipIsAtLeast(7))
     return SettingRows(static_cast<const HipDriverSetParams *>(params));
   return SettingRows(static_cast<const HipSetParams *>(params));
 }
@@ -151,7 +151,9 @@ HipAccesses CopyBatch(void *const *dsts, void *const *srcs, const uptr *sizes,
                    ElementOf<void *>(batch.arrays[1], index),
                    ElementOf<uptr>(batch.arrays[2], index));
   };
-  return {dsts && srcs && sizes ? count : 0, describe, {dsts, srcs, sizes},
+  return {dsts && srcs && sizes ? count : 0,
+          describe,
+          {dsts, srcs, sizes},
           failed_index};
 }
 
@@ -198,7 +200,9 @@ HipAccesses ValueBatch(const HipValueOperation *operations, uptr count) {
   const auto describe = [](const HipAccesses &batch, uptr index) {
     return Operating(ElementOf<HipValueOperation>(batch.arrays[0], index));
   };
-  return {operations && count <= kMaxCount ? count : 0, describe, {operations},
+  return {operations && count <= kMaxCount ? count : 0,
+          describe,
+          {operations},
           nullptr};
 }
 

@@ -21,7 +21,8 @@ void ClaimHipBlock(const ScopedHipCall &, const void *ptr, HipOrigin origin) {
     if (!block || block->beg != addr || block->state != DeviceBlock::kLive)
       return;
     // A pool's mapping may hold several blocks.
-    if (origin != HipOrigin::kPool || KindOf(*block) != DeviceBlockKind::kMapping)
+    if (origin != HipOrigin::kPool ||
+        KindOf(*block) != DeviceBlockKind::kMapping)
       block->tool_origin = static_cast<u8>(origin);
   });
   PlantCanaries(ptr);

@@ -20,14 +20,14 @@ static THREADLOCAL ScopedHipCall *current_call;
 
 LazyLibrary &HipLibrary() { return library; }
 
-int HipMajorVersion() {
+bool HipIsAtLeast(u32 major, u32 minor) {
   static atomic_uint32_t cache;
-  if (const u32 major = atomic_load_relaxed(&cache))
-    return major;
-  int version = 0;
-  real_hip::hipRuntimeGetVersion(&version);
-  atomic_store_relaxed(&cache, version / 10000000);
-  return version / 10000000;
+  int version = atomic_load_relaxed(&cache);
+  if (UNLIKELY(!version)) {
+    real_hip::hipRuntimeGetVersion(&version);
+    atomic_store_relaxed(&cache, version);
+  }
+  return static_cast<u32>(version) >= major * 10000000 + minor * 100000;
 }
 
 ScopedHipCall::ScopedHipCall(const char *function, uptr pc, uptr bp,

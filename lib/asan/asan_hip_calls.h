@@ -91,7 +91,7 @@ namespace real_hip {
 #undef HIP_FUNCTION
 }  // namespace real_hip
 
-int HipMajorVersion();
+bool HipIsAtLeast(u32 major, u32 minor = 0);
 
 // Not every version takes hipStreamLegacy here.
 inline int DeviceOfStream(HipStream stream) {

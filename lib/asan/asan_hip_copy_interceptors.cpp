@@ -45,10 +45,10 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
 
 #define EXPAND(...) __VA_ARGS__
 
-#define DEFINE(name, parameters, arguments, accesses, stream)          \
+#define DEFINE(name, parameters, arguments, accesses, stream)        \
   HIP_INTERCEPTOR(name, EXPAND parameters) {                         \
     HIP_INTERCEPTOR_ENTER(name, EXPAND arguments);                   \
-    return Access(call, accesses, stream,                              \
+    return Access(call, accesses, stream,                            \
                   [&] { return REAL_HIP(name)(EXPAND arguments); }); \
   }
 
@@ -61,8 +61,9 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
 #define BOTH(name, ...) SYNC(name, __VA_ARGS__) ASYNC(name##Async, __VA_ARGS__)
 
 // The names that -fgpu-default-stream=per-thread puts in their place.
-#define SYNC_SPT(name, parameters, arguments, access) \
-  DEFINE(name##_spt, parameters, arguments, Only(access), PerThreadStream(nullptr))
+#define SYNC_SPT(name, parameters, arguments, access)     \
+  DEFINE(name##_spt, parameters, arguments, Only(access), \
+         PerThreadStream(nullptr))
 #define ASYNC_SPT(name, parameters, arguments, access)      \
   DEFINE(name##_spt, (EXPAND parameters, HipStream stream), \
          (EXPAND arguments, stream), Only(access), PerThreadStream(stream))

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The calls that look a function up by its name. HIP finds it in its own library,
-// which would pass the interceptors by.
+// The calls that look a function up by its name. HIP finds it in its own
+// library, which would pass the interceptors by.
 //
 //===----------------------------------------------------------------------===//
 

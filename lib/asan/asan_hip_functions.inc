@@ -17,7 +17,8 @@ HIP_FUNCTION(hipDeviceSynchronize, ())
 HIP_FUNCTION(hipSetDevice, (int device))
 HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))
 HIP_FUNCTION(hipGetDeviceCount, (int *count))
-HIP_FUNCTION(hipFuncGetAttributes, (HipFunctionAttributes * attributes, const void *stub))
+HIP_FUNCTION(hipFuncGetAttributes,
+             (HipFunctionAttributes * attributes, const void *stub))
 HIP_FUNCTION(hipStreamAddCallback,
              (HipStream stream, void (*callback)(HipStream, HipError, void *),
               void *data, u32 flags))
@@ -25,6 +26,7 @@ HIP_FUNCTION(hipStreamGetCaptureInfo_v2,
              (HipStream stream, u32 *capture_status, u64 *id, HipGraph *graph,
               const HipGraphNode **last_nodes, uptr *count))
 HIP_FUNCTION(hipRuntimeGetVersion, (int *version))
+HIP_FUNCTION(hipMalloc, (void **ptr, uptr size))
 HIP_FUNCTION(hipMallocManaged, (void **ptr, uptr size, u32 flags))
 HIP_FUNCTION(hipFree, (void *ptr))
 HIP_FUNCTION(hipMemGetAddressRange, (void **base, uptr *size, void *ptr))

@@ -38,21 +38,21 @@ static HipError SetAccess(ScopedHipCall &call, HipGraphExec exec,
   HipGraphNode *node, HipGraph graph, const HipGraphNode *after, uptr count
 #define NEW_NODE node, graph, after, count
 
-#define DEFINE(name, exec, node, accesses, parameters, ...)          \
+#define DEFINE(name, exec, node, accesses, parameters, ...)        \
   HIP_INTERCEPTOR(name, EXPAND parameters) {                       \
     HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__);                      \
-    return SetAccess(call, exec, node, accesses,                     \
+    return SetAccess(call, exec, node, accesses,                   \
                      [&] { return REAL_HIP(name)(__VA_ARGS__); }); \
   }
 
 #define ADD(name, parameters, arguments, accesses) \
   DEFINE(name, nullptr, node, accesses,            \
          (NEW_NODE_PARAMETERS, EXPAND parameters), NEW_NODE, EXPAND arguments)
-#define CHANGE(name, parameters, arguments, accesses)                            \
-  DEFINE(name, nullptr, &node, accesses, (HipGraphNode node, EXPAND parameters), \
-         node, EXPAND arguments)
-#define CHANGE_IN_EXEC(name, parameters, arguments, accesses)               \
-  DEFINE(name, exec, &node, accesses,                                       \
+#define CHANGE(name, parameters, arguments, accesses) \
+  DEFINE(name, nullptr, &node, accesses,              \
+         (HipGraphNode node, EXPAND parameters), node, EXPAND arguments)
+#define CHANGE_IN_EXEC(name, parameters, arguments, accesses)             \
+  DEFINE(name, exec, &node, accesses,                                     \
          (HipGraphExec exec, HipGraphNode node, EXPAND parameters), exec, \
          node, EXPAND arguments)
 #define ALL_THREE(kind, form, ...)                         \
@@ -170,7 +170,8 @@ static HipError SetAnyNode(ScopedHipCall &call, HipGraphExec exec,
   if (!params)
     return real();
   if (params->type == HipNodeParams::kCopy)
-    return SetAccess(call, exec, node, Only(Copying(&params->copy.params)), real);
+    return SetAccess(call, exec, node, Only(Copying(&params->copy.params)),
+                     real);
   if (params->type == HipNodeParams::kSet)
     return SetAccess(call, exec, node, Only(Setting(&params->set)), real);
   if (params->type == HipNodeParams::kKernel)
@@ -241,8 +242,14 @@ HIP_INTERCEPTOR(hipGraphExecDestroy, HipGraphExec exec) {
   return REAL_HIP(hipGraphExecDestroy)(exec);
 }
 
-#define INSTANTIATE(name, ...) \
-  ON_SUCCESS(RecordGraphExec(*exec, graph), name, exec, graph, __VA_ARGS__)
+#define INSTANTIATE(name, ...)                                     \
+  HIP_INTERCEPTOR_ENTER(name, exec, graph, __VA_ARGS__);           \
+  if (!CheckGraphInstantiation(call, graph))                       \
+    return RefuseHipCall();                                        \
+  const HipError error = REAL_HIP(name)(exec, graph, __VA_ARGS__); \
+  if (error == kHipSuccess)                                        \
+    RecordGraphExec(*exec, graph);                                 \
+  return error
 
 HIP_INTERCEPTOR(hipGraphInstantiate, HipGraphExec *exec, HipGraph graph,
                 HipGraphNode *bad_node, char *log, uptr log_size) {

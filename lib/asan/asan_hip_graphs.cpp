@@ -10,6 +10,7 @@
 
 #include "asan/asan_hip_graphs.h"
 
+#include "asan/asan_hip_free.h"
 #include "asan/asan_hip_graph_memory.h"
 #include "asan/asan_hip_report.h"
 #include "asan/asan_hip_table.h"
@@ -160,9 +161,8 @@ void ForgetGraphNode(HipGraphNode node) {
 }
 
 void ForgetGraph(HipGraph graph) {
-  ForEachNode(graph, [](HipGraphNode node, const Steps &) {
-    ForgetGraphNode(node);
-  });
+  ForEachNode(graph,
+              [](HipGraphNode node, const Steps &) { ForgetGraphNode(node); });
 }
 
 static void Flatten(HipGraph graph, HipGraphNode outer, ExecSteps *steps) {
@@ -173,6 +173,35 @@ static void Flatten(HipGraph graph, HipGraphNode outer, ExecSteps *steps) {
       for (uptr i = 0; i < own.Size(); i++)
         steps->push_back({outer ? outer : node, /*enabled=*/true, own[i]});
   });
+}
+
+static bool IsUnknownToHipSinceItsFree(const DeviceBox &box) {
+  DeviceBlock block;
+  return (GetDeviceAllocator().Find(box.beg, &block) ||
+          GetDeviceAllocator().FindFormer(box.beg, &block)) &&
+         IsApplicationHipBlock(block) &&
+         KindOf(block) != DeviceBlockKind::kMapping &&
+         ViewDeviceChunk(block).IsQuarantined() && !IsKnownToHip(box.beg);
+}
+
+// From 6.4 on HIP prepares the copies here, and crashes on a freed block.
+bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph) {
+  if (!HipIsAtLeast(6, 4))
+    return true;
+  ExecSteps steps;
+  Flatten(graph, nullptr, &steps);
+  for (const ExecStep &next : steps) {
+    const HipAccess &access = next.step.access;
+    if (!access.dst.beg || !access.src.beg)
+      continue;
+    const ScopedGraphNodeOrigin origin(next.step.origin);
+    if ((IsUnknownToHipSinceItsFree(access.src) &&
+         !CheckHipAccess(call, Reading(access.src))) ||
+        (IsUnknownToHipSinceItsFree(access.dst) &&
+         !CheckHipAccess(call, Writing(access.dst))))
+      return false;
+  }
+  return true;
 }
 
 void ForgetGraphExec(HipGraphExec exec) {

@@ -42,6 +42,8 @@ void ForgetGraphNode(HipGraphNode node);
 void ForgetGraph(HipGraph graph);
 void ForgetGraphExec(HipGraphExec exec);
 
+// Returns false if the instantiation of `graph` must be refused.
+bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph);
 void RecordGraphExec(HipGraphExec exec, HipGraph graph);
 void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
                       HipGraphNode node, const HipAccesses &accesses);

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// HIP has no call that sets the last error. Before HIP 7 any call overwrites it,
-// and since then any call that fails. So we save and restore the variable itself.
-// It is the word of HIP's thread-local storage that follows the results of two
-// calls that are made to fail in different ways.
+// HIP has no call that sets the last error. Before HIP 7 any call overwrites
+// it, and since then any call that fails. So we save and restore the variable
+// itself. It is the word of HIP's thread-local storage that follows the results
+// of two calls that are made to fail in different ways.
 //
 //===----------------------------------------------------------------------===//
 

@@ -63,7 +63,11 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
 // hipDeviceSynchronize would break captures that allow a free.
 HipError AwaitDeviceAsFreeDoes() {
   void *spare = nullptr;
-  const HipError error = real_hip::hipMallocManaged(&spare, 1, kHipMemAttachGlobal);
+  // Managed memory leaves nothing in the quarantine, but HIP 7 refuses it in
+  // those captures too.
+  const HipError error = HipIsAtLeast(7) ? real_hip::hipMalloc(&spare, 1)
+                                         : real_hip::hipMallocManaged(
+                                               &spare, 1, kHipMemAttachGlobal);
   return error == kHipSuccess ? real_hip::hipFree(spare) : error;
 }
 
@@ -83,18 +87,28 @@ void RestoreManagedBlock(DeviceBlock block) {
 }
 
 // AsanDeviceObserver::OnGone unmaps the addresses at the quarantine's end.
-void QuarantineManagedBlock(const DeviceBlock &block) {
+static bool TakeAddressesOf(const DeviceBlock &block) {
   if (block.RealSize() > static_cast<uptr>(flags()->device_quarantine_size_mb)
                              << 20)
-    return;
+    return false;
   const uptr mapped = internal_mmap(
       reinterpret_cast<void *>(block.RealBeg()), block.RealSize(), PROT_NONE,
       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
   if (internal_iserror(mapped))
-    return;
+    return false;
   // Kernels before 4.17 take the address as a hint.
   if (mapped != block.RealBeg()) {
     internal_munmap(reinterpret_cast<void *>(mapped), block.RealSize());
+    return false;
+  }
+  return true;
+}
+
+void QuarantineManagedBlock(const DeviceBlock &block) {
+  if (!TakeAddressesOf(block)) {
+    // HIP 7 has just freed a reservation there, whose record would hide this.
+    GetDeviceAllocator().WithBooks(
+        [&](auto &books) { books.history().Add(block); });
     return;
   }
   GetDeviceAllocator().WithBooks([&](auto &books) {

@@ -47,7 +47,7 @@ uptr PaddedPoolRequest(uptr size) {
   const uptr page = GetPageSizeCached();
   const uptr padded =
       LeftRedzone() + RoundUpTo(size, page) + RightRedzone() + page;
-  return size && padded > size && HipMajorVersion() >= 7 ? padded : 0;
+  return size && padded > size && HipIsAtLeast(7) ? padded : 0;
 }
 
 static Range HeapAt(uptr addr) {
@@ -78,7 +78,8 @@ static Range NoteCarvedRange(uptr addr) {
 }
 
 // Retires the canaries of each block that overlaps `range`, and then runs `end`
-// on a copy of it. Meanwhile another thread may replace a block that also reaches into its own range.
+// on a copy of it. Meanwhile another thread may replace a block that also
+// reaches into its own range.
 template <class End>
 static void EndBlocks(Range range, End end) {
   for (uptr limit = range.end;;) {
@@ -189,7 +190,7 @@ void NoteUnpaddedPoolBlock(void *ptr, uptr size) {
   if (!range.key)
     return;
   // Addresses of this heap may now be in use without a record.
-  MakeReservationPlainMemory(HeapAt(range.key).key);
+  ForgetReservation(HeapAt(range.key).key);
   RemoveBlocks(range);
   ForgetUnpaddedBlocks(range);
   {
@@ -234,6 +235,8 @@ void ForgetPoolHeap(uptr beg) {
   const Range heap = HeapAt(beg);
   if (!beg || heap.key != beg)
     return;
+  // In the history, the reservation would hide the blocks.
+  ForgetReservation(beg);
   RemoveBlocks(heap);
   ForgetUnpaddedBlocks(heap);
   SpinMutexLock lock(&device_tables_mutex);

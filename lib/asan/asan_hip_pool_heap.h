@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// From HIP 7 on, a pool carves its blocks from a heap: a reservation that it maps
-// in large pieces. HSA sees no block, so the request is padded, and the
+// From HIP 7 on, a pool carves its blocks from a heap: a reservation that it
+// maps in large pieces. HSA sees no block, so the request is padded, and the
 // application gets a pointer past the left redzone. The records of such blocks
 // take the place of the heap's mappings.
 //

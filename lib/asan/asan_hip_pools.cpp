@@ -256,15 +256,15 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
 }
 
 void FinishCachedFree(uptr beg, ThreadAndStack free) {
-  const bool has_waited = HipMajorVersion() < 7;
+  const bool has_waited = !HipIsAtLeast(7);
   SpinMutexLock lock(&device_tables_mutex);
   GetDeviceAllocator().WithBooks([&](auto &books) {
     DeviceBlock *block = books.Find(beg);
     if (!block || block->beg != beg || block->state != DeviceBlock::kLive ||
         GetDeviceChunkEnd(*block).tid != free.tid)
       return;
-    // From HIP 7 on the free has not waited, and earlier tenants' work may
-    // still be queued.
+    // From HIP 7 on the free does not wait for the device, so earlier tenants'
+    // work may still be queued.
     QueuedFrees *frees = queued.Find(beg);
     if (frees && !has_waited) {
       frees->has_tenant = false;

@@ -80,10 +80,10 @@ static bool LeavesPaddedBlock(const void *ptr, uptr size) {
          LeavesPaddedBlock(block, reinterpret_cast<uptr>(ptr), size);
 }
 
-#define ON_MANAGED_RANGE(name, ...)                    \
-  HIP_INTERCEPTOR_ENTER(name, ptr, size, __VA_ARGS__); \
+#define ON_MANAGED_RANGE(name, ...)                     \
+  HIP_INTERCEPTOR_ENTER(name, ptr, size, __VA_ARGS__);  \
   return LeavesPaddedBlock(ptr, size) ? RefuseHipCall() \
-                                       : REAL_HIP(name)(ptr, size, __VA_ARGS__)
+                                      : REAL_HIP(name)(ptr, size, __VA_ARGS__)
 
 HIP_INTERCEPTOR(hipMemPrefetchAsync, const void *ptr, uptr size, int device,
                 HipStream stream) {

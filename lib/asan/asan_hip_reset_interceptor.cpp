@@ -35,7 +35,7 @@ static void FreeAbandonedBlocks(ThreadAndStack reset) {
   Blocks blocks;
   ListUnfreedBlocks(&blocks, [](const DeviceBlock &block) {
     return !(block.flags & DeviceBlock::kAdopted) ||
- KindOf(block) == DeviceBlockKind::kCarved;
+           KindOf(block) == DeviceBlockKind::kCarved;
   });
   for (const DeviceBlock &block : blocks) {
     DeviceBlock claimed;

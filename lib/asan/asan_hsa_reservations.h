@@ -19,8 +19,8 @@ namespace __asan {
 // Leaves out the reservations that are usable without a mapping.
 bool FindReservation(uptr addr, DeviceBlock *reservation);
 
-// From now on FindReservation() leaves out the one that starts at `beg`.
-void MakeReservationPlainMemory(uptr beg);
+// Drops its record, without a trace in the history.
+void ForgetReservation(uptr beg);
 
 // At the end of a lifetime; forgets memory handles too.
 void ForgetReservations();

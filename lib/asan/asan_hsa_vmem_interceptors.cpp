@@ -82,12 +82,9 @@ bool FindReservation(uptr addr, DeviceBlock *reservation) {
          !(reservation->source.flags & kHsaReservationIsPlainMemory);
 }
 
-void MakeReservationPlainMemory(uptr beg) {
+void ForgetReservation(uptr beg) {
   DeviceBlock reservation;
-  if (!reservations.Find(beg, &reservation))
-    return;
-  reservation.source.flags |= kHsaReservationIsPlainMemory;
-  reservations.Put(reservation);
+  reservations.Take(beg, &reservation);
 }
 
 void ForgetReservations() {

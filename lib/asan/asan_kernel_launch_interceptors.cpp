@@ -19,7 +19,7 @@ using namespace __asan;
                          [&] { return REAL_HIP(name)(__VA_ARGS__); })
 
 #define STUB_LAUNCH_INTERCEPTOR(name, SharedSize, on_stream)                \
-  HIP_INTERCEPTOR(name, const void *function, HipDim3 grid, HipDim3 block,        \
+  HIP_INTERCEPTOR(name, const void *function, HipDim3 grid, HipDim3 block,  \
                   void **args, SharedSize shared, HipStream stream) {       \
     LAUNCH(name, kHostStub, on_stream, function, grid, block, args, shared, \
            stream);                                                         \
@@ -31,9 +31,9 @@ STUB_LAUNCH_INTERCEPTOR(hipLaunchCooperativeKernel, u32, stream)
 STUB_LAUNCH_INTERCEPTOR(hipLaunchCooperativeKernel_spt, u32,
                         PerThreadStream(stream))
 
-HIP_INTERCEPTOR(hipExtLaunchKernel, const void *function, HipDim3 grid, HipDim3 block,
-                void **args, uptr shared, HipStream stream, void *start,
-                void *stop, int options) {
+HIP_INTERCEPTOR(hipExtLaunchKernel, const void *function, HipDim3 grid,
+                HipDim3 block, void **args, uptr shared, HipStream stream,
+                void *start, void *stop, int options) {
   LAUNCH(hipExtLaunchKernel, kHostStub, stream, function, grid, block, args,
          shared, stream, start, stop, options);
 }

@@ -78,7 +78,7 @@ static LogEntry *FindEntry(u64 sequence) {
 // is an object on the heap, which no stub is.
 static bool IsFunctionHandle(const void *handle) {
   const uptr addr = reinterpret_cast<uptr>(handle);
-  if (HipMajorVersion() < 7 || !AddrIsInMem(addr))
+  if (!HipIsAtLeast(7) || !AddrIsInMem(addr))
     return false;
   const AsanChunkView chunk = FindHeapChunkByAddress(addr);
   return chunk.IsValid() && chunk.IsAllocated();

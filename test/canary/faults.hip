@@ -98,6 +98,17 @@ static void far() { storeAndWait(deviceInts(1), -256 * long{MiB}); }
 // CHECK: SUMMARY: AddressSanitizer:
 // CHECK-NEXT: Memory access fault by GPU node-
 
+// Where no core file can be written, HIP 7 lets the program go on.
+// RUN: %if rocm-7 %{ ulimit -c 0 && not %run(xnack=0) %t survived 2>&1 | FileCheck %s --check-prefix=SURVIVED %}
+// RUN: %if rocm-7 %{ %env_asan_opts=exitcode=0 %run(xnack=0) %t survived 2>&1 | FileCheck %s --check-prefix=SURVIVED %}
+// SURVIVED: SUMMARY: AddressSanitizer: gpu-memory-fault
+// SURVIVED: done: survived
+static void survived() {
+  deviceInts(1);
+  store<<<1, 1>>>(nullptr, 0);
+  EXPECT_EQ(hipDeviceSynchronize(), hipErrorIllegalAddress);
+}
+
 // The program's own handler has the last word. The GPU then runs nothing more,
 // and the canaries do not wait for it at exit.
 // RUN: %run(xnack=0) %t handled 2>&1 | FileCheck %s --check-prefix=HANDLED --implicit-check-not="has waited"
@@ -129,5 +140,6 @@ int main(int, char **argv) {
                              {"null", null},
                              {"shadow", shadow},
                              {"far", far},
+                             {"survived", survived},
                              {"handled", handled}});
 }

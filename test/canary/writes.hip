@@ -150,6 +150,8 @@ static void pool() {
   void *data = nullptr;
   hipStream_t stream = nullptr;
   EXPECT_OK(hipStreamCreate(&stream));
+  // This block keeps HIP 7 from unmapping the pool's heap.
+  EXPECT_OK(hipMallocAsync(&data, 1, stream));
   EXPECT_OK(hipMallocAsync(&data, 7 * sizeof(int), stream));
   store<<<1, 1, 0, stream>>>(static_cast<int *>(data), 7);
   EXPECT_OK(hipFreeAsync(data, stream));

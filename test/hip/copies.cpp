@@ -60,7 +60,54 @@ static hip_Memcpy2D driverCopy2D(char *block, size_t end) {
   return params;
 }
 
+#if HIP_VERSION_MAJOR >= 7
+static hipMemcpy3DPeerParms peerCopy3D(char *block, size_t end) {
+  const hipMemcpy3DParms copy = copy3D(block, other, end);
+  return {nullptr, {},          copy.srcPtr, 0,          nullptr,
+          {},      copy.dstPtr, 0,           copy.extent};
+}
+
+// In each batch, the operation on `block` comes after a good one.
+static hipError_t copyBatch(char *block, size_t end) {
+  void *dsts[] = {other, host}, *srcs[] = {other + 8, block};
+  size_t sizes[] = {8, end}, failed = 0;
+  const hipError_t error = hipMemcpyBatchAsync(dsts, srcs, sizes, 2, nullptr,
+                                               nullptr, 0, &failed, stream);
+  EXPECT(error == hipSuccess || failed == 1);
+  return error;
+}
+
+static hipError_t copyBatch3D(char *block, size_t end) {
+  const auto side = [](char *start) {
+    return hipMemcpy3DOperand{hipMemcpyOperandTypePointer,
+                              {{start, 32, 4, {}}}};
+  };
+  constexpr auto InOrder = hipMemcpySrcAccessOrderStream;
+  hipMemcpy3DBatchOp copies[] = {
+      {side(other), side(other + Size), {8, 2, 2}, InOrder, 0},
+      {side(other), side(block + end - 5 * 32 - 8), {8, 2, 2}, InOrder, 0}};
+  size_t failed = 0;
+  return hipMemcpy3DBatchAsync(2, copies, &failed, 0, stream);
+}
+
+static void listCallsOfHip7() {
+  constexpr size_t Two = 2, Pitch = 128, Width = 32;
+  ADD(hipMemcpy3DPeer, "WRITE", address(peerCopy3D(block, end)));
+  ADD(hipMemsetD2D8, "WRITE", block + end - Pitch - Width, Pitch, 1, Width,
+      Two);
+  ADD(hipMemsetD2D16, "WRITE", block + end - Pitch - Width, Pitch, 1, Width / 2,
+      Two);
+  ADD(hipMemsetD2D32, "WRITE", block + end - Pitch - Width, Pitch, 1, Width / 4,
+      Two);
+  calls.push_back({"hipMemcpyBatchAsync", "READ", copyBatch});
+  calls.push_back({"hipMemcpy3DBatchAsync", "WRITE", copyBatch3D});
+}
+#endif
+
 static void listCalls() {
+#if HIP_VERSION_MAJOR >= 7
+  listCallsOfHip7();
+#endif
   constexpr size_t Two = 2, Pitch = 128, Width = 32;
   ADD(hipMemcpy, "WRITE", block, host, end, hipMemcpyHostToDevice);
   ADD(hipMemcpyWithStream, "READ", host, block, end, hipMemcpyDefault);
@@ -95,7 +142,7 @@ static void everyCall() {
   char *freed = deviceBytes(Size);
   EXPECT_OK(hipFree(freed));
   listCalls();
-  EXPECT_EQ(calls.size(), isHip6() ? 44 : 39);
+  EXPECT_EQ(calls.size(), isHip7() ? 54 : isHip6() ? 44 : 39);
   for (const Call &call : calls) {
     std::fprintf(stderr, "%s\n", call.name.c_str());
     EXPECT_OK(call.run(block, Size));

@@ -3,8 +3,8 @@
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
 // DEFINE: %{modes} = captured added changed nested updated undisturbed scratch
-// RUN: %recover %run %t %{modes} %if rocm-6.3 %{ newer allocations refused-free %}
-// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if rocm-6.3 %{ newer allocations refused-free %}
+// RUN: %recover %run %t %{modes} %if !rocm-5.2 %{ newer allocations refused-free %}
+// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if !rocm-5.2 %{ newer allocations refused-free %}
 
 #include "Inputs/hip_test.h"
 
@@ -77,8 +77,15 @@ static void captured() {
     EXPECT_OK(hipMemcpyAsync(source, block, Size, OnDevice, stream));
   });
   EXPECT_OK(hipFree(block));
-  hipGraphExec_t exec = instantiate(graph);
-  EXPECT_REFUSED(hipGraphLaunch(exec, stream), "heap-use-after-free");
+  hipGraphExec_t exec = nullptr;
+  // HIP 7 would crash on the copy before any launch.
+  if (isHip7())
+    EXPECT_REFUSED(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0),
+                   "heap-use-after-free", "READ", " in hipGraphInstantiate ",
+                   "node was set up by", " in hipMemcpyAsync ");
+  else
+    EXPECT_REFUSED(hipGraphLaunch(instantiate(graph), stream),
+                   "heap-use-after-free");
 
   char *host = new char[Size - 1];
   exec = instantiate(capture(stream, [&] {
@@ -199,7 +206,7 @@ static void updated() {
 static void undisturbed() {
   char *block = deviceBytes(Size);
   hipStream_t other = newStream();
-  char *pooled = poolBytes(Size, other);
+  char *pooled = poolBytes(Size, other), *managed = managedBytes(Size);
   hipGraph_t graph = capture(stream, [&] {
     EXPECT_OK(hipMemsetAsync(block, 6, Size, stream));
     EXPECT_OK(hipMemsetAsync(pooled, 1, Size, other));
@@ -208,7 +215,7 @@ static void undisturbed() {
     hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
     EXPECT_OK(hipThreadExchangeStreamCaptureMode(&mode));
     EXPECT_OK(hipFree(deviceBytes(Size)));
-    EXPECT_OK(hipFree(managedBytes(Size)));
+    EXPECT_OK(hipFree(managed));
     EXPECT_OK(hipThreadExchangeStreamCaptureMode(&mode));
   });
   launch(instantiate(graph), stream);
@@ -228,6 +235,11 @@ static void refusedFree() {
     EXPECT(!isPoisoned(block, Size) && isPoisoned(block + Size));
     EXPECT_OK(hipFree(block));
   }
+}
+
+// HIP 7 crashes on a destroyed stream.
+// RUN: %if rocm-6.3 %{ %run %t refused-async-free %}
+static void refusedAsyncFree() {
   char *block = poolBytes(Size, stream);
   hipStream_t destroyed = newStream();
   EXPECT_OK(hipStreamDestroy(destroyed));
@@ -274,12 +286,20 @@ struct NodeParams {
   long long reserved2;
 };
 
+#if HIP_VERSION_MAJOR >= 7
+static hipMemsetParams driverSetting(char *block) { return setting(block); }
+#else
 struct DriverSetParams {
   void *dst;
   size_t pitch;
   unsigned value, elementSize;
   size_t width, height;
 };
+
+static DriverSetParams driverSetting(char *block) {
+  return {block, 0, 1, 4, Size / 4, 1};
+}
+#endif
 
 constexpr size_t None = 0;
 
@@ -331,12 +351,12 @@ static void newer() {
 
   block = deviceBytes(Size);
   graph = newGraph();
-  const DriverSetParams set{block, 0, 1, 4, Size / 4, 1};
+  const auto set = driverSetting(block);
   EXPECT_OK(callHip("hipDrvGraphAddMemsetNode", &node, graph, nullptr, None,
                     &set, context));
   exec = instantiate(graph), moved = instantiate(graph);
   other = deviceBytes(Size);
-  const DriverSetParams setOther{other, 0, 1, 4, Size / 4, 1};
+  const auto setOther = driverSetting(other);
   EXPECT_OK(callHip("hipDrvGraphExecMemsetNodeSetParams", moved, node,
                     &setOther, context));
   expectUses(exec, block, "hipDrvGraphAddMemsetNode");
@@ -413,7 +433,7 @@ static void allocations() {
   EXPECT_REFUSED(hipGraphLaunch(exec, stream), "0 bytes after 100-byte region");
 }
 
-// RUN: %if rocm-6.3 %{ %env_asan_opts=detect_device_leaks=1 not %run %t leak 2>&1 | FileCheck %s %}
+// RUN: %if !rocm-5.2 %{ %env_asan_opts=detect_device_leaks=1 not %run %t leak 2>&1 | FileCheck %s %}
 static void leak() {
   launch(instantiate(capture(stream,
                              [] {
@@ -440,5 +460,6 @@ int main(int, char **argv) {
                             {"newer", newer},
                             {"allocations", allocations},
                             {"refused-free", refusedFree},
+                            {"refused-async-free", refusedAsyncFree},
                             {"leak", leak}});
 }

@@ -118,6 +118,26 @@ static void inOrder() {
   EXPECT_OK(hipFree(managed));
 }
 
+// A free that a capture allows must still wait before the block loses its
+// redzones.
+// RUN: %if rocm-7 %{ not %run %t free-in-capture 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocManaged %}
+static void freeInCapture() {
+  __asan_set_error_report_callback(nullptr);
+  char *block = managedBytes(900);
+  volatile char *flag = holdStream();
+  runStore(block, 900);
+  capture(newStream(), [&] {
+    hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+    EXPECT_OK(hipThreadExchangeStreamCaptureMode(&mode));
+    std::thread opener([&] {
+      usleep(100000);
+      *flag = 1;
+    });
+    EXPECT_OK(hipFree(block));
+    opener.join();
+  });
+}
+
 // A kernel that only a graph launches is not checked either, and that is said.
 // RUN: %{any_gpu} nodes 2>&1 | FileCheck %s --check-prefix=NODES
 static void nodes() {
@@ -185,7 +205,7 @@ static void managed() {
   EXPECT_OK(hipFree(block));
 }
 
-// RUN: %if rocm-6.3 %{ not %run %t graph 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocAsync %}
+// RUN: %if !rocm-5.2 %{ not %run %t graph 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocAsync %}
 static void graph() {
   launch(instantiate(capture(stream,
                              [] {
@@ -216,6 +236,7 @@ int main(int, char **argv) {
   stream = newStream();
   runHipModes(argv, {{"symbols", symbols},
                      {"in-order", inOrder},
+                     {"free-in-capture", freeInCapture},
                      {"nodes", nodes},
                      {"after-free", afterFree},
                      {"cached", cached},

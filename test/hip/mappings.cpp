@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
-// RUN: %recover %run %t ipc gaps %if rocm-6.3 %{ virtual-memory %}
-// RUN: %recover %run(xnack=0,small_bar=1) %t.plain ipc gaps %if rocm-6.3 %{ virtual-memory %}
+// RUN: %recover %run %t ipc gaps %if !rocm-5.2 %{ virtual-memory %}
+// RUN: %recover %run(xnack=0,small_bar=1) %t.plain ipc gaps %if !rocm-5.2 %{ virtual-memory %}
 
 #include "Inputs/hip_test.h"
 #include "channel.h"
@@ -97,8 +97,11 @@ static void virtualMemory() {
   hipMemGenericAllocationHandle_t imported{};
   EXPECT_OK(hipMemExportToShareableHandle(
       &descriptor, second, hipMemHandleTypePosixFileDescriptor, 0));
+  // HIP 7 takes the descriptor itself in the place of its address.
+  void *shareable =
+      isHip7() ? reinterpret_cast<void *>(intptr_t{descriptor}) : &descriptor;
   EXPECT_OK(hipMemImportFromShareableHandle(
-      &imported, &descriptor, hipMemHandleTypePosixFileDescriptor));
+      &imported, shareable, hipMemHandleTypePosixFileDescriptor));
   EXPECT_OK(hipMemRelease(imported));
   EXPECT_REFUSED(hipMemRelease(imported), "attempting double-free",
                  " in hipMemImportFromShareableHandle ");
@@ -118,7 +121,7 @@ static void virtualMemory() {
   EXPECT_REFUSED(hipMemAddressFree(range, 3 * Chunk), "attempting double-free");
 }
 
-// RUN: %if rocm-6.3 %{ %env_asan_opts=detect_device_leaks=1 not %run %t leak 2>&1 | FileCheck %s %}
+// RUN: %if !rocm-5.2 %{ %env_asan_opts=detect_device_leaks=1 not %run %t leak 2>&1 | FileCheck %s %}
 static void leak() {
   char *range = nullptr;
   EXPECT_OK(hipMemAddressReserve(out(range), 3 * Chunk, 0, nullptr, 0));

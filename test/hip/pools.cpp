@@ -157,7 +157,7 @@ static void otherStream() {
 }
 
 // Without SVM, HIP takes managed memory from HSA's host pool.
-// RUN: %if rocm-6.3 %{ %recover HSA_USE_SVM=0 %run(xnack=0) %t managed %}
+// RUN: %if !rocm-5.2 %{ %recover HSA_USE_SVM=0 %run(xnack=0) %t managed %}
 static void managed() {
   for (const size_t size : {size_t{100}, Page, 2 * MiB}) {
     char *block = managedBytes(size);

@@ -7,7 +7,7 @@
 // RUN: %cxx_asan %s -o %t %link_hip
 // DEFINE: %{run} = %env_asan_opts=halt_on_error=0:device_canaries=0 %run %t
 // RUN: %{run} %t.co %t.so on-both 2>&1 | FileCheck %s --implicit-check-not=WARNING
-// RUN: %if rocm-6.3 %{ %{run} %t.co %t.so newer 2>&1 | FileCheck %s --check-prefix=NEWER --implicit-check-not=WARNING %}
+// RUN: %if !rocm-5.2 %{ %{run} %t.co %t.so newer 2>&1 | FileCheck %s --check-prefix=NEWER --implicit-check-not=WARNING %}
 
 #include "test_program.h"
 
@@ -110,10 +110,38 @@ static void newer() {
   });
 }
 
+#if HIP_VERSION_MAJOR >= 7
+// RUN: %if rocm-7 %{ %{run} %t.co %t.so newest 2>&1 | FileCheck %s --check-prefix=NEWEST --implicit-check-not=WARNING %}
+static void newest() {
+  const char *wait = "hipStreamSynchronize";
+  // NEWEST: The kernel was launched by
+  // NEWEST: #0 {{.*}} in hipLaunchKernelExC
+  inLibrary(wait, [](void *fill) {
+    const hipLaunchConfig_t config = {1, 1, 0, stream, nullptr, 0};
+    return hipLaunchKernelExC(&config, fill, arguments);
+  });
+  // NEWEST: The kernel was launched by
+  // NEWEST: #0 {{.*}} in hipDrvLaunchKernelEx
+  inModule(wait, [](hipFunction_t fill) {
+    const HIP_LAUNCH_CONFIG config = {1, 1, 1, 1, 1, 1, 0, stream, nullptr, 0};
+    return hipDrvLaunchKernelEx(&config, fill, arguments, nullptr);
+  });
+  // NEWEST: The kernel was launched by
+  // NEWEST: #0 {{.*}} in hipLaunchKernel{{ }}
+  inModule(wait, [](hipFunction_t fill) {
+    return hipLaunchKernel(fill, 1, 1, arguments, 0, stream);
+  });
+}
+#endif
+
 int main(int, char **argv) {
   moduleFile = argv[1];
   libraryFile = argv[2];
   EXPECT_OK(hipHostMalloc(&data, pastTheEnd * sizeof(int)));
   EXPECT_OK(hipStreamCreate(&stream));
-  return runModes(argv + 2, {{"on-both", onBoth}, {"newer", newer}});
+  return runModes(argv + 2, {{"on-both", onBoth},
+#if HIP_VERSION_MAJOR >= 7
+                             {"newest", newest},
+#endif
+                             {"newer", newer}});
 }

@@ -57,11 +57,14 @@ inline int runHipModes(char **argv, std::initializer_list<Mode> modes) {
   return runModes(argv, modes);
 }
 
-inline bool isHip6() {
+inline int hipMajorVersion() {
   int version = 0;
   EXPECT_OK(hipRuntimeGetVersion(&version));
-  return version >= 60000000;
+  return version / 10000000;
 }
+
+inline bool isHip6() { return hipMajorVersion() >= 6; }
+inline bool isHip7() { return hipMajorVersion() >= 7; }
 
 // Calls a function that the headers of HIP 5.2 lack.
 template <typename... Arguments>

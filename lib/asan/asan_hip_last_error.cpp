@@ -83,7 +83,7 @@ static uptr FindVariables() {
   int *words = WordsOfThisThread(segment.module);
   InternalMmapVector<int> before(word_count), between(word_count);
   internal_memcpy(before.data(), words, word_count * sizeof(int));
-  const HipError first = real_hip::hipDeviceGet.ForApplication(nullptr, 0);
+  const HipError first = real_hip::hipGetDevice.ForApplication(nullptr);
   internal_memcpy(between.data(), words, word_count * sizeof(int));
   int device;
   const HipError second =

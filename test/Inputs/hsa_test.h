@@ -141,6 +141,10 @@ struct ScopedHsa : Hsa {
   ~ScopedHsa() { EXPECT_OK(hsa_shut_down()); }
 };
 
+// A process that exports by IPC must not shut down. In the dmabuf mode, ROCr
+// does not wait for its server thread, and both may free the same memory.
+using ExportingHsa = Hsa;
+
 inline hsa_amd_pointer_info_t pointerInfo(const void *address) {
   hsa_amd_pointer_info_t info{};
   info.size = sizeof(info);

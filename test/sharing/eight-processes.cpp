@@ -111,7 +111,7 @@ private:
   }
 
   const int rank;
-  const ScopedHsa hsa;
+  const ExportingHsa hsa;
 };
 
 int main() {

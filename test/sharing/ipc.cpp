@@ -30,7 +30,7 @@ extern "C" __attribute__((weak)) void __sanitizer_purge_allocator();
 constexpr size_t Sizes[] = {Page, MiB, 2 * MiB, 733 * Page};
 
 static void exportBlocks() {
-  const ScopedHsa hsa;
+  const ExportingHsa hsa;
   for (const size_t size : Sizes) {
     char *block = allocate(hsa.vram, size);
     hsa.write(block, pattern(size, 1));

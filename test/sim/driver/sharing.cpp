@@ -42,7 +42,7 @@ void ipc() {
   Channel channel;
   const pid_t exporter = startChild([&] {
     const int importer = channel.keep(0);
-    const ScopedHsa hsa;
+    const ExportingHsa hsa;
     char *block = allocate(hsa.vram, size);
     hsa.write(block, pattern(size));
     hsa_amd_ipc_memory_t handle;
@@ -76,7 +76,7 @@ void metadata() {
   Channel channel;
   const pid_t exporter = startChild([&] {
     const int importer = channel.keep(0);
-    const ScopedHsa hsa;
+    const ExportingHsa hsa;
     char *block = allocate(hsa.vram, Page);
     allocate(hsa.vram, Page); // It keeps the buffer alive.
     hsa_amd_ipc_memory_t handle;
@@ -115,7 +115,7 @@ void ipcOfSystemMemory() {
   Channel channel;
   const pid_t exporter = startChild([&] {
     const int importer = channel.keep(0);
-    const ScopedHsa hsa;
+    const ExportingHsa hsa;
     char *block = hsa.pinned(size);
     hsa.write(block, pattern(size));
     hsa_amd_ipc_memory_t handle;

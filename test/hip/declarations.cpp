@@ -3,9 +3,9 @@
 // This stack borrows the headers of 5.2.
 // UNSUPPORTED: rocm-6.3
 // RUN: %cxx -std=c++17 -fsyntax-only -Wno-unused-command-line-argument \
+// RUN:   -DSANITIZER_COMMON_NO_REDEFINE_BUILTINS \
 // RUN:   -I%source_root/lib -isystem %compiler_rt_lib %s %link_hip
 
-#define SANITIZER_COMMON_NO_REDEFINE_BUILTINS
 #include "asan/asan_hip_types.h"
 
 #include <hip/hip_runtime_api.h>
@@ -33,6 +33,8 @@ using namespace __asan;
     __VA_ARGS__;                                                               \
   }
 
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression): the
+// arguments name members, and some of those are pointers.
 // clang-format off
 static_assert(sizeof(HipError) == sizeof(hipError_t));
 SAME_VALUE(kHipSuccess, hipSuccess);
@@ -137,3 +139,4 @@ TYPES(HipNodeParams, hipGraphNodeParams,
       FIELD(set, memset); FIELD(child, graph.graph); FIELD(allocation, alloc); FIELD(freed, free.dptr));
 #endif
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)

@@ -92,11 +92,13 @@ static void unwaitedFree() {
   freeAndWait(anchor);
 }
 
-static hipMemPool_t newPool(size_t maxSize) {
+static hipMemPool_t newPool([[maybe_unused]] size_t maxSize) {
   hipMemPoolProps properties{};
   properties.allocType = hipMemAllocationTypePinned;
   properties.location = {hipMemLocationTypeDevice, 0};
+#if HIP_VERSION_MAJOR >= 7 // The linter reads older headers.
   properties.maxSize = maxSize;
+#endif
   hipMemPool_t pool = nullptr;
   EXPECT_OK(hipMemPoolCreate(&pool, &properties));
   return pool;

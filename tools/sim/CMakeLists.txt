@@ -37,6 +37,7 @@ target_link_options(amdgpu-sim-driver INTERFACE LINKER:--gc-sections)
 
 add_library(amdgpu-sim MODULE
   driver/interpose_calls.cpp
+  driver/interpose_environment.cpp
   driver/interpose_files.cpp
   driver/interpose_libdrm.cpp
   driver/private_libc.cpp)

@@ -22,6 +22,10 @@
 // RUN:   | FileCheck %s --check-prefix=TRAP
 // TRAP: HSA_STATUS_ERROR_EXCEPTION
 
+// HIP 7 takes the attribute from its compiler's table of GPU models.
+// RUN: %run_bare %t arrays 0 %if !rocm-7 %{ image-support 0 %}
+// RUN: env HSA_DISABLE_IMAGE=0 %run_bare %t arrays 1 image-support 1
+
 // RUN: %run_bare(stats=1) %t pageable 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STATS
 // STATS: amdgpu-sim: instructions={{[1-9][0-9]*}} dispatches={{[1-9]}}
@@ -229,6 +233,20 @@ void print() {
   EXPECT_OK(hipDeviceSynchronize());
 }
 
+void arrays() {
+  const hipChannelFormatDesc format{8, 0, 0, 0, hipChannelFormatKindUnsigned};
+  hipArray_t array = nullptr;
+  EXPECT_EQ(hipMallocArray(&array, &format, count, count, 0) == hipSuccess,
+            nextNumber());
+}
+
+void imageSupport() {
+  int supported = -1;
+  EXPECT_OK(
+      hipDeviceGetAttribute(&supported, hipDeviceAttributeImageSupport, 0));
+  EXPECT_EQ(supported, nextNumber());
+}
+
 __global__ void giveUp() { __builtin_trap(); }
 
 void trap() {
@@ -252,5 +270,7 @@ int main(int, char **argv) {
                          {"unmap-in-use", unmapInUse},
                          {"timing", timing},
                          {"print", print},
+                         {"arrays", arrays},
+                         {"image-support", imageSupport},
                          {"trap", trap}});
 }

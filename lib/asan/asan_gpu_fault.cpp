@@ -143,14 +143,14 @@ static void PrintReasons(u32 reasons) {
     u32 bit;
     const char *text;
   } kReasons[] = {
-      {1U << 0, "page not present"},
-      {1U << 1, "write to a read-only page"},
-      {1U << 2, "execution of a data page"},
-      {1U << 3, "page is for the host only"},
-      {1U << 4, "DRAM ECC failure"},
-      {1U << 5, "the address is imprecise"},
-      {1U << 6, "SRAM ECC failure"},
-      {1U << 31, "GPU hang"},
+      {HsaEvent::kNotPresent, "page not present"},
+      {HsaEvent::kReadOnly, "write to a read-only page"},
+      {HsaEvent::kNoExecute, "execution of a data page"},
+      {HsaEvent::kHostOnly, "page is for the host only"},
+      {HsaEvent::kDramEcc, "DRAM ECC failure"},
+      {HsaEvent::kImprecise, "the address is imprecise"},
+      {HsaEvent::kSramEcc, "SRAM ECC failure"},
+      {HsaEvent::kHang, "GPU hang"},
   };
   InternalScopedString text;
   for (const auto &reason : kReasons)

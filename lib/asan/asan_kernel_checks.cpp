@@ -123,7 +123,6 @@ void NotePlainCodeObject(bool requires_xnack) {
 }
 
 void StartKernelChecks() {
-  constexpr u32 kHsaSystemSvmAccessibleByDefault = 0x202;
   bool is_on = false;
   if (real::hsa_system_get_info(kHsaSystemSvmAccessibleByDefault, &is_on))
     return;

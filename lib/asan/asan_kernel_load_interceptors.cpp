@@ -24,26 +24,6 @@ using namespace __asan;
 
 namespace {
 
-// The start of hsa_ven_amd_loader_1_01_pfn_t.
-struct HsaLoader {
-  using Visitor = HsaStatus (*)(HsaHandle executable, HsaHandle object, void *);
-
-  enum Info : u32 {
-    kAgent = 3,
-    kImage = 5,
-    kImageSize = 6,
-    kLoadBias = 8,
-    kLoadBase = 9,
-    kLoadSize = 10,
-    kUriLength = 11,
-    kUri = 12,
-  };
-
-  void *unused[3];
-  HsaStatus (*iterate)(HsaHandle executable, Visitor, void *);
-  HsaStatus (*get_info)(HsaHandle object, Info, void *value);
-};
-
 struct Loading {
   HsaLoader loader;
   bool by_application;
@@ -99,7 +79,6 @@ static bool LoadsForApplication(uptr caller_pc) {
 // Reads the image at once, while the caller's reader is sure to exist.
 static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
                            uptr caller_pc) {
-  constexpr u16 kLoaderExtension = 0x201;
   const bool by_application = LoadsForApplication(caller_pc);
   if (!DeviceChecksAreOn())
     return status;
@@ -111,7 +90,7 @@ static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
   Loading loading = {{}, by_application, false};
   if (status != kHsaSuccess ||
       real::hsa_system_get_major_extension_table(
-          kLoaderExtension, 1, sizeof(HsaLoader), &loading.loader))
+          HsaLoader::kExtension, 1, sizeof(HsaLoader), &loading.loader))
     return status;
   loading.loader.iterate(executable, AddIfNew, &loading);
   // Its first check would fault. The runtime gives the same for a wrong target.
@@ -176,14 +155,13 @@ HSA_INTERCEPTOR(hsa_executable_destroy, HsaHandle executable) {
 // HIP takes the sizes of symbols from here, for its answers and its own copies.
 HSA_INTERCEPTOR(hsa_executable_symbol_get_info, HsaHandle symbol, u32 attribute,
                 void *value) {
-  constexpr u32 kVariableSize = 9, kVariableAddress = 21;
   HSA_INTERCEPTOR_ENTER(hsa_executable_symbol_get_info);
   const HsaStatus status =
       real::hsa_executable_symbol_get_info(symbol, attribute, value);
   uptr address;
-  if (status == kHsaSuccess && attribute == kVariableSize &&
+  if (status == kHsaSuccess && attribute == kHsaSymbolVariableSize &&
       HasInstrumentedKernels() &&
-      !real::hsa_executable_symbol_get_info(symbol, kVariableAddress,
+      !real::hsa_executable_symbol_get_info(symbol, kHsaSymbolVariableAddress,
                                             &address)) {
     u32 *size = static_cast<u32 *>(value);
     *size = UnpaddedSizeOfGlobal(address, *size);

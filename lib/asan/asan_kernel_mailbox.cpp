@@ -142,10 +142,11 @@ static KernelMailbox *GetOrCreateMailbox() {
 }
 
 static HsaStatus TakeIfFineGrained(HsaHandle pool, void *result) {
-  constexpr u32 kGlobalFlags = 1, kFineGrained = 2;
   u32 pool_flags = 0;
-  if (!real::hsa_amd_memory_pool_get_info(pool, kGlobalFlags, &pool_flags) &&
-      (pool_flags & kFineGrained) && !*static_cast<HsaHandle *>(result))
+  if (!real::hsa_amd_memory_pool_get_info(pool, kHsaPoolGlobalFlags,
+                                          &pool_flags) &&
+      (pool_flags & kHsaPoolIsFineGrained) &&
+      !*static_cast<HsaHandle *>(result))
     *static_cast<HsaHandle *>(result) = pool;
   return kHsaSuccess;
 }

@@ -62,8 +62,6 @@ WAIT_FOR_STREAM_INTERCEPTORS(hipStreamSynchronize)
   }                                                         \
   ROCM_INTERCEPTOR(HsaLibrary, result, name, __VA_ARGS__)
 
-static constexpr u32 kHsaConditionNotEqual = 1;
-
 // These serve programs that use HSA. HIP waits with its locks held, and an
 // error callback that calls HIP would deadlock on them, so its calls report
 // later.
@@ -81,20 +79,12 @@ static constexpr u32 kHsaConditionNotEqual = 1;
 SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_scacquire)
 SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_relaxed)
 
-// The start of hsa_queue_t.
-struct HsaQueue {
-  u32 type, features;
-  uptr ring;
-  HsaHandle doorbell;
-  u32 packet_count;
-};
-
 // A wave knows its packet, and this ties that to the launch.
 HSA_VALUE_INTERCEPTOR(u64, hsa_queue_add_write_index_screlease,
                       const HsaQueue *queue, u64 count) {
-  constexpr uptr kPacketSize = 64;
   const u64 index = Real_hsa_queue_add_write_index_screlease()(queue, count);
-  NoteQueuePacket(queue->ring, queue->ring + queue->packet_count * kPacketSize,
-                  index, count);
+  NoteQueuePacket(queue->ring,
+                  queue->ring + queue->packet_count * kHsaPacketSize, index,
+                  count);
   return index;
 }

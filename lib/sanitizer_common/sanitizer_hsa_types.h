@@ -29,13 +29,21 @@ enum HsaStatus : u32 {
 };
 
 // Attributes, with the types of their values.
-constexpr u32 kHsaSystemVersionMajor = 0;         // u16
-constexpr u32 kHsaSystemVersionMinor = 1;         // u16
-constexpr u32 kHsaSystemExtensionMajor = 0x207;   // u16, from ROCm 6.1
-constexpr u32 kHsaSystemExtensionMinor = 0x208;   // u16, from ROCm 6.1
-constexpr u32 kHsaAgentDeviceType = 17;           // u32
-constexpr u32 kHsaAgentMemoryAvailable = 0xA015;  // u64
-constexpr u32 kHsaPoolSize = 2;                   // uptr
+constexpr u32 kHsaSystemVersionMajor = 0;                // u16
+constexpr u32 kHsaSystemVersionMinor = 1;                // u16
+constexpr u32 kHsaSystemSvmAccessibleByDefault = 0x202;  // bool
+constexpr u32 kHsaSystemExtensionMajor = 0x207;          // u16, from ROCm 6.1
+constexpr u32 kHsaSystemExtensionMinor = 0x208;          // u16, from ROCm 6.1
+constexpr u32 kHsaAgentDeviceType = 17;                  // u32
+constexpr u32 kHsaAgentMemoryAvailable = 0xA015;         // u64
+constexpr u32 kHsaPoolGlobalFlags = 1;                   // u32
+constexpr u32 kHsaPoolSize = 2;                          // uptr
+constexpr u32 kHsaSymbolVariableSize = 9;                // u32
+constexpr u32 kHsaSymbolVariableAddress = 21;            // u64
+
+constexpr u32 kHsaPoolIsFineGrained = 2;
+constexpr u32 kHsaConditionNotEqual = 1;
+constexpr uptr kHsaPacketSize = 64;
 
 // The flag HSA_AMD_VMEM_ADDRESS_NO_REGISTER.
 constexpr u64 kHsaReservationIsPlainMemory = 1;
@@ -50,6 +58,17 @@ constexpr uptr kHsaVramBlockSize = 2 << 20;
 struct HsaEvent {
   static constexpr u32 kMemoryFault = 0;
   static constexpr u32 kSystemShutdown = 3;
+
+  enum Reason : u32 {
+    kNotPresent = 1U << 0,
+    kReadOnly = 1U << 1,
+    kNoExecute = 1U << 2,
+    kHostOnly = 1U << 3,
+    kDramEcc = 1U << 4,
+    kImprecise = 1U << 5,
+    kSramEcc = 1U << 6,
+    kHang = 1U << 31,
+  };
 
   u32 type;
   // The rest is for a memory fault.
@@ -79,6 +98,36 @@ struct HsaPitchedPointer {
 
 struct HsaDim3 {
   u32 x, y, z;
+};
+
+// The start of hsa_queue_t.
+struct HsaQueue {
+  u32 type, features;
+  uptr ring;
+  HsaHandle doorbell;
+  u32 packet_count;
+};
+
+// The start of hsa_ven_amd_loader_1_01_pfn_t.
+struct HsaLoader {
+  static constexpr u16 kExtension = 0x201;
+
+  using Visitor = HsaStatus (*)(HsaHandle executable, HsaHandle object, void *);
+
+  enum Info : u32 {
+    kAgent = 3,
+    kImage = 5,
+    kImageSize = 6,
+    kLoadBias = 8,
+    kLoadBase = 9,
+    kLoadSize = 10,
+    kUriLength = 11,
+    kUri = 12,
+  };
+
+  void *unused[3];
+  HsaStatus (*iterate)(HsaHandle executable, Visitor, void *);
+  HsaStatus (*get_info)(HsaHandle object, Info, void *value);
 };
 
 using HsaVisitor = HsaStatus (*)(HsaHandle item, void *data);

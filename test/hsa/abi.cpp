@@ -9,6 +9,7 @@
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
+#include <hsa/hsa_ven_amd_loader.h>
 
 #include <type_traits>
 
@@ -28,7 +29,36 @@ SAME_VALUE(kHsaAgentDeviceType, HSA_AGENT_INFO_DEVICE);
 SAME_VALUE(kHsaPoolSize, HSA_AMD_MEMORY_POOL_INFO_SIZE);
 SAME_VALUE(kHsaDeviceTypeCpu, HSA_DEVICE_TYPE_CPU);
 SAME_VALUE(kHsaDeviceTypeGpu, HSA_DEVICE_TYPE_GPU);
+SAME_VALUE(kHsaSystemSvmAccessibleByDefault,
+           HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT);
+SAME_VALUE(kHsaPoolGlobalFlags, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS);
+SAME_VALUE(kHsaPoolIsFineGrained, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED);
+SAME_VALUE(kHsaSymbolVariableSize, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE);
+SAME_VALUE(kHsaSymbolVariableAddress,
+           HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS);
+SAME_VALUE(kHsaConditionNotEqual, HSA_SIGNAL_CONDITION_NE);
+SAME_VALUE(kHsaPacketSize, sizeof(hsa_kernel_dispatch_packet_t));
+
 SAME_VALUE(HsaEvent::kMemoryFault, HSA_AMD_GPU_MEMORY_FAULT_EVENT);
+SAME_VALUE(HsaEvent::kNotPresent, HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT);
+SAME_VALUE(HsaEvent::kReadOnly, HSA_AMD_MEMORY_FAULT_READ_ONLY);
+SAME_VALUE(HsaEvent::kNoExecute, HSA_AMD_MEMORY_FAULT_NX);
+SAME_VALUE(HsaEvent::kHostOnly, HSA_AMD_MEMORY_FAULT_HOST_ONLY);
+SAME_VALUE(HsaEvent::kDramEcc, HSA_AMD_MEMORY_FAULT_DRAMECC);
+SAME_VALUE(HsaEvent::kImprecise, HSA_AMD_MEMORY_FAULT_IMPRECISE);
+SAME_VALUE(HsaEvent::kSramEcc, HSA_AMD_MEMORY_FAULT_SRAMECC);
+SAME_VALUE(HsaEvent::kHang, u32(HSA_AMD_MEMORY_FAULT_HANG));
+
+#define LOADER_INFO(name) HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_##name
+SAME_VALUE(HsaLoader::kExtension, HSA_EXTENSION_AMD_LOADER);
+SAME_VALUE(HsaLoader::kAgent, LOADER_INFO(AGENT));
+SAME_VALUE(HsaLoader::kImage, LOADER_INFO(CODE_OBJECT_STORAGE_MEMORY_BASE));
+SAME_VALUE(HsaLoader::kImageSize, LOADER_INFO(CODE_OBJECT_STORAGE_MEMORY_SIZE));
+SAME_VALUE(HsaLoader::kLoadBias, LOADER_INFO(LOAD_DELTA));
+SAME_VALUE(HsaLoader::kLoadBase, LOADER_INFO(LOAD_BASE));
+SAME_VALUE(HsaLoader::kLoadSize, LOADER_INFO(LOAD_SIZE));
+SAME_VALUE(HsaLoader::kUriLength, LOADER_INFO(URI_LENGTH));
+SAME_VALUE(HsaLoader::kUri, LOADER_INFO(URI));
 
 #ifdef FROM_ROCM_6
 SAME_VALUE(kHsaSystemExtensionMajor, HSA_AMD_SYSTEM_INFO_EXT_VERSION_MAJOR);
@@ -63,6 +93,15 @@ SAME_FIELD(HsaDim3, x, hsa_dim3_t, x);
 SAME_FIELD(HsaDim3, y, hsa_dim3_t, y);
 SAME_FIELD(HsaDim3, z, hsa_dim3_t, z);
 
+SAME_FIELD(HsaQueue, ring, hsa_queue_t, base_address);
+SAME_FIELD(HsaQueue, packet_count, hsa_queue_t, size);
+
+using Loader = hsa_ven_amd_loader_1_01_pfn_t;
+SAME_FIELD(HsaLoader, iterate, Loader,
+           hsa_ven_amd_loader_executable_iterate_loaded_code_objects);
+SAME_FIELD(HsaLoader, get_info, Loader,
+           hsa_ven_amd_loader_loaded_code_object_get_info);
+
 // NOLINTBEGIN(misc-redundant-expression): it holds of some instances only.
 // Whether a value of one type is passed and read as one of the other.
 template <class Ours, class Theirs>
@@ -82,6 +121,15 @@ template <class OurResult, class... Ours, class TheirResult, class... Theirs>
 constexpr bool Agree<OurResult(Ours...), TheirResult(Theirs...)> =
     Agree<OurResult, TheirResult> && (Agree<Ours, Theirs> && ...);
 // NOLINTEND(misc-redundant-expression)
+
+static_assert(
+    Agree<
+        decltype(HsaLoader::iterate),
+        decltype(Loader::
+                     hsa_ven_amd_loader_executable_iterate_loaded_code_objects)>);
+static_assert(
+    Agree<decltype(HsaLoader::get_info),
+          decltype(Loader::hsa_ven_amd_loader_loaded_code_object_get_info)>);
 
 // A qualified name finds these only if the headers do not declare it.
 namespace fallback {

@@ -44,6 +44,18 @@ static void memory(hipStream_t stream) {
   // HIP 5.2 and 6.3 return from this one without setting the last error.
   block = deviceBytes(100);
   SHOW(hipFreeAsync(block, stream));
+#if HIP_VERSION_MAJOR >= 7
+  // The sanitizer's padded request fails, and the program's own then succeeds.
+  hipMemPoolProps properties{};
+  properties.allocType = hipMemAllocationTypePinned;
+  properties.location = {hipMemLocationTypeDevice,
+                         hipGetStreamDeviceId(stream)};
+  properties.maxSize = MiB;
+  hipMemPool_t pool = nullptr;
+  EXPECT_OK(hipMemPoolCreate(&pool, &properties));
+  SHOW(hipMallocFromPoolAsync(out(block), MiB, pool, stream));
+  SHOW(hipFreeAsync(block, stream));
+#endif
   SHOW(hipMemcpyToSymbol(HIP_SYMBOL(table), host, sizeof host));
   SHOW(hipStreamSynchronize(stream));
 }

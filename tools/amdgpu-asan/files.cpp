@@ -7,13 +7,18 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
+#include <iostream>
 #include <system_error>
+#include <thread>
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,16 +59,92 @@ std::string readFile(const fs::path &Path) {
   return (*Buffer)->getBuffer().str();
 }
 
-void replaceFile(const fs::path &Path, const std::string &Text) {
+static int duplicate(int Descriptor) {
+  return fcntl(Descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+static int openForWriting(const fs::path &Path, int Flags = 0) {
+  return open(Path.c_str(),
+              O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY | Flags,
+              DEFFILEMODE);
+}
+
+static std::error_code printAndClose(int Descriptor, Printer Print) {
+  // A reader that has left is an error to explain, and no reason to die.
+  const auto Handler = std::signal(SIGPIPE, SIG_IGN);
+  llvm::raw_fd_ostream Stream(Descriptor, /*shouldClose=*/false);
+  Print(Stream);
+  Stream.flush();
+  std::signal(SIGPIPE, Handler);
+  std::error_code Failure = Stream.error();
+  Stream.clear_error();
+  if (close(Descriptor) != 0 && !Failure)
+    Failure.assign(errno, std::generic_category());
+  return Failure;
+}
+
+void replaceFile(const fs::path &Path, Printer Print) {
   const fs::path Draft = Path.string() + "." + std::to_string(getpid());
-  std::ofstream File(Draft);
-  File << Text;
-  File.close();
-  if (File && rename(Draft.c_str(), Path.c_str()) == 0)
-    return;
-  const int Cause = errno;
-  unlink(Draft.c_str());
-  throw cannot("write", Path, std::strerror(Cause));
+  const int Descriptor = openForWriting(Draft);
+  if (Descriptor < 0)
+    throw cannot("write", Path, std::strerror(errno));
+  const auto Cleanup = llvm::make_scope_exit([&] { unlink(Draft.c_str()); });
+  std::error_code Failure = printAndClose(Descriptor, Print);
+  if (!Failure)
+    fs::rename(Draft, Path, Failure);
+  if (Failure)
+    throw cannot("write", Path, Failure.message());
+}
+
+void replaceFile(const fs::path &Path, const std::string &Text) {
+  replaceFile(Path, [&](llvm::raw_ostream &Stream) { Stream << Text; });
+}
+
+/// Says what it waits for, unless the reader was started along with us.
+static int openFifo(const fs::path &Path) {
+  constexpr auto Pause = std::chrono::milliseconds(10);
+  for (int Attempts = 100; Attempts; --Attempts) {
+    if (const int Descriptor = openForWriting(Path, O_NONBLOCK);
+        Descriptor >= 0) {
+      fcntl(Descriptor, F_SETFL, 0);
+      return Descriptor;
+    }
+    if (errno != ENXIO)
+      return -1;
+    std::this_thread::sleep_for(Pause);
+  }
+  std::cerr << "amdgpu-asan: waiting for a reader of " + Path.string() + '\n';
+  return openForWriting(Path);
+}
+
+static int openInPlace(const fs::path &Path) {
+  struct stat Status{};
+  if (stat(Path.c_str(), &Status) != 0)
+    return openForWriting(Path);
+  // Opening our own output again would overwrite what the program prints.
+  for (const int Standard : {STDOUT_FILENO, STDERR_FILENO})
+    if (struct stat Own{}; fstat(Standard, &Own) == 0 &&
+                           Own.st_dev == Status.st_dev &&
+                           Own.st_ino == Status.st_ino)
+      return duplicate(Standard);
+  return S_ISFIFO(Status.st_mode) ? openFifo(Path) : openForWriting(Path);
+}
+
+OutputFile::OutputFile(const fs::path &Path)
+    : Path(Path), Descriptor(openInPlace(Path)) {
+  if (Descriptor < 0)
+    throw cannot("write", Path, std::strerror(errno));
+}
+
+OutputFile::~OutputFile() { close(Descriptor); }
+
+void OutputFile::write(Printer Print) const {
+  // Some file systems tell of a failure only when a descriptor is closed.
+  const int Copy = duplicate(Descriptor);
+  if (Copy < 0)
+    throw cannot("write", Path, std::strerror(errno));
+  if (const std::error_code Failure = printAndClose(Copy, Print))
+    throw cannot("write", Path, Failure.message());
 }
 
 fs::path privateTemporaryFolder() {

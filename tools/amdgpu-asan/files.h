@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
 namespace amdgpu_asan {
 
 /// These two answer false, where the standard library's would throw.
@@ -20,8 +23,28 @@ entriesOf(const std::filesystem::path &Folder);
 
 std::string readFile(const std::filesystem::path &Path);
 
+/// Prints a file's contents, which then never have to be in memory at once.
+using Printer = llvm::function_ref<void(llvm::raw_ostream &)>;
+
 /// A reader sees the old contents or the new, and never a part.
+void replaceFile(const std::filesystem::path &Path, Printer Print);
 void replaceFile(const std::filesystem::path &Path, const std::string &Text);
+
+/// A file that is opened as a shell's > opens it: a link is followed, an
+/// ordinary file is made or emptied, and a FIFO waits for its reader.
+class OutputFile {
+public:
+  explicit OutputFile(const std::filesystem::path &Path);
+  ~OutputFile();
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+
+  void write(Printer Print) const;
+
+private:
+  std::filesystem::path Path;
+  int Descriptor;
+};
 
 /// A folder that only this user can change, and whose path LD_PRELOAD and
 /// ASAN_OPTIONS can hold. It outlives the run, as the program's descendants

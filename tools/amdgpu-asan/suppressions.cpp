@@ -55,16 +55,20 @@ std::string decode(const std::string &File, std::string Bytes) {
     Text = Bytes;
   if (!Valid || Text.find('\0') != std::string::npos)
     throw Error(ExitStatus::Usage, File + " is not text; save it as UTF-8");
-  return Text;
+  // Web pages and word processors turn spaces into no-break spaces, which would
+  // hide a comment or keep a pattern from matching.
+  llvm::SmallVector<StringRef> Pieces;
+  StringRef(Text).split(Pieces, "\u00A0");
+  return llvm::join(Pieces, " ");
 }
 
-/// Also takes off what editors and web pages leave unseen: a no-break space, a
-/// zero-width space, a byte order mark, the end-of-file mark of DOS.
+/// Also takes off what editors and web pages leave unseen: a zero-width space,
+/// a byte order mark, the end-of-file mark of DOS.
 StringRef trim(StringRef Text) {
   for (size_t Before = 0; Before != Text.size();) {
     Before = Text.size();
     Text = Text.trim(" \t\v\f\x1A");
-    for (const char *Blank : {"\u00A0", "\u200B", "\uFEFF"}) {
+    for (const char *Blank : {"\u200B", "\uFEFF"}) {
       Text.consume_front(Blank);
       Text.consume_back(Blank);
     }
@@ -80,6 +84,22 @@ StringRef withoutComment(StringRef Line) {
   return trim(Line.take_front(std::min(Line.find(" #"), Line.find("\t#"))));
 }
 
+/// The wrong file may be one line of megabytes, or hold a terminal's commands.
+std::string quote(StringRef Text) {
+  constexpr size_t LongestQuote = 80;
+  std::string Quote = "'";
+  size_t Size = 0;
+  // The cut falls between two characters of UTF-8.
+  while (Size < std::min(Text.size(), LongestQuote))
+    Size += llvm::getNumBytesForUTF8(Text[Size]);
+  for (const char Byte : Text.take_front(Size))
+    if (llvm::isASCII(Byte) && !llvm::isPrint(Byte) && Byte != '\t')
+      Quote += "\\x" + llvm::toHex(StringRef(&Byte, 1));
+    else
+      Quote += Byte;
+  return Quote + (Size < Text.size() ? "...'" : "'");
+}
+
 void addLine(StringRef Line, const std::string &Place, CleanFiles &Clean) {
   const auto Mistake = [&](const llvm::Twine &Message) {
     return Error(ExitStatus::Usage, (Place + ": " + Message).str());
@@ -87,10 +107,10 @@ void addLine(StringRef Line, const std::string &Place, CleanFiles &Clean) {
   const std::string Remedy =
       "; write TYPE:PATTERN, where TYPE is one of " + llvm::join(Types, ", ");
   if (!Line.contains(':'))
-    throw Mistake("'" + Line + "' has no type" + Remedy);
+    throw Mistake(quote(Line) + " has no type" + Remedy);
   const std::string Type = trim(Line.split(':').first).lower();
   if (!llvm::is_contained(Types, Type))
-    throw Mistake("unknown type '" + Type + "'" + Remedy);
+    throw Mistake("unknown type " + quote(Type) + Remedy);
   StringRef Pattern = trim(Line.split(':').second);
   // Reports put a kernel's name in quotes, and they get copied with it.
   if (Pattern.size() >= 2 && Pattern.front() == Pattern.back() &&

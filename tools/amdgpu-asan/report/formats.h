@@ -12,8 +12,10 @@
 
 namespace amdgpu_asan {
 
-llvm::json::Value asJson(const RunRecord &Run);
-llvm::json::Value asSarif(const RunRecord &Run);
+/// These print one finding at a time, since a tree of JSON values takes many
+/// times the size of its text. Keys are in alphabetical order.
+void printJson(const RunRecord &Run, llvm::json::OStream &Json);
+void printSarif(const RunRecord &Run, llvm::json::OStream &Json);
 
 /// Names and paths are bytes, and JSON is Unicode.
 inline std::string jsonText(const std::string &Bytes) {
@@ -26,6 +28,15 @@ llvm::json::Array jsonArray(const std::vector<Item> &Items, Convert ToValue) {
   for (const Item &Each : Items)
     Values.push_back(ToValue(Each));
   return Values;
+}
+
+template <typename Item, typename Convert>
+void printArray(llvm::json::OStream &Json, llvm::StringRef Key,
+                const std::vector<Item> &Items, Convert ToValue) {
+  Json.attributeArray(Key, [&] {
+    for (const Item &Each : Items)
+      Json.value(ToValue(Each));
+  });
 }
 
 /// Null for a block that the report does not describe.

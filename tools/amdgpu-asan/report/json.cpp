@@ -1,5 +1,5 @@
-// Our own format. Every key is always there, and is null where nothing is
-// known. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// Our own format. Every key is always there, and is null if nothing is known.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "config.h"
 #include "formats.h"
 
@@ -78,15 +78,18 @@ static Value warningAsJson(const Warning &Each) {
                 {"program", jsonText(Each.Source.Program)}};
 }
 
-Value asJson(const RunRecord &Run) {
-  return Object{
-      {"format_version", FormatVersion},
-      {"tool", Object{{"name", "amdgpu-asan"}, {"version", Version}}},
-      {"command", jsonArray(Run.Command, jsonText)},
-      {"exit_status", Run.End.Signal ? Value(nullptr) : Value(Run.End.Status)},
-      {"signal", numberOrNull(Run.End.Signal)},
-      {"reports", jsonArray(Run.Found.Errors, findingAsJson)},
-      {"warnings", jsonArray(Run.Found.Warnings, warningAsJson)}};
+void printJson(const RunRecord &Run, llvm::json::OStream &Json) {
+  Json.object([&] {
+    printArray(Json, "command", Run.Command, jsonText);
+    Json.attribute("exit_status",
+                   Run.End.Signal ? Value(nullptr) : Value(Run.End.Status));
+    Json.attribute("format_version", FormatVersion);
+    printArray(Json, "reports", Run.Found.Errors, findingAsJson);
+    Json.attribute("signal", numberOrNull(Run.End.Signal));
+    Json.attribute("tool",
+                   Object{{"name", "amdgpu-asan"}, {"version", Version}});
+    printArray(Json, "warnings", Run.Found.Warnings, warningAsJson);
+  });
 }
 
 } // namespace amdgpu_asan

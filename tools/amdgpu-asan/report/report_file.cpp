@@ -6,7 +6,7 @@
 #include "files.h"
 #include "formats.h"
 
-#include <string>
+#include <system_error>
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/raw_ostream.h>
@@ -25,16 +25,26 @@ ReportFile::ReportFile(const fs::path &Path)
   if (!IsSarif && !endsWith(Path, ".json"))
     throw usageError("the name of the report '" + Path.string() +
                      "' must end in .json or .sarif");
+  std::error_code Ignored;
+  if (const fs::file_status Status = fs::symlink_status(Path, Ignored);
+      fs::exists(Status) && !fs::is_regular_file(Status)) {
+    InPlace.emplace(Path);
+    return;
+  }
   replaceFile(Path, "");
   fs::remove(Path);
 }
 
 void ReportFile::write(const RunRecord &Run) const {
-  std::string Text;
-  llvm::raw_string_ostream Stream(Text);
-  llvm::json::OStream(Stream, /*IndentSize=*/2)
-      .value(IsSarif ? asSarif(Run) : asJson(Run));
-  replaceFile(Path, Text + '\n');
+  const auto Print = [&](llvm::raw_ostream &Stream) {
+    llvm::json::OStream Json(Stream, /*IndentSize=*/2);
+    (IsSarif ? printSarif : printJson)(Run, Json);
+    Stream << '\n';
+  };
+  if (InPlace)
+    InPlace->write(Print);
+  else
+    replaceFile(Path, Print);
 }
 
 } // namespace amdgpu_asan

@@ -3,10 +3,12 @@
 #ifndef AMDGPU_ASAN_REPORT_REPORT_FILE_H
 #define AMDGPU_ASAN_REPORT_REPORT_FILE_H
 
+#include "files.h"
 #include "findings.h"
 #include "process.h"
 
 #include <filesystem>
+#include <optional>
 
 namespace amdgpu_asan {
 
@@ -18,8 +20,8 @@ struct RunRecord {
 
 class ReportFile {
 public:
-  /// Throws an Error now if writing would fail after the run. Removes an older
-  /// report, which could be taken for this run's.
+  /// Throws an Error now if writing would fail after the run. Removes or
+  /// empties an older report, which could be taken for this run's.
   explicit ReportFile(const std::filesystem::path &Path);
 
   void write(const RunRecord &Run) const;
@@ -27,6 +29,8 @@ public:
 private:
   std::filesystem::path Path;
   bool IsSarif;
+  /// Set for a link, a FIFO or a device, which must not be replaced.
+  std::optional<OutputFile> InPlace;
 };
 
 } // namespace amdgpu_asan

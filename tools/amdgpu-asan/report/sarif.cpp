@@ -13,6 +13,7 @@
 namespace fs = std::filesystem;
 using llvm::json::Array;
 using llvm::json::Object;
+using llvm::json::OStream;
 using llvm::json::Value;
 
 namespace amdgpu_asan {
@@ -138,40 +139,51 @@ static Value resultOf(const Finding &Error) {
               {"text", jsonText(Error.Text)}}}};
 }
 
-static Value invocationOf(const RunRecord &Run) {
-  Object Invocation{{"executionSuccessful", true},
-                    {"arguments", jsonArray(Run.Command, jsonText)},
-                    {"toolExecutionNotifications",
-                     jsonArray(Run.Found.Warnings, [](const Warning &Each) {
-                       return Object{{"level", "warning"},
-                                     {"message", message(Each.Message)}};
-                     })}};
-  if (Run.End.Signal)
-    Invocation["exitSignalNumber"] = Run.End.Signal;
-  else
-    Invocation["exitCode"] = Run.End.Status;
-  return Invocation;
+static Value notificationOf(const Warning &Each) {
+  return Object{{"level", "warning"}, {"message", message(Each.Message)}};
 }
 
-Value asSarif(const RunRecord &Run) {
+static void printInvocation(const RunRecord &Run, OStream &Json) {
+  Json.object([&] {
+    printArray(Json, "arguments", Run.Command, jsonText);
+    Json.attribute("executionSuccessful", true);
+    if (Run.End.Signal)
+      Json.attribute("exitSignalNumber", Run.End.Signal);
+    else
+      Json.attribute("exitCode", Run.End.Status);
+    printArray(Json, "toolExecutionNotifications", Run.Found.Warnings,
+               notificationOf);
+  });
+}
+
+static Value toolOf(const RunRecord &Run) {
   std::set<std::string> Kinds;
   Array Rules;
   for (const Finding &Error : Run.Found.Errors)
     if (Kinds.insert(Error.Kind).second)
       Rules.push_back(Object{{"id", jsonText(Error.Kind)},
                              {"shortDescription", message(Error.Kind)}});
-  Object Driver{{"name", "amdgpu-asan"},
-                {"version", Version},
-                {"rules", std::move(Rules)}};
+  return Object{{"driver", Object{{"name", "amdgpu-asan"},
+                                  {"version", Version},
+                                  {"rules", std::move(Rules)}}}};
+}
+
+static void printRun(const RunRecord &Run, OStream &Json) {
   const std::string Root = "file://" + percentEncoded(fs::current_path() / "");
-  return Object{
-      {"version", "2.1.0"},
-      {"runs",
-       Array{Object{
-           {"tool", Object{{"driver", std::move(Driver)}}},
-           {"originalUriBaseIds", Object{{SourceRoot, Object{{"uri", Root}}}}},
-           {"invocations", Array{invocationOf(Run)}},
-           {"results", jsonArray(Run.Found.Errors, resultOf)}}}}};
+  Json.object([&] {
+    Json.attributeArray("invocations", [&] { printInvocation(Run, Json); });
+    Json.attribute("originalUriBaseIds",
+                   Object{{SourceRoot, Object{{"uri", Root}}}});
+    printArray(Json, "results", Run.Found.Errors, resultOf);
+    Json.attribute("tool", toolOf(Run));
+  });
+}
+
+void printSarif(const RunRecord &Run, OStream &Json) {
+  Json.object([&] {
+    Json.attributeArray("runs", [&] { printRun(Run, Json); });
+    Json.attribute("version", "2.1.0");
+  });
 }
 
 } // namespace amdgpu_asan

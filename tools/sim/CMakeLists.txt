@@ -19,6 +19,7 @@ add_library(amdgpu-sim-driver STATIC
   driver/events.cpp
   driver/ioctl.cpp
   driver/memory.cpp
+  driver/private_heap.cpp
   driver/storage.cpp
   driver/svm.cpp
   driver/system.cpp

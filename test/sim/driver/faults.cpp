@@ -20,6 +20,12 @@
 // RUN: %run_bare(xnack=0) %t past-opened | FileCheck %s
 // RUN: %run_bare(xnack=0) %t opened-then-replaced | FileCheck %s
 // RUN: %run_bare(xnack=0) %t locked-then-unmapped | FileCheck %s
+// RUN: %run_bare %t own-view | FileCheck %s
+// RUN: %run_bare %t own-code | FileCheck %s
+// RUN: %run_bare %t own-data | FileCheck %s
+// RUN: %run_bare %t own-heap | FileCheck %s
+// RUN: %run_bare %t own-stack | FileCheck %s
+// RUN: %run_bare(xnack=0) %t own-view | FileCheck %s
 // CHECK: expecting [[PAGE:0x[0-9a-f]+]] on [[GPU:[0-9a-f]+]]
 // CHECK-NEXT: fault at [[PAGE]] on [[GPU]]: not present
 
@@ -32,6 +38,11 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <string>
 
 namespace {
 
@@ -141,6 +152,62 @@ void lockedThenUnmapped() {
   bench.writeAcross(second, second);
 }
 
+/// The start of the largest mapping with these permissions and this name.
+uintptr_t findMapping(const char *permissions, const char *name) {
+  std::ifstream maps("/proc/self/maps");
+  uintptr_t found = 0, largest = 0;
+  for (std::string line; std::getline(maps, line);) {
+    size_t dash = 0;
+    const uintptr_t begin = std::stoul(line, &dash, 16);
+    const uintptr_t size = std::stoul(line.substr(dash + 1), {}, 16) - begin;
+    if (strstr(line.c_str(), permissions) && strstr(line.c_str(), name) &&
+        size > largest) {
+      found = begin;
+      largest = size;
+    }
+  }
+  return found;
+}
+
+uintptr_t simulatorsView() { return findMapping("rw-s", "amdgpu-sim-memory"); }
+uintptr_t simulatorsCode() { return findMapping("r-xp", "libamdgpu-sim"); }
+uintptr_t simulatorsData() { return findMapping("rw-p", "libamdgpu-sim"); }
+
+/// What Linux shows of the simulator's thread while it naps: the number of the
+/// system call, its six arguments, and the stack pointer.
+std::array<uintptr_t, 8> simulatorsNap() {
+  for (;;)
+    for (const auto &task :
+         std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string name;
+      std::ifstream(task.path() / "comm") >> name;
+      std::array<uintptr_t, 8> fields{};
+      std::ifstream call(task.path() / "syscall");
+      for (uintptr_t &field : fields)
+        call >> field >> std::hex;
+      if (name == "amdgpu-sim" && call && fields[0] == SYS_futex)
+        return fields;
+    }
+}
+
+/// The futex that it waits on is part of the driver's state.
+uintptr_t simulatorsHeap() { return simulatorsNap()[1]; }
+uintptr_t simulatorsStack() { return simulatorsNap().back(); }
+
+/// The simulator's memory cannot be registered, and not even be read.
+template <uintptr_t (*Find)()> void simulatorsOwn() {
+  const Bench bench;
+  auto *page = reinterpret_cast<char *>(Find() / Page * Page);
+  EXPECT(page);
+  printf("expecting %p on %lx\n", page, bench.gpu.handle);
+  hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE,
+                                      bench.gpu.handle};
+  if (hsa_amd_svm_attributes_set(page, Page, &access, 1) == HSA_STATUS_SUCCESS)
+    puts("registered");
+  bench.copy(bench.source, page, 4);
+  puts("no fault");
+}
+
 } // namespace
 
 int main(int, char **argv) {
@@ -155,5 +222,10 @@ int main(int, char **argv) {
              {"past-opened", [] { opened(Page); }},
              {"opened-then-replaced", openedThenReplaced},
              {"locked-then-unmapped", lockedThenUnmapped},
+             {"own-view", simulatorsOwn<simulatorsView>},
+             {"own-code", simulatorsOwn<simulatorsCode>},
+             {"own-data", simulatorsOwn<simulatorsData>},
+             {"own-heap", simulatorsOwn<simulatorsHeap>},
+             {"own-stack", simulatorsOwn<simulatorsStack>},
              {"open-to-another", openToAnother}});
 }

@@ -3,11 +3,17 @@
 
 #include "driver/memory.h"
 
+#include "driver/private_heap.h"
 #include "driver/topology.h"
 
 #include <sys/mman.h>
 
 namespace sim {
+
+// The linker puts these around the simulator's code and static data.
+[[gnu::visibility("hidden")]] extern const char imageStart asm("__ehdr_start");
+[[gnu::visibility("hidden")]] extern const char imageEnd asm("_end");
+
 namespace {
 
 using isa::Access;
@@ -35,17 +41,6 @@ void *mapNothing(void *address, size_t size, int flags) {
   return mapDeviceMemory(
       address, size, PROT_NONE,
       (flags & ~MAP_TYPE) | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-}
-
-std::span<std::byte> hostPage(uint64_t hostAddress, uint64_t address,
-                              Access access) {
-  const uint64_t page = pageStart(hostAddress);
-  const bool write = access == Access::Write;
-  if (!(write ? cpuCanWrite(page) : cpuCanRead(page)))
-    throw PageFault(address, access,
-                    write && cpuCanRead(page) ? Reason::ReadOnly
-                                              : Reason::NotPresent);
-  return {pointerAt<std::byte>(hostAddress), page + pageSize - hostAddress};
 }
 
 void requirePermission(uint64_t address, Access access, bool writable,
@@ -98,7 +93,7 @@ Memory::Handle Memory::addHostPages(uint64_t hostAddress, uint64_t address,
                                     uint64_t size, uint32_t flags) {
   size = wholePages(size);
   requirePages(hostAddress, size);
-  if (!cpuHasMapped(hostAddress, size))
+  if (!programHasMapped(hostAddress, size))
     refuse(EFAULT);
   return add({nullptr, hostAddress, address, size, flags});
 }
@@ -185,7 +180,7 @@ void *Memory::mapDmabufForCpu(void *address, size_t size, int protection,
 void Memory::svm(kfd_ioctl_svm_args &args) {
   requirePages(args.start_addr, args.size);
   const uint64_t end = args.start_addr + args.size;
-  if (!cpuHasMapped(args.start_addr, args.size) ||
+  if (!programHasMapped(args.start_addr, args.size) ||
       deviceRanges_.overlaps(args.start_addr, end))
     refuse(EFAULT);
   const SvmRanges::AttributeList list(&args.attrs[0], args.nattr);
@@ -199,6 +194,31 @@ void Memory::svm(kfd_ioctl_svm_args &args) {
 
 void Memory::forgetHostRange(uint64_t address, uint64_t size) {
   svm_.forget(address, address + wholePages(size));
+}
+
+/// A real driver's memory is not in the process, so to a GPU these addresses
+/// are unmapped. The heap holds the stack of the GPU's thread too.
+bool Memory::belongsToSimulator(uint64_t address, uint64_t size) const {
+  const uint64_t end = address + size;
+  return pool_.hasMapped(address, end) || heap::overlaps(address, end) ||
+         (address < addressOf(&imageEnd) && addressOf(&imageStart) < end);
+}
+
+bool Memory::programHasMapped(uint64_t address, uint64_t size) const {
+  return cpuHasMapped(address, size) && !belongsToSimulator(address, size);
+}
+
+std::span<std::byte> Memory::hostPage(uint64_t hostAddress, uint64_t address,
+                                      Access access) const {
+  const uint64_t page = pageStart(hostAddress);
+  if (belongsToSimulator(page, pageSize))
+    throw PageFault(address, access, Reason::NotPresent);
+  const bool write = access == Access::Write;
+  if (!(write ? cpuCanWrite(page) : cpuCanRead(page)))
+    throw PageFault(address, access,
+                    write && cpuCanRead(page) ? Reason::ReadOnly
+                                              : Reason::NotPresent);
+  return {pointerAt<std::byte>(hostAddress), page + pageSize - hostAddress};
 }
 
 std::span<std::byte> Memory::translate(unsigned gpu, uint64_t address,

@@ -104,6 +104,10 @@ private:
   Buffer &find(Handle handle);
   Handle add(Buffer buffer);
   void removePlacement(Handle handle, const Buffer::Placement &placement);
+  bool belongsToSimulator(uint64_t address, uint64_t size) const;
+  bool programHasMapped(uint64_t address, uint64_t size) const;
+  std::span<std::byte> hostPage(uint64_t hostAddress, uint64_t address,
+                                isa::Access access) const;
   bool hiddenFromCpu(const Storage::Properties &properties) const;
 
   const Settings &settings_;

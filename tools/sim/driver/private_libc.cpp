@@ -3,22 +3,23 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "driver/next_symbol.h"
+#include "driver/private_heap.h"
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
 
 using sim::NextSymbol;
+namespace heap = sim::heap;
 
 namespace {
 
 using Copy = void *(void *, const void *, size_t);
 using ThreadMain = void *(void *);
 
-// Unlike its siblings, __libc_memalign is intercepted by ASan.
-constinit NextSymbol<void *(size_t, size_t)> nextMemalign("__libc_memalign");
 constinit NextSymbol<Copy> nextMemmove("memmove");
 constinit NextSymbol<void *(void *, int, size_t)> nextMemset("memset");
 constinit NextSymbol<int(const void *, const void *, size_t)>
@@ -30,7 +31,6 @@ constinit NextSymbol<int(pthread_t *, const pthread_attr_t *, ThreadMain *,
 // dlsym takes the loader's lock. The GPU's thread must never need it: a
 // library's constructor, which holds it, may be waiting for a kernel.
 [[gnu::constructor]] void resolveEarly() {
-  nextMemalign.get();
   nextMemmove.get();
   nextMemset.get();
   nextMemcmp.get();
@@ -41,32 +41,39 @@ constinit NextSymbol<int(pthread_t *, const pthread_attr_t *, ThreadMain *,
 
 extern "C" {
 
-// LeakSanitizer neither reports glibc's own heap nor looks for pointers in it.
-void *__libc_malloc(size_t);
-void *__libc_calloc(size_t, size_t);
-void *__libc_realloc(void *, size_t);
-void __libc_free(void *);
-
-void *__wrap_malloc(size_t size) { return __libc_malloc(size); }
+// No GPU reaches the private heap, and LeakSanitizer neither reports it nor
+// looks for pointers in it.
+void *__wrap_malloc(size_t size) { return heap::allocate(size); }
+void __wrap_free(void *block) {
+  if (block)
+    heap::release(block);
+}
 void *__wrap_calloc(size_t count, size_t size) {
-  return __libc_calloc(count, size);
+  if (__builtin_mul_overflow(count, size, &size))
+    return nullptr;
+  void *block = heap::allocate(size);
+  return block ? std::memset(block, 0, size) : nullptr;
 }
 void *__wrap_realloc(void *block, size_t size) {
-  return __libc_realloc(block, size);
+  void *moved = heap::allocate(size);
+  if (block && moved) {
+    std::memcpy(moved, block, std::min(size, heap::usableSize(block)));
+    heap::release(block);
+  }
+  return moved;
 }
 void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-  return nextMemalign.get()(alignment, size);
+  return heap::allocate(size, alignment);
 }
 int __wrap_posix_memalign(void **block, size_t alignment, size_t size) {
-  *block = nextMemalign.get()(alignment, size);
+  *block = heap::allocate(size, alignment);
   return *block ? 0 : ENOMEM;
 }
 char *__wrap_strdup(const char *text) {
   const size_t size = std::strlen(text) + 1;
-  void *copy = __libc_malloc(size);
+  void *copy = heap::allocate(size);
   return static_cast<char *>(copy ? std::memcpy(copy, text, size) : nullptr);
 }
-void __wrap_free(void *block) { __libc_free(block); }
 
 // A GPU may touch poisoned bytes without ASan's interceptors noticing.
 void *__wrap_memcpy(void *to, const void *from, size_t size) {

@@ -90,15 +90,22 @@ struct Storage::File {
 
 /// One mapping of a file, through which the GPU reaches many buffers.
 struct Storage::Window {
-  Window(std::shared_ptr<File> source, uint64_t offset, uint64_t size)
-      : file(std::move(source)), offset(offset), size(size),
+  Window(StoragePool &pool, std::shared_ptr<File> source, uint64_t offset,
+         uint64_t size)
+      : pool(pool), file(std::move(source)), offset(offset), size(size),
         bytes(static_cast<std::byte *>(
             mapDeviceMemory(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED,
-                            file->fd.get(), offset))) {}
+                            file->fd.get(), offset))) {
+    pool.windows_.assign(addressOf(bytes), addressOf(bytes + size), {});
+  }
   Window(const Window &) = delete;
   Window &operator=(const Window &) = delete;
-  ~Window() { systemMunmap(bytes, size); }
+  ~Window() {
+    pool.windows_.erase(addressOf(bytes), addressOf(bytes + size));
+    systemMunmap(bytes, size);
+  }
 
+  StoragePool &pool;
   std::shared_ptr<File> file;
   uint64_t offset;
   uint64_t size;
@@ -166,7 +173,7 @@ StoragePool::allocate(const Storage::Properties &properties) {
       size > halfFileSize - nextOffset_)
     refuse(ENOMEM);
   if (!window_ || nextOffset_ + size > window_->offset + window_->size)
-    window_ = std::make_shared<Storage::Window>(ownFile_, nextOffset_,
+    window_ = std::make_shared<Storage::Window>(*this, ownFile_, nextOffset_,
                                                 std::max(size, windowSize));
   auto storage =
       std::make_shared<Storage>(*this, window_, nextOffset_, properties);
@@ -209,7 +216,8 @@ StoragePool::import(const std::shared_ptr<Storage::File> &file,
   const int fd = file->fd.get();
   const Storage::Properties properties = readProperties(fd, offset);
   auto storage = std::make_shared<Storage>(
-      *this, std::make_shared<Storage::Window>(file, offset, properties.size),
+      *this,
+      std::make_shared<Storage::Window>(*this, file, offset, properties.size),
       offset, properties);
   storage->shared_ = true;
   // The last holder may be discarding the buffer, or have just done so.

@@ -9,6 +9,7 @@
 #ifndef AMDGPU_SIM_DRIVER_STORAGE_H
 #define AMDGPU_SIM_DRIVER_STORAGE_H
 
+#include "driver/interval_map.h"
 #include "driver/kfd_abi.h"
 #include "driver/system.h"
 #include "driver/topology.h"
@@ -19,6 +20,7 @@
 #include <map>
 #include <memory>
 #include <utility>
+#include <variant>
 
 namespace sim {
 
@@ -100,6 +102,11 @@ public:
                                 uint32_t ipcFlags);
   std::shared_ptr<Storage> importHandle(const kfd::ShareHandle &handle);
 
+  /// Whether the range overlaps a mapping behind some Storage::bytes.
+  bool hasMapped(uint64_t begin, uint64_t end) const {
+    return windows_.overlaps(begin, end);
+  }
+
   /// For a forked child, which must not keep its parent's memory alive.
   void closeFiles();
 
@@ -112,6 +119,7 @@ private:
                                   uint64_t offset);
 
   std::array<uint64_t, MaxGpus> freeVram_{};
+  IntervalMap<std::monostate> windows_;
   std::map<ino_t, std::weak_ptr<Storage::File>> files_;
   std::map<std::pair<ino_t, uint64_t>, std::weak_ptr<Storage>> shared_;
   std::shared_ptr<Storage::File> ownFile_;

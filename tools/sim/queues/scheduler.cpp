@@ -3,9 +3,11 @@
 
 #include "queues/scheduler.h"
 
+#include "driver/private_heap.h"
 #include "driver/topology.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -51,6 +53,31 @@ public:
 
 private:
   sigset_t previous_{};
+};
+
+/// Gives a thread a stack of the usual size in the private heap, where no GPU
+/// reaches it. The stack is never freed.
+class PrivateStack {
+public:
+  PrivateStack() {
+    pthread_attr_init(&attributes_);
+    size_t size = 0;
+    pthread_attr_getstacksize(&attributes_, &size);
+    void *guard = heap::allocate(pageSize + size, pageSize);
+    if (!guard)
+      refuse(ENOMEM);
+    syscall(SYS_mprotect, guard, pageSize, PROT_NONE);
+    pthread_attr_setstack(&attributes_, pointerAt(addressOf(guard) + pageSize),
+                          size);
+  }
+  PrivateStack(const PrivateStack &) = delete;
+  PrivateStack &operator=(const PrivateStack &) = delete;
+  ~PrivateStack() { pthread_attr_destroy(&attributes_); }
+
+  const pthread_attr_t *attributes() const { return &attributes_; }
+
+private:
+  pthread_attr_t attributes_{};
 };
 
 } // namespace
@@ -129,7 +156,8 @@ void Scheduler::startThread() {
   const auto body = [](void *self) -> void * {
     static_cast<Scheduler *>(self)->run();
   };
-  if (const int error = pthread_create(&thread, nullptr, body, this))
+  const PrivateStack stack;
+  if (const int error = pthread_create(&thread, stack.attributes(), body, this))
     refuse(error);
   started_ = true;
 }

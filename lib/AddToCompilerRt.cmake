@@ -14,7 +14,7 @@ function(add_amdgpu_asan_sources)
     return()
   endif()
 
-  file(GLOB sources CONFIGURE_DEPENDS "${AMDGPU_ASAN_LIB}/sanitizer_common/*.cpp" "${AMDGPU_ASAN_LIB}/asan/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${AMDGPU_ASAN_LIB}/sanitizer_common/*.cpp" "${AMDGPU_ASAN_LIB}/asan/*.cpp")
   # One set of objects serves the static and the shared runtime.
   add_library(RTAsan_amdgpu OBJECT ${sources})
   get_target_property(asan_options RTAsan_dynamic.x86_64 COMPILE_OPTIONS)

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/asan_device_hooks.h"
+#include "asan/core/asan_device_hooks.h"
 #include "sanitizer_common/sanitizer_elf_module.h"
 
 namespace __asan {

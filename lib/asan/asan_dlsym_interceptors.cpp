@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/asan_hsa_interceptors.h"
+#include "asan/core/asan_rocm_interceptor.h"
 
 using namespace __asan;
 

@@ -6,7 +6,7 @@
 // RUN:   -DSANITIZER_COMMON_NO_REDEFINE_BUILTINS \
 // RUN:   -I%source_root/lib -isystem %compiler_rt_lib %s %link_hip
 
-#include "asan/asan_hip_types.h"
+#include "asan/core/asan_hip_types.h"
 
 #include <hip/hip_runtime_api.h>
 

@@ -1,0 +1,357 @@
+//===-- asan_canary.cpp ---------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Which blocks have canaries, and when they are verified.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/check/asan_canary.h"
+
+#include "asan/check/asan_canary_report.h"
+#include "asan/check/asan_canary_transfer.h"
+#include "asan/check/asan_canary_wait.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/asan_device_rtl.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_launches.h"
+#include "sanitizer_common/sanitizer_flag_parser.h"
+#include "sanitizer_common/sanitizer_placement_new.h"
+
+namespace __asan {
+
+namespace {
+
+enum class Mode : u8 { kNever, kAuto, kAlways };
+
+// What is known of one watched block's canaries.
+struct Canaries {
+  uptr beg;
+  uptr real_end;
+  u64 serial;
+  u64 innocent_launch;  // No launch up to this one has changed them.
+  bool body_is_filled;
+};
+
+// Found by some thread, and not yet reported.
+atomic_uint32_t pending_findings;
+
+// What one look at a block's canaries has found.
+class Findings {
+ public:
+  void Add(const CanaryFinding &finding) {
+    findings_[count_++] = finding;
+    atomic_fetch_add(&pending_findings, 1, memory_order_relaxed);
+  }
+
+  void Report() const {
+    for (uptr i = 0; i < count_; i++) {
+      ReportChangedCanary(findings_[i]);
+      atomic_fetch_sub(&pending_findings, 1, memory_order_release);
+      FutexWake(&pending_findings, 1);
+    }
+  }
+
+ private:
+  uptr count_ = 0;
+  CanaryFinding findings_[3];
+};
+
+}  // namespace
+
+static Mode mode;
+static atomic_uint8_t saw_unchecked_kernel;
+static atomic_uint8_t stopped;
+static atomic_uint8_t exit_check_registered;
+static atomic_uint8_t verified_at_exit;
+
+// Its holder may wait for a copy, for a bounded time, but neither calls a
+// runtime nor reports. A watched block's memory stays ours while it is held.
+// Changes to the table also take device_tables_mutex, for the sake of fork.
+static Mutex canary_mutex;
+static AddressMap<Canaries> table;
+static RecordPool<Canaries> records;
+static u64 last_serial;
+
+// Runs `use` under the lock, unless the runtime or the GPU is past use.
+template <class Use>
+static void WithCanaries(Use use) {
+  const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
+  if (!call.admitted() || !DeviceChecksAreOn() || atomic_load_relaxed(&stopped))
+    return;
+  AcquireStagingBuffer();
+  const Lock lock(&canary_mutex);
+  use();
+}
+
+static Canaries *Find(uptr beg) {
+  Canaries *canaries = table.Floor(beg);
+  return canaries && canaries->beg == beg ? canaries : nullptr;
+}
+
+// A pool may have carved another block at the same address since `block` was
+// copied.
+static Canaries *Find(const DeviceBlock &block) {
+  Canaries *canaries = Find(block.beg);
+  return canaries && canaries->real_end == block.RealEnd() ? canaries : nullptr;
+}
+
+static void Erase(Canaries *canaries) {
+  SpinMutexLock lock(&device_tables_mutex);
+  table.Erase(canaries->beg);
+  records.Free(canaries);
+}
+
+static void Insert(const Canaries &description) {
+  if (Canaries *stale = Find(description.beg))
+    Erase(stale);
+  SpinMutexLock lock(&device_tables_mutex);
+  Canaries *canaries = records.Allocate();
+  *canaries = description;
+  table.Insert(canaries->beg, canaries);
+}
+
+static uptr Capped(uptr size) {
+  return Min<uptr>(size, flags()->device_canary_max_size);
+}
+
+static CanarySpan LeftRedzone(const DeviceBlock &block) {
+  return {block.beg - Capped(block.left_redzone), block.beg};
+}
+
+static CanarySpan Body(const DeviceBlock &block) {
+  return {block.beg, block.beg + Capped(block.size)};
+}
+
+// The rest of the last page is left out: ROCr does not count it as allocated.
+static CanarySpan RightRedzone(const DeviceBlock &block) {
+  return {block.End(), block.End() + Capped(block.right_redzone)};
+}
+
+// Mends what it finds, so that a program that goes on is told only once.
+static void Verify(const DeviceBlock &block, Canaries *canaries,
+                   CanaryOccasion occasion, u64 finished_launch,
+                   Findings *findings) {
+  const CanaryPattern pattern(block, canaries->serial);
+  const CanarySpan spans[] = {
+      canaries->body_is_filled ? Body(block) : CanarySpan{},
+      RightRedzone(block), LeftRedzone(block)};
+  for (const CanarySpan &span : spans) {
+    CanaryDamage damage;
+    if (!pattern.Compare(span, &damage))
+      return;
+    if (!damage.count)
+      continue;
+    findings->Add({block, damage, occasion, canaries->innocent_launch});
+    pattern.Fill({damage.first, damage.last + 1});
+  }
+  canaries->innocent_launch = Max(canaries->innocent_launch, finished_launch);
+}
+
+static void VerifyAll(CanaryOccasion occasion, u64 finished_launch = 0) {
+  InternalMmapVector<uptr> begs;
+  {
+    const Lock lock(&canary_mutex);
+    table.ForEach([&](Canaries *canaries) { begs.push_back(canaries->beg); });
+  }
+  for (const uptr beg : begs) {
+    Findings findings;
+    WithCanaries([&] {
+      // A block that has left the books is verified by whoever releases it.
+      DeviceBlock block;
+      Canaries *canaries = Find(beg);
+      if (canaries && GetDeviceAllocator().Find(beg, &block) &&
+          block.beg == beg && (block.flags & DeviceBlock::kWatched))
+        Verify(block, canaries, occasion, finished_launch, &findings);
+    });
+    findings.Report();
+  }
+}
+
+static void VerifyAtExit() {
+  if (!atomic_load_relaxed(&stopped))
+    AwaitRunningKernels();
+  VerifyAll(CanaryOccasion::kExit);
+  atomic_store_relaxed(&verified_at_exit, 1);
+  // The process must not end well while another thread is about to report.
+  while (const u32 pending = atomic_load_relaxed(&pending_findings))
+    if (!WaitForChange(&pending_findings, pending))
+      break;
+}
+
+void InitializeCanaries() {
+  const char *value = flags()->device_canaries;
+  bool on;
+  if (!internal_strcmp(value, "auto")) {
+    mode = Mode::kAuto;
+  } else if (ParseBool(value, &on)) {
+    mode = on ? Mode::kAlways : Mode::kNever;
+  } else {
+    Report("ERROR: %s: device_canaries=%s is not auto, 0 or 1\n",
+           SanitizerToolName, value);
+    Die();
+  }
+}
+
+bool CanariesAreForced() { return mode == Mode::kAlways; }
+
+// What lies around an imported or mapped block is not ours to write.
+static bool CanHaveCanaries(const DeviceBlock &block) {
+  return block.state == DeviceBlock::kLive &&
+         !ViewDeviceChunk(block).IsQuarantined() &&
+         !(block.flags & DeviceBlock::kWatched) &&
+         (IsPaddedThroughHip(block) ||
+          (block.source.device != kUnknownDevice &&
+           !(block.flags & DeviceBlock::kAdopted)));
+}
+
+static void Plant(uptr beg) {
+  bool planted = false;
+  WithCanaries([&] {
+    DeviceBlock block;
+    const bool watched = GetDeviceAllocator().WithBooks([&](auto &books) {
+      DeviceBlock *found = books.Find(beg);
+      if (!found || found->beg != beg || !CanHaveCanaries(*found))
+        return false;
+      found->flags |= DeviceBlock::kWatched;
+      block = *found;
+      return true;
+    });
+    if (!watched)
+      return;
+    const CanaryPattern pattern(block, ++last_serial);
+    planted =
+        pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
+    if (planted)
+      Insert({beg, block.RealEnd(), last_serial, LastKernelLaunch(),
+              /*body_is_filled=*/false});
+  });
+  // Only now, so that it runs before the destructors of ROCm's own objects.
+  if (planted &&
+      !atomic_exchange(&exit_check_registered, 1, memory_order_relaxed))
+    Atexit(VerifyAtExit);
+}
+
+void PlantCanaries(const void *ptr) {
+  if (mode == Mode::kAlways ||
+      (mode == Mode::kAuto &&
+       (atomic_load(&saw_unchecked_kernel, memory_order_seq_cst) ||
+        !KernelsAreChecked())))
+    Plant(reinterpret_cast<uptr>(ptr));
+}
+
+void PlantCanariesForUncheckedKernel() {
+  if (LIKELY(atomic_load_relaxed(&saw_unchecked_kernel)) ||
+      mode != Mode::kAuto ||
+      atomic_exchange(&saw_unchecked_kernel, 1, memory_order_seq_cst))
+    return;
+  InternalMmapVector<uptr> begs;
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    books.ForEach([&](const DeviceBlock *block) {
+      if (IsApplicationHipBlock(*block) && CanHaveCanaries(*block))
+        begs.push_back(block->beg);
+    });
+  });
+  for (const uptr beg : begs) Plant(beg);
+}
+
+// Another process may still have a right to an exported block's contents.
+static bool IsFilledWhenFreed(const DeviceBlock &block) {
+  return !(block.flags & DeviceBlock::kExported) &&
+         KindOf(block) != DeviceBlockKind::kManaged &&
+         block.RealSize() <=
+             static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
+}
+
+static void VerifyAndFill(const DeviceBlock &block, Findings *findings) {
+  Canaries *canaries = Find(block.beg);
+  if (!canaries)
+    return;
+  Verify(block, canaries, CanaryOccasion::kFree, LastKernelLaunch(), findings);
+  if (IsFilledWhenFreed(block))
+    canaries->body_is_filled =
+        CanaryPattern(block, canaries->serial).Fill(Body(block));
+  else
+    Erase(canaries);
+}
+
+void CheckCanariesAtFree(const DeviceBlock &block) {
+  Findings findings;
+  WithCanaries([&] { VerifyAndFill(block, &findings); });
+  findings.Report();
+}
+
+// A new tenant retires the canaries first, for which it needs the lock.
+void CheckCanariesOfCachedBlock(uptr beg) {
+  Findings findings;
+  WithCanaries([&] {
+    DeviceBlock block;
+    if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg &&
+        block.state == DeviceBlock::kLive &&
+        ViewDeviceChunk(block).IsQuarantined())
+      VerifyAndFill(block, &findings);
+  });
+  findings.Report();
+}
+
+void CheckCanariesIfStillHeld(uptr beg) {
+  Findings findings;
+  WithCanaries([&] {
+    DeviceBlock block;
+    Canaries *canaries = Find(beg);
+    if (canaries && GetDeviceAllocator().Find(beg, &block) &&
+        block.beg == beg && block.state == DeviceBlock::kLive)
+      Verify(block, canaries, CanaryOccasion::kFree, /*finished_launch=*/0,
+             &findings);
+  });
+  findings.Report();
+}
+
+bool RetireCanaries(const DeviceBlock &block) {
+  Findings findings;
+  WithCanaries([&] {
+    if (Canaries *canaries = Find(block))
+      Verify(block, canaries, CanaryOccasion::kLeavingQuarantine,
+             /*finished_launch=*/0, &findings);
+  });
+  findings.Report();
+  const Lock lock(&canary_mutex);
+  if (Canaries *canaries = Find(block))
+    Erase(canaries);
+  return !IsVramCopyPending(block.RealBeg(), block.RealEnd());
+}
+
+bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
+  return RetireCanaries(block);
+}
+
+void VerifyCanariesAfterKernel(u64 finished_launch) {
+  VerifyAll(CanaryOccasion::kAfterKernel, finished_launch);
+}
+
+void FinishCanaries() {
+  if (!atomic_load_relaxed(&verified_at_exit))
+    VerifyAll(CanaryOccasion::kShutdown);
+  StopCanaries();
+  ReleaseStagingBuffer();
+}
+
+void StopCanaries() { atomic_store_relaxed(&stopped, 1); }
+
+void ForgetCanaries() {
+  const Lock lock(&canary_mutex);
+  while (Canaries *canaries = table.Floor(~uptr{0})) Erase(canaries);
+  ForgetStagingBuffer();
+  atomic_store_relaxed(&stopped, 0);
+}
+
+void ForgetCanaryThreads() {
+  new (&canary_mutex) Mutex();
+  atomic_store_relaxed(&pending_findings, 0);
+  ForgetVramCopyThread();
+}
+
+}  // namespace __asan

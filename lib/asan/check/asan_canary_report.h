@@ -1,0 +1,39 @@
+//===-- asan_canary_report.h ------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The report about a changed canary.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_CANARY_REPORT_H
+#define ASAN_CANARY_REPORT_H
+
+#include "asan/check/asan_canary_pattern.h"
+
+namespace __asan {
+
+// When canaries are verified.
+enum class CanaryOccasion : u8 {
+  kFree,
+  kLeavingQuarantine,
+  kAfterKernel,
+  kShutdown,
+  kExit,
+};
+
+struct CanaryFinding {
+  DeviceBlock block;
+  CanaryDamage damage;
+  CanaryOccasion occasion;
+  u64 innocent_launch;  // The canary was intact after this one.
+};
+
+// Does nothing if all the kernels that can have done it are suppressed.
+void ReportChangedCanary(const CanaryFinding &finding);
+
+}  // namespace __asan
+
+#endif  // ASAN_CANARY_REPORT_H

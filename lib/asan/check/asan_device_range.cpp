@@ -1,0 +1,234 @@
+//===-- asan_device_range.cpp ---------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A range in a live device block is judged by the block's bounds, whatever its
+// length; any other by the shadow, and then by what was there before.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/check/asan_device_range.h"
+
+#include <sys/mman.h>
+
+#include "asan/report/asan_place_text.h"
+#include "asan/core/asan_reservations.h"
+#include "asan/asan_mapping.h"
+#include "asan/asan_report.h"
+#include "asan/asan_suppressions.h"
+#include "sanitizer_common/sanitizer_errno.h"
+
+namespace __asan {
+
+// Up to here the shadow of a live block is read anyway. That costs little, and
+// finds poison that came by ways we do not see, such as from a kernel.
+static constexpr uptr kAlwaysScannedSize = 64 << 10;
+
+bool FindVacatedBlock(uptr addr, DeviceBlock *block) {
+  DeviceBlock current, reservation;
+  if (GetDeviceAllocator().Find(addr, &current))
+    return false;
+  const bool has_history = GetDeviceAllocator().FindFormer(addr, block);
+  if (!FindReservation(addr, &reservation))
+    return has_history;
+  if (!has_history || (KindOf(*block) != DeviceBlockKind::kMapping &&
+                       KindOf(*block) != DeviceBlockKind::kCarved))
+    *block = reservation;
+  return true;
+}
+
+static bool IsUnmapped(uptr addr) {
+  const int saved_errno = errno;
+  const uptr page = RoundDownTo(addr, GetPageSizeCached());
+  const bool unmapped = msync(reinterpret_cast<void *>(page), 1, MS_ASYNC) &&
+                        errno == errno_ENOMEM;
+  errno = saved_errno;
+  return unmapped;
+}
+
+// Without a fault, only this proves that nobody else has the address now.
+static bool IsStillVacant(uptr addr) {
+  DeviceBlock reservation;
+  return FindReservation(addr, &reservation) || IsUnmapped(addr);
+}
+
+static uptr FindPoison(uptr beg, uptr end) {
+  // Addresses without shadow can only be the device's own.
+  if (!AddrIsInMem(beg))
+    return 0;
+  // In steps, as ASan goes byte by byte through a range that has poison, and a
+  // wild length must not lead into the shadow's own addresses.
+  constexpr uptr kStep = 1 << 20;
+  for (uptr size; beg < end; beg += size) {
+    size = Min(end - beg, kStep);
+    if (const uptr bad = __asan_region_is_poisoned(beg, size))
+      return bad;
+  }
+  return 0;
+}
+
+struct BadAddress {
+  uptr addr;  // 0 if the range is good.
+  bool is_shadowed;
+  DeviceBlock block;
+};
+
+static BadAddress FindBadAddress(uptr beg, uptr end) {
+  BadAddress bad = {};
+  DeviceBlock &block = bad.block;
+  if (!GetDeviceAllocator().Find(beg, &block) || !block.IsUsable() ||
+      !block.Contains(beg)) {
+    if (FindVacatedBlock(beg, &block) && IsStillVacant(beg))
+      return {beg, false, block};
+    return {FindPoison(beg, end), true, {}};
+  }
+  // Freed by the application, but kept in one of HIP's pools.
+  if (block.state == DeviceBlock::kLive &&
+      ViewDeviceChunk(block).IsQuarantined())
+    return {beg, AddressIsPoisoned(beg), block};
+  for (;;) {
+    const uptr inside_end = Min(end, block.End());
+    if (inside_end - beg <= kAlwaysScannedSize ||
+        (block.flags & DeviceBlock::kUserPoisoned)) {
+      if (const uptr poisoned = FindPoison(beg, inside_end))
+        return {poisoned, true, {}};
+    }
+    if (inside_end == end)
+      return bad;
+    // Only mappings are meant to be used across their borders.
+    beg = block.End();
+    DeviceBlock next;
+    if (KindOf(block) != DeviceBlockKind::kMapping ||
+        !GetDeviceAllocator().Find(beg, &next) ||
+        KindOf(next) != DeviceBlockKind::kMapping)
+      return {beg, beg < block.RealEnd() && AddressIsPoisoned(beg), block};
+    if (!next.IsUsable())
+      return {beg, true, {}};
+    block = next;
+  }
+}
+
+bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
+  found_error_ = true;
+  const ScopedHipCall *hip_call = ScopedHipCall::Current();
+  if (hip_call && hip_call->ranges_checked() && hip_call->bp() != bp_)
+    return false;
+  stack->Unwind(pc_, bp_, nullptr, common_flags()->fast_unwind_on_fatal);
+  has_reported_ =
+      !IsInterceptorSuppressed(function_) &&
+      !(HaveStackTraceBasedSuppressions() && IsStackTraceSuppressed(stack));
+  return has_reported_;
+}
+
+void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,
+                                   bool is_write) {
+  const BadAddress bad = FindBadAddress(beg, end);
+  if (LIKELY(!bad.addr))
+    return;
+  BufferedStackTrace stack;
+  if (!ShouldReport(&stack))
+    return;
+  const uptr sp = reinterpret_cast<uptr>(&stack);
+  if (bad.is_shadowed)
+    ReportGenericError(pc_, bp_, sp, bad.addr, is_write, size, 0, false);
+  else
+    ReportUnshadowedAccess(
+        bad.block, {bad.addr, size, is_write, pc_, bp_, sp, nullptr}, false);
+}
+
+void DeviceRangeChecker::Check(const void *ptr, uptr size, bool is_write) {
+  const uptr beg = reinterpret_cast<uptr>(ptr);
+  // The runtime has its own answer to these.
+  if (!beg || !size || found_error_)
+    return;
+  if (LIKELY(beg + size > beg)) {
+    CheckPart(beg, beg + size, size, is_write);
+    return;
+  }
+  BufferedStackTrace stack;
+  if (ShouldReport(&stack))
+    ReportStringFunctionSizeOverflow(beg, size, &stack);
+}
+
+void DeviceRangeChecker::Check(const DeviceBox &box, bool is_write) {
+  // Only if something between the first row and the last is bad do rows matter.
+  if (!box.IsWellFormed() ||
+      (box.End() > box.beg && !FindBadAddress(box.beg, box.End()).addr))
+    return;
+  for (uptr i = 0; i < box.RowCount() && !found_error_; i++)
+    Check(reinterpret_cast<void *>(box.Row(i)), box.width, is_write);
+}
+
+void DeviceRangeChecker::CheckDisjoint(uptr dst, uptr src, uptr size) {
+  // As for memcpy, a copy onto itself is let pass.
+  if (found_error_ || dst == src || Max(dst, src) - Min(dst, src) >= size)
+    return;
+  BufferedStackTrace stack;
+  if (ShouldReport(&stack))
+    ReportStringFunctionMemoryRangesOverlap(
+        function_, reinterpret_cast<const char *>(dst), size,
+        reinterpret_cast<const char *>(src), size, &stack);
+}
+
+void DeviceRangeChecker::Copy(const void *dst, const void *src, uptr size) {
+  if (!dst || !src)
+    return;
+  Read(src, size);
+  Write(dst, size);
+  CheckDisjoint(reinterpret_cast<uptr>(dst), reinterpret_cast<uptr>(src), size);
+}
+
+void DeviceRangeChecker::Copy(const DeviceBox &dst, const DeviceBox &src) {
+  if (!dst.IsWellFormed() || !src.IsWellFormed())
+    return;
+  Check(src, /*is_write=*/false);
+  Check(dst, /*is_write=*/true);
+  if (dst.End() <= src.beg || src.End() <= dst.beg)
+    return;
+  // Boxes may interleave without sharing a byte. Both have their rows in order.
+  for (uptr d = 0, s = 0;
+       d < dst.RowCount() && s < src.RowCount() && !found_error_;) {
+    CheckDisjoint(dst.Row(d), src.Row(s), dst.width);
+    (dst.Row(d) < src.Row(s) ? d : s)++;
+  }
+}
+
+// A page at the edge of a widened range holds whatever lies next to the
+// caller's bytes, but it does hold some of those.
+static uptr FindFreedByteInUnusablePage(uptr page) {
+  if (!AddrIsInMem(page))
+    return 0;
+  uptr freed = 0;
+  for (uptr addr = page; addr < page + GetPageSizeCached();
+       addr += ASAN_SHADOW_GRANULARITY) {
+    const u8 shadow = *reinterpret_cast<const u8 *>(MemToShadow(addr));
+    if (shadow < ASAN_SHADOW_GRANULARITY)
+      return 0;
+    if (shadow == kAsanHeapFreeMagic && !freed)
+      freed = addr;
+  }
+  return freed;
+}
+
+void DeviceRangeChecker::Lock(const void *ptr, uptr size) {
+  const uptr page = GetPageSizeCached();
+  const uptr beg = reinterpret_cast<uptr>(ptr);
+  const uptr end = beg + size;
+  if (!beg || end <= beg || !IsAligned(beg | size, page)) {
+    Read(ptr, size);
+    return;
+  }
+  const auto check_edge = [&](uptr edge_page) {
+    const uptr freed = FindFreedByteInUnusablePage(edge_page);
+    if (freed && !found_error_)
+      CheckPart(freed, freed + 1, size, /*is_write=*/false);
+  };
+  check_edge(beg);
+  if (size > 2 * page && !found_error_)
+    CheckPart(beg + page, end - page, size, /*is_write=*/false);
+  check_edge(end - page);
+}
+
+}  // namespace __asan

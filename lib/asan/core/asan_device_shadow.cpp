@@ -1,0 +1,93 @@
+//===-- asan_device_shadow.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The shadow and the statistics of device blocks. Runs under the device
+// allocator's lock, so that a shutdown cannot leave half-written poison behind.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_blocks.h"
+#include "asan/asan_mapping.h"
+#include "asan/asan_poisoning.h"
+#include "asan/asan_stats.h"
+#include "sanitizer_common/sanitizer_posix.h"
+
+namespace __asan {
+
+static bool IsAdopted(const DeviceBlock &block) {
+  return block.flags & DeviceBlock::kAdopted;
+}
+
+bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
+  return block.size && block.RealEnd() > block.RealBeg() &&
+         IsAligned(block.RealBeg(), GetPageSizeCached()) &&
+         AddrIsInMem(block.RealBeg()) && AddrIsInMem(block.RealEnd() - 1);
+}
+
+void PoisonLiveDeviceBlock(const DeviceBlock &block) {
+  // Clearing a large range remaps its shadow and writes none of it.
+  const uptr body_end = RoundDownTo(block.End(), ASAN_SHADOW_GRANULARITY);
+  if (block.left_redzone)
+    PoisonShadow(block.RealBeg(), block.left_redzone,
+                 kAsanHeapLeftRedzoneMagic);
+  if (body_end > block.beg)
+    PoisonShadow(block.beg, body_end - block.beg, 0);
+  if (body_end < block.RealEnd()) {
+    PoisonShadow(body_end, block.RealEnd() - body_end,
+                 kAsanHeapLeftRedzoneMagic);
+    PoisonShadowPartialRightRedzone(body_end, block.End() - body_end,
+                                    ASAN_SHADOW_GRANULARITY,
+                                    kAsanHeapLeftRedzoneMagic);
+  }
+}
+
+void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
+  PoisonLiveDeviceBlock(block);
+  if (IsAdopted(block))
+    return;
+  AsanStats &stats = GetCurrentThreadStats();
+  stats.mallocs++;
+  stats.malloc_large++;
+  stats.malloced += block.size;
+  stats.malloced_redzones += block.RealSize() - block.size;
+  stats.mmaps++;
+  stats.mmaped += block.RealSize();
+}
+
+void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
+  if (IsAdopted(block))
+    return;
+  AsanStats &stats = GetCurrentThreadStats();
+  stats.frees++;
+  stats.freed += block.size;
+}
+
+void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
+  PoisonShadow(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY),
+               kAsanHeapFreeMagic);
+}
+
+void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
+  PoisonShadow(block.RealBeg(), block.RealSize(), 0);
+  // HIP has unmapped it at its free, and the addresses have been ours since.
+  if (KindOf(block) == DeviceBlockKind::kManaged &&
+      block.state == DeviceBlock::kQuarantined)
+    internal_munmap(reinterpret_cast<void *>(block.RealBeg()),
+                    block.RealSize());
+  if (IsAdopted(block))
+    return;
+  AsanStats &stats = GetCurrentThreadStats();
+  stats.real_frees++;
+  stats.really_freed += block.size;
+  stats.munmaps++;
+  stats.munmaped += block.RealSize();
+}
+
+void OnUserPoisoning(uptr addr) {
+  GetDeviceAllocator().AddFlags(addr, DeviceBlock::kUserPoisoned);
+}
+
+}  // namespace __asan

@@ -1,0 +1,191 @@
+//===-- asan_hip_calls.h ----------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Calls into the HIP runtime, and the scope that tells that the application is
+// inside one of its calls.
+//
+//   HIP_INTERCEPTOR(hipMemset, void *dst, int value, uptr size) {
+//     HIP_INTERCEPTOR_ENTER(hipMemset, dst, value, size);
+//     ...
+//     return REAL_HIP(hipMemset)(dst, value, size);
+//   }
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_CALLS_H
+#define ASAN_HIP_CALLS_H
+
+#include "asan/core/asan_hip_last_error.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_rocm_interceptor.h"
+#include "asan/asan_stack.h"
+
+namespace __asan {
+
+LazyLibrary &HipLibrary();
+
+// HIP gives each name one symbol version and renames a function whose ABI
+// changes. So an unversioned interceptor serves every caller, and forwards to
+// the default version.
+template <class Signature>
+struct RealHipFunction;
+
+template <class Result, class... Parameters>
+struct RealHipFunction<Result(Parameters...)> {
+  using Target = Result (*)(Parameters...);
+
+  const char *name;
+  atomic_uintptr_t cache;
+
+  // Null if the loaded version lacks the function.
+  Target Resolve() {
+    return reinterpret_cast<Target>(HipLibrary().Resolve(name, &cache));
+  }
+
+  Result operator()(Parameters... arguments) {
+    if (const Target target = Resolve())
+      return target(arguments...);
+    if constexpr (__is_same(Result, HipError))
+      return kHipNotSupported;
+    else
+      return Result();
+  }
+};
+
+// A function that we call of our own accord. The thread's last error stays as
+// it was.
+template <class Signature>
+struct OwnHipFunction;
+
+template <class Result, class... Parameters>
+struct OwnHipFunction<Result(Parameters...)> {
+  RealHipFunction<Result(Parameters...)> real;
+
+  Result operator()(Parameters... arguments) {
+    const ScopedHipLastError last_error;
+    return real(arguments...);
+  }
+
+  // The call stands for the application's, and so does set the last error.
+  Result ForApplication(Parameters... arguments) { return real(arguments...); }
+};
+
+// Makes a variant of the application's call. If that fails, it leaves no trace.
+template <class Call>
+HipError TryHipCall(Call call) {
+  ScopedHipLastError last_error;
+  const HipError error = call();
+  if (error == kHipSuccess)
+    last_error.Dismiss();
+  return error;
+}
+
+// Calls are written real_hip::hipGetDevice(&device).
+namespace real_hip {
+#define HIP_FUNCTION(name, parameters) \
+  inline OwnHipFunction<HipError parameters> name = {{#name, {}}};
+#include "asan/core/asan_hip_functions.inc"
+#undef HIP_FUNCTION
+}  // namespace real_hip
+
+bool HipIsAtLeast(u32 major, u32 minor = 0);
+
+// Not every version takes hipStreamLegacy here.
+inline int DeviceOfStream(HipStream stream) {
+  return real_hip::hipGetStreamDeviceId(
+      reinterpret_cast<uptr>(stream) == kHipLegacyStream ? nullptr : stream);
+}
+
+// Spans an intercepted HIP call. HIP also calls its own exported functions, and
+// such calls are not the application's. Takes no lock and does not unwind.
+class ScopedHipCall {
+ public:
+  // `pc` and `bp` are the interceptor's.
+  ScopedHipCall(const char *function, uptr pc, uptr bp, uptr caller_pc);
+  ~ScopedHipCall();
+  ScopedHipCall(const ScopedHipCall &) = delete;
+  ScopedHipCall &operator=(const ScopedHipCall &) = delete;
+
+  // The application's call that this thread is inside of, or null.
+  static ScopedHipCall *Current();
+
+  bool by_application() const { return by_application_; }
+  const char *function() const { return function_; }
+  uptr pc() const { return pc_; }
+  uptr bp() const { return bp_; }
+
+  // Unwinds from the interceptor, slowly: neither ROCm's libraries nor a
+  // program that was not rebuilt have frame pointers. From then on, what the
+  // call allocates, maps or frees through HSA is recorded with this stack.
+  // Call it from the interceptor or close below. `stack` must outlive the call.
+  void UnwindInto(BufferedStackTrace *stack);
+  // The same, but the call does not keep the stack.
+  void Unwind(BufferedStackTrace *stack) const;
+  // Null before UnwindInto().
+  const BufferedStackTrace *stack() const { return stack_; }
+
+  // The call allocates for the application, so no device-side malloc relies on
+  // the alignment of what it gets.
+  void set_allocates() { allocates_ = true; }
+  bool allocates() const { return allocates_; }
+  // What HIP sets up at its first call comes before the application's block.
+  void set_last_allocation_size(uptr size) { last_allocation_size_ = size; }
+  uptr last_allocation_size() const { return last_allocation_size_; }
+
+  // The application's ranges are judged at this level. What HIP makes of them
+  // in its HSA calls is not reported.
+  void set_ranges_checked() { ranges_checked_ = true; }
+  bool ranges_checked() const { return ranges_checked_; }
+
+ private:
+  const char *const function_;
+  const uptr pc_;
+  const uptr bp_;
+  const BufferedStackTrace *stack_ = nullptr;
+  uptr last_allocation_size_ = 0;
+  bool by_application_;
+  bool ranges_checked_ = false;
+  bool allocates_ = false;
+};
+
+// Returns hipErrorInvalidValue, and makes it the thread's last error.
+inline HipError RefuseHipCall() {
+  real_hip::hipGetDevice.ForApplication(nullptr);
+  return kHipInvalidValue;
+}
+
+// The stack of the application's current HIP call, if that has taken one.
+inline const BufferedStackTrace *StackOfHipCall() {
+  const ScopedHipCall *call = ScopedHipCall::Current();
+  return call ? call->stack() : nullptr;
+}
+
+}  // namespace __asan
+
+#define REAL_HIP(name) real_hip_##name
+
+// For the few functions that do not return an error code.
+#define HIP_INTERCEPTOR_RETURNING(result, name, ...)                           \
+  static __asan::RealHipFunction<result(__VA_ARGS__)> REAL_HIP(name) = {#name, \
+                                                                        {}};   \
+  ROCM_INTERCEPTOR(__asan::HipLibrary, result, name, __VA_ARGS__)
+
+#define HIP_INTERCEPTOR(name, ...) \
+  HIP_INTERCEPTOR_RETURNING(__asan::HipError, name, __VA_ARGS__)
+
+// Declares `call`.
+#define HIP_CALL_SCOPE(name)                                    \
+  __asan::AsanInitFromRtl();                                    \
+  __asan::ScopedHipCall call(#name, StackTrace::GetCurrentPc(), \
+                             GET_CURRENT_FRAME(), GET_CALLER_PC())
+
+// The same, and forwards a call that is not the application's as it is.
+#define HIP_INTERCEPTOR_ENTER(name, ...) \
+  HIP_CALL_SCOPE(name);                  \
+  if (!call.by_application())            \
+  return REAL_HIP(name)(__VA_ARGS__)
+
+#endif  // ASAN_HIP_CALLS_H

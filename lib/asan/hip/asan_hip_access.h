@@ -1,0 +1,106 @@
+//===-- asan_hip_access.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What a HIP copy or set reads and writes, and whether it may.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_ACCESS_H
+#define ASAN_HIP_ACCESS_H
+
+#include "asan/check/asan_device_range.h"
+
+namespace __asan {
+
+// A box that begins at 0 is absent: a set has no source, and arrays are opaque.
+struct HipAccess {
+  // The device variable that one of the boxes is meant to lie in.
+  struct Symbol {
+    const void *host_address;  // Null if there is none.
+    uptr beg;
+    uptr size;
+    bool is_written;
+  };
+
+  DeviceBox dst;
+  DeviceBox src;
+  Symbol symbol;
+};
+
+inline DeviceBox Rows(const void *ptr, uptr pitch, uptr width, uptr height) {
+  return {reinterpret_cast<uptr>(ptr), width, height, 1, pitch, 0};
+}
+
+inline DeviceBox Bytes(const void *ptr, uptr size) {
+  return Rows(ptr, size, size, 1);
+}
+
+// Too large a product gives a size that no block has.
+DeviceBox Elements(const void *ptr, uptr count, uptr element_size);
+
+inline DeviceBox ElementRows(const void *ptr, uptr pitch, uptr width,
+                             uptr height, uptr element_size) {
+  return Rows(ptr, pitch, Elements(ptr, width, element_size).width, height);
+}
+
+inline HipAccess Copying(const DeviceBox &dst, const DeviceBox &src) {
+  return {dst, src, {}};
+}
+inline HipAccess Copying(const void *dst, const void *src, uptr size) {
+  return Copying(Bytes(dst, size), Bytes(src, size));
+}
+inline HipAccess Writing(const DeviceBox &dst) { return Copying(dst, {}); }
+inline HipAccess Reading(const DeviceBox &src) { return Copying({}, src); }
+
+// These take null parameters too.
+HipAccess Copying(const HipCopy3D *params);
+HipAccess Copying(const HipPeerCopy3D *params);
+HipAccess Copying(const HipDriverCopy2D *params);
+HipAccess CopyingByDriver3D(const void *params);
+HipAccess CopyingToSymbol(const void *symbol, const void *src, uptr size,
+                          uptr offset);
+HipAccess CopyingFromSymbol(const void *dst, const void *symbol, uptr size,
+                            uptr offset);
+HipAccess Setting(const HipPitchedPointer &memory, const HipExtent &extent);
+HipAccess Setting(const HipSetParams *params);
+HipAccess SettingByDriver(const void *params);
+
+// What one call does: a single access, or a batch. It refers to its arguments.
+struct HipAccesses {
+  uptr count;
+  HipAccess (*describe)(const HipAccesses &accesses, uptr index);
+  const void *arrays[3];
+  uptr *failed_index;  // Where the caller wants to be told, or null.
+
+  HipAccess operator[](uptr index) const { return describe(*this, index); }
+};
+
+inline HipAccesses Only(const HipAccess &access) {
+  return {1,
+          [](const HipAccesses &one, uptr) {
+            return *static_cast<const HipAccess *>(one.arrays[0]);
+          },
+          {&access},
+          nullptr};
+}
+
+HipAccesses CopyBatch(void *const *dsts, void *const *srcs, const uptr *sizes,
+                      uptr count, uptr *failed_index);
+HipAccesses CopyBatch(const HipBatchedCopy3D *copies, uptr count,
+                      uptr *failed_index);
+HipAccesses ValueBatch(const HipValueOperation *operations, uptr count);
+HipAccesses ValueBatch(const HipValueOperations *params);
+
+// Reports the first bad byte. Returns false if the call must be refused. With
+// `stream`, the access comes after all that this stream holds.
+bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
+                    const HipStream *stream = nullptr);
+bool CheckHipAccesses(ScopedHipCall &call, const HipAccesses &accesses,
+                      const HipStream *stream = nullptr);
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_ACCESS_H

@@ -1,0 +1,39 @@
+//===-- asan_hip_capture.h --------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Tells whether a call on a stream runs or becomes a node of a graph.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_CAPTURE_H
+#define ASAN_HIP_CAPTURE_H
+
+#include "asan/core/asan_hip_calls.h"
+
+namespace __asan {
+
+// Construct it before the real call. It asks HIP only while some stream is
+// being captured, and only what HIP allows then.
+class StreamCapture {
+ public:
+  explicit StreamCapture(HipStream stream);
+
+  // Also true once the capture has been invalidated.
+  bool active() const { return active_; }
+
+  // The node that the call has added, or null: each version of HIP runs some
+  // calls at once.
+  HipGraphNode NewNode(HipError error) const;
+
+ private:
+  const HipStream stream_;
+  bool active_ = false;
+  HipGraphNode last_node_ = nullptr;
+};
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_CAPTURE_H

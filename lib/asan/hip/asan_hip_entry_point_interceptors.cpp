@@ -1,0 +1,47 @@
+//===-- asan_hip_entry_point_interceptors.cpp -----------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The calls that look a function up by its name. HIP finds it in its own
+// library, which would pass the interceptors by.
+//
+//===----------------------------------------------------------------------===//
+
+#include <dlfcn.h>
+
+#include "asan/core/asan_hip_calls.h"
+
+using namespace __asan;
+
+// Goes by the function's own name. Depending on the flags and the version, HIP
+// answers with another function than was asked for, such as the _spt one.
+static HipError Redirect(HipError error, void **function) {
+  Dl_info info;
+  if (error == kHipSuccess && function && dladdr(*function, &info) &&
+      info.dli_saddr == *function)
+    *function = InterceptorInPlaceOf(info.dli_sname, *function);
+  return error;
+}
+
+#define LOOK_UP(name, ...)                                    \
+  HIP_INTERCEPTOR_ENTER(name, symbol, function, __VA_ARGS__); \
+  return Redirect(REAL_HIP(name)(symbol, function, __VA_ARGS__), function)
+
+#define PROC_ADDRESS_INTERCEPTOR(name)                                    \
+  HIP_INTERCEPTOR(name, const char *symbol, void **function, int version, \
+                  u64 flags, u32 *status) {                               \
+    LOOK_UP(name, version, flags, status);                                \
+  }
+
+#define ENTRY_POINT_INTERCEPTOR(name)                                   \
+  HIP_INTERCEPTOR(name, const char *symbol, void **function, u64 flags, \
+                  u32 *status) {                                        \
+    LOOK_UP(name, flags, status);                                       \
+  }
+
+PROC_ADDRESS_INTERCEPTOR(hipGetProcAddress)
+PROC_ADDRESS_INTERCEPTOR(hipGetProcAddress_spt)
+ENTRY_POINT_INTERCEPTOR(hipGetDriverEntryPoint)
+ENTRY_POINT_INTERCEPTOR(hipGetDriverEntryPoint_spt)

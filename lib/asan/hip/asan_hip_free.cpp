@@ -1,0 +1,213 @@
+//===-- asan_hip_free.cpp -------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Checks the calls that end an allocation, and keeps the books in step.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_free.h"
+
+#include "asan/check/asan_canary.h"
+#include "asan/hip/asan_hip_graph_memory.h"
+#include "asan/hip/asan_hip_managed.h"
+#include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_report.h"
+#include "asan/kernel/asan_kernel_checks.h"
+
+namespace __asan {
+
+bool IsKnownToHip(uptr addr) {
+  // With XNACK, old versions answer for any address, with no sensible size.
+  constexpr uptr kMaxSize = uptr{1} << 47;
+  void *base = nullptr;
+  uptr size = 0;
+  return real_hip::hipMemGetAddressRange(
+             &base, &size, reinterpret_cast<void *>(addr)) == kHipSuccess &&
+         size && size < kMaxSize;
+}
+
+// A free sets the context at once, even if it takes effect later.
+static bool HasBeenFreed(const DeviceBlock &block) {
+  return GetDeviceChunkEnd(block).tid != kInvalidTid;
+}
+
+bool ClaimHipFree(uptr addr, ThreadAndStack free, DeviceBlock *before) {
+  return GetDeviceAllocator().WithBooks([&](auto &books) {
+    DeviceBlock *block = books.Find(addr);
+    if (!block)
+      return false;
+    *before = *block;
+    if (HasBeenFreed(*block))
+      return false;
+    SetDeviceChunkEnd(block, free);
+    return true;
+  });
+}
+
+// The books have no block at `addr`.
+static bool ReportIfNotFromHip(const ScopedHipCall &call, uptr addr) {
+  const AsanChunkView chunk = FindHeapChunkByAddress(addr);
+  if (chunk.IsValid() && chunk.IsAllocated() && chunk.Beg() == addr)
+    return ReportHipFreeMismatch(call, addr);
+  if (IsKnownToHip(addr) && !chunk.IsValid())
+    return false;
+  DeviceBlock former;
+  if (!chunk.IsValid() && GetDeviceAllocator().FindFormer(addr, &former) &&
+      IsApplicationHipBlock(former))
+    return ReportBadHipFree(call, former, addr);
+  return ReportWildHipFree(call, addr);
+}
+
+HipFree::HipFree(ScopedHipCall &call, void *ptr, const HipStream *stream)
+    : call_(call),
+      addr_(reinterpret_cast<uptr>(ptr)),
+      stream_(stream),
+      real_pointer_(ptr) {}
+
+bool HipFree::Begin() {
+  if (!BeginForAnyKind())
+    return false;
+  pool_use_ = EndPoolUse(kind_ == Kind::kUntracked ? addr_ : block_.beg);
+  return true;
+}
+
+bool HipFree::BeginForAnyKind() {
+  if (!addr_)
+    return true;
+  if (!DeviceChecksAreOn()) {
+    // A destructor that runs after HIP's own has still not leaked.
+    NoteHipFree(real_pointer_);
+    return true;
+  }
+  call_.UnwindInto(&stack_);
+  context_ = RecordStack(stack_);
+  // What a kernel did to the block is told while that is still allocated.
+  ReportPendingKernelErrors();
+  if (FindGraphAllocation(addr_, &block_))
+    return BeginForGraphAllocation();
+  if (GetDeviceAllocator().Find(addr_, &block_))
+    return BeginForBlock();
+  if (flags()->check_hip_calls && ReportIfNotFromHip(call_, addr_))
+    return false;
+  counted_.Begin(real_pointer_);
+  return true;
+}
+
+bool HipFree::BeginForGraphAllocation() {
+  if (addr_ != block_.beg || HasBeenFreed(block_))
+    return !ReportBadHipFree(call_, block_, addr_);
+  if (block_.state == DeviceBlock::kLive) {
+    kind_ = Kind::kGraph;
+    EndGraphAllocation(block_, context_);
+  }
+  return true;
+}
+
+bool HipFree::BeginForBlock() {
+  const HipOrigin origin = OriginOf(block_);
+  if (origin == HipOrigin::kNone) {
+    // HIP may have carved the application's block out of one of its own.
+    counted_.Begin(real_pointer_);
+    return true;
+  }
+  const bool is_mapped =
+      origin == HipOrigin::kIpc || origin == HipOrigin::kMapping;
+  if (is_mapped && !HasBeenFreed(block_))
+    return !ReportHipFreeMismatch(call_, addr_);
+  if (addr_ != block_.beg) {
+    if (ReportBadHipFree(call_, block_, addr_))
+      return false;
+    // HIP frees the block that holds the pointer.
+    if (!block_.Contains(addr_) || HasBeenFreed(block_))
+      return !IsPaddedThroughHip(block_);
+  }
+  if (!ClaimHipFree(addr_, context_, &block_))
+    return !ReportBadHipFree(call_, block_, addr_) &&
+           block_.state == DeviceBlock::kLive && !IsPaddedThroughHip(block_);
+
+  counted_.Begin(reinterpret_cast<void *>(block_.beg));
+  if (KindOf(block_) == DeviceBlockKind::kCarved)
+    real_pointer_ = PoolPointerOf(block_);
+  if (IsPaddedManagedBlock(block_)) {
+    kind_ = Kind::kManaged;
+    // Until now, kernels may need the redzones. If this fails, so will the
+    // free.
+    AwaitDeviceAsFreeDoes();
+    ReportPendingKernelErrors();
+    WithdrawManagedBlock(&block_, context_);
+    real_pointer_ = reinterpret_cast<void *>(block_.RealBeg());
+  } else if (stream_ && origin == HipOrigin::kPool) {
+    kind_ = Kind::kQueued;
+    QueuePoolFree(block_, *stream_);
+  } else {
+    kind_ = Kind::kPlain;
+  }
+  return true;
+}
+
+void HipFree::Undo() {
+  counted_.Undo();
+  BeginPoolUse(pool_use_);
+  switch (kind_) {
+    case Kind::kUntracked:
+      break;
+    case Kind::kPlain:
+      GetDeviceAllocator().WithBooks([&](auto &books) {
+        DeviceBlock *block = books.Find(block_.beg);
+        if (block && block->state == DeviceBlock::kLive)
+          SetDeviceChunkEnd(block, {kInvalidTid, 0});
+      });
+      break;
+    case Kind::kManaged:
+      RestoreManagedBlock(block_);
+      break;
+    case Kind::kQueued:
+      ReusePoolBlock(reinterpret_cast<void *>(block_.beg), block_.size,
+                     GetDeviceChunkStart(block_));
+      break;
+    case Kind::kGraph:
+      StoreGraphAllocation(block_);
+      break;
+  }
+}
+
+HipError HipFree::End(HipError error) {
+  if (error != kHipSuccess)
+    Undo();
+  else if (kind_ == Kind::kManaged)
+    QuarantineManagedBlock(block_);
+  else if (kind_ == Kind::kPlain && !stream_)
+    FinishCachedFree(block_.beg, context_);
+  ReportPendingKernelErrors();
+  if (error == kHipSuccess && kind_ == Kind::kPlain && !stream_ &&
+      (block_.flags & DeviceBlock::kWatched) &&
+      OriginOf(block_) != HipOrigin::kPool)
+    CheckCanariesIfStillHeld(block_.beg);
+  if (!stream_)
+    FillCachedPoolBlocks();
+  return error;
+}
+
+bool ReportIfBadRelease(const ScopedHipCall &call, const void *ptr,
+                        HipOrigin origin) {
+  const uptr addr = reinterpret_cast<uptr>(ptr);
+  if (!addr || !flags()->check_hip_calls || !DeviceChecksAreOn())
+    return false;
+  DeviceBlock block;
+  if (!GetDeviceAllocator().Find(addr, &block))
+    return origin != HipOrigin::kNone &&
+           GetDeviceAllocator().FindFormer(addr, &block) &&
+           OriginOf(block) == origin && !IsKnownToHip(addr) &&
+           ReportBadHipFree(call, block, block.beg);
+  if (!IsApplicationHipBlock(block) || addr != block.beg)
+    return false;
+  if (HasBeenFreed(block))
+    return ReportBadHipFree(call, block, addr);
+  return OriginOf(block) != origin && ReportHipFreeMismatch(call, addr);
+}
+
+}  // namespace __asan

@@ -1,0 +1,67 @@
+//===-- asan_hip_free.h -----------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Checks the calls that end an allocation, and keeps the books in step.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_FREE_H
+#define ASAN_HIP_FREE_H
+
+#include "asan/core/asan_blocks.h"
+#include "asan/hip/asan_hip_leaks.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/hip/asan_hip_pool_usage.h"
+
+namespace __asan {
+
+// Whether HIP has an allocation at `addr`.
+bool IsKnownToHip(uptr addr);
+
+// Records `free` in the block at `addr`, unless another came first, and copies
+// the block as it was.
+bool ClaimHipFree(uptr addr, ThreadAndStack free, DeviceBlock *before);
+
+// Spans hipFree or one of its kin; HIP lets any of them free any block.
+class HipFree {
+ public:
+  // `stream` is null unless the free is in stream order.
+  HipFree(ScopedHipCall &call, void *ptr, const HipStream *stream);
+
+  // Returns false if the call must be refused. Otherwise the real call is
+  // given real_pointer(), and End() its result.
+  bool Begin();
+  void *real_pointer() const { return real_pointer_; }
+  HipError End(HipError error);
+
+ private:
+  enum class Kind : u8 { kUntracked, kPlain, kManaged, kQueued, kGraph };
+
+  bool BeginForAnyKind();
+  bool BeginForGraphAllocation();
+  bool BeginForBlock();
+  void Undo();
+
+  ScopedHipCall &call_;
+  const uptr addr_;
+  const HipStream *const stream_;
+  void *real_pointer_;
+  Kind kind_ = Kind::kUntracked;
+  DeviceBlock block_;
+  ThreadAndStack context_;
+  CountedHipFree counted_;
+  PoolUse pool_use_ = {};
+  BufferedStackTrace stack_;
+};
+
+// For the calls that end an import, a mapping or a registration, whose blocks
+// have `origin`. Returns whether it has reported.
+bool ReportIfBadRelease(const ScopedHipCall &call, const void *ptr,
+                        HipOrigin origin);
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_FREE_H

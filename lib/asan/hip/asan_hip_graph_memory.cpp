@@ -1,0 +1,93 @@
+//===-- asan_hip_graph_memory.cpp -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The memory of graphs' allocation nodes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_graph_memory.h"
+
+#include "asan/hip/asan_hip_leaks.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_table.h"
+#include "asan/core/asan_reservations.h"
+
+namespace __asan {
+
+namespace {
+
+struct GraphAllocation {
+  uptr key;
+  DeviceBlock block;
+};
+
+}  // namespace
+
+static HipTable<GraphAllocation> allocations;
+
+bool RecordGraphAllocation(const void *ptr, uptr size,
+                           const StackTrace &stack) {
+  const uptr beg = reinterpret_cast<uptr>(ptr);
+  DeviceBlock block;
+  if (!FindReservation(beg, &block) || block.beg != beg)
+    return false;
+  block = DescribeMapping(DeviceBlockKind::kMapping, beg, size, stack);
+  block.tool_origin = static_cast<u8>(HipOrigin::kGraph);
+  block.state = DeviceBlock::kQuarantined;
+  SpinMutexLock lock(&device_tables_mutex);
+  allocations.FindOrAdd(beg)->block = block;
+  return true;
+}
+
+void ForgetGraphAllocation(uptr beg) {
+  SpinMutexLock lock(&device_tables_mutex);
+  allocations.Erase(allocations.Find(beg));
+}
+
+bool FindGraphAllocation(uptr addr, DeviceBlock *block) {
+  if (LIKELY(allocations.IsEmpty()) || !DeviceChecksAreOn())
+    return false;
+  SpinMutexLock lock(&device_tables_mutex);
+  const GraphAllocation *found = allocations.Floor(addr);
+  if (!found || !found->block.RealContains(addr))
+    return false;
+  *block = found->block;
+  return true;
+}
+
+void StoreGraphAllocation(const DeviceBlock &block) {
+  void *ptr = reinterpret_cast<void *>(block.beg);
+  if (block.state == DeviceBlock::kLive)
+    NoteHipAllocation(ptr, block.size, GetDeviceChunkStart(block));
+  else
+    NoteHipFree(ptr);
+  SpinMutexLock lock(&device_tables_mutex);
+  if (GraphAllocation *found = allocations.Find(block.beg))
+    found->block = block;
+}
+
+void BeginGraphAllocation(DeviceBlock block) {
+  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
+  block.state = DeviceBlock::kLive;
+  StoreGraphAllocation(block);
+}
+
+void EndGraphAllocation(DeviceBlock block, ThreadAndStack free) {
+  MarkDeviceChunkFreed(&block, free);
+  block.state = DeviceBlock::kQuarantined;
+  StoreGraphAllocation(block);
+}
+
+DeviceBlock FitToGraphAllocation(const DeviceBlock &mapping) {
+  DeviceBlock block;
+  if (!FindGraphAllocation(mapping.beg, &block) || block.beg != mapping.beg ||
+      block.size > mapping.size)
+    return mapping;
+  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
+  return block;
+}
+
+}  // namespace __asan

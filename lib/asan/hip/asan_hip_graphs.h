@@ -1,0 +1,75 @@
+//===-- asan_hip_graphs.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What the nodes of graphs do to memory. HIP does not give back the parameters
+// of every kind of node, nor any of an executable graph, so they are kept here.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_GRAPHS_H
+#define ASAN_HIP_GRAPHS_H
+
+#include "asan/hip/asan_hip_access.h"
+
+namespace __asan {
+
+struct GraphStep {
+  enum Kind : u8 { kAccess, kAllocation, kFree, kChildGraph };
+
+  Kind kind;
+  ThreadAndStack origin;
+  HipAccess access;
+  uptr allocation;  // What kAllocation and kFree refer to.
+};
+
+inline GraphStep MemoryStep(GraphStep::Kind kind, const void *ptr) {
+  return {kind, {}, {}, reinterpret_cast<uptr>(ptr)};
+}
+
+void RecordGraphNode(HipGraphNode node, const GraphStep &step);
+// Unwinds, to say later where the node came from.
+void RecordAccessNode(const ScopedHipCall &call, HipGraphNode node,
+                      const HipAccesses &accesses);
+// `node` holds a copy of `original`.
+void RecordChildGraphNode(HipGraphNode node, HipGraph original);
+void RecordGraphClone(HipGraph clone, HipGraph original);
+
+// Before they are destroyed, as their handles may be reused at once.
+void ForgetGraphNode(HipGraphNode node);
+void ForgetGraph(HipGraph graph);
+void ForgetGraphExec(HipGraphExec exec);
+
+// Returns false if the instantiation of `graph` must be refused.
+bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph);
+void RecordGraphExec(HipGraphExec exec, HipGraph graph);
+void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
+                      HipGraphNode node, const HipAccesses &accesses);
+// `graph` gives new parameters to the child graph `node`, or to all if null.
+void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph);
+// An update has failed, perhaps half way.
+void StopCheckingGraphExec(HipGraphExec exec);
+void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled);
+
+// Checks a launch, and follows its allocations and frees.
+class GraphLaunch {
+ public:
+  GraphLaunch(ScopedHipCall &call, HipGraphExec exec, HipStream stream);
+  bool refused() const { return refused_; }
+  // Takes the allocations and frees back if the launch has failed.
+  void Finish(HipError error);
+
+ private:
+  void Apply(const GraphStep &step);
+
+  ScopedHipCall &call_;
+  bool refused_ = false;
+  InternalMmapVector<DeviceBlock> earlier_states_;
+  BufferedStackTrace stack_;
+};
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_GRAPHS_H

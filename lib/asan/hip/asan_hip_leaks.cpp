@@ -1,0 +1,112 @@
+//===-- asan_hip_leaks.cpp ------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// detect_device_leaks.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_leaks.h"
+
+#include "asan/asan_descriptions.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_table.h"
+#include "lsan/lsan_common.h"
+
+namespace __asan {
+
+using Allocation = CountedHipFree::Record;
+
+static HipTable<Allocation> allocations;
+
+static void Store(const Allocation &allocation) {
+  SpinMutexLock lock(&device_tables_mutex);
+  *allocations.FindOrAdd(allocation.key) = allocation;
+}
+
+void NoteHipAllocation(const void *key, uptr size, ThreadAndStack allocation,
+                       HipStream stream) {
+  if (!flags()->detect_device_leaks || __lsan::DisabledInThisThread())
+    return;
+  int device = 0;
+  if (stream)
+    device = DeviceOfStream(stream);
+  else
+    real_hip::hipGetDevice(&device);
+  Store({reinterpret_cast<uptr>(key), size, allocation.stack_id, device});
+}
+
+void NoteHipFree(const void *key) { CountedHipFree().Begin(key); }
+
+void CountedHipFree::Begin(const void *key) {
+  if (allocations.IsEmpty())
+    return;
+  SpinMutexLock lock(&device_tables_mutex);
+  if (Allocation *allocation = allocations.Find(key)) {
+    record_ = *allocation;
+    allocations.Erase(allocation);
+  }
+}
+
+void CountedHipFree::Undo() const {
+  if (record_.key)
+    Store(record_);
+}
+
+void NoteHipDeviceReset(int device) {
+  SpinMutexLock lock(&device_tables_mutex);
+  allocations.ForEach([&](Allocation *allocation) {
+    if (allocation->device == device)
+      allocations.Erase(allocation);
+  });
+}
+
+static bool PrintLeaks() {
+  __lsan::LeakedChunks leaks;
+  {
+    SpinMutexLock lock(&device_tables_mutex);
+    allocations.ForEach([&](const Allocation *leak) {
+      leaks.push_back(
+          {leak->key, leak->stack_id, leak->size, __lsan::kDirectlyLeaked});
+    });
+  }
+  __lsan::LeakReport report;
+  report.AddLeakedChunks(leaks);
+  // LeakSanitizer reads its suppressions only if it is on.
+  if (common_flags()->detect_leaks)
+    report.ApplySuppressions();
+  if (!report.UnsuppressedLeakCount())
+    return false;
+  Decorator d;
+  Printf(
+      "\n=================================================================\n");
+  Printf("%s", d.Error());
+  Report("ERROR: LeakSanitizer: detected memory leaks\n");
+  Printf(
+      "%sThe application allocated these through HIP and never freed them.\n",
+      d.Default());
+  report.ReportTopLeaks(__lsan::flags()->max_leaks);
+  report.PrintSummary();
+  return true;
+}
+
+static void CheckHipLeaks() {
+  // A forked child has none of its parent's device memory.
+  if (AmdgpuMemFuncs::State() == AmdgpuRuntimeState::kForked || !PrintLeaks() ||
+      !common_flags()->exitcode)
+    return;
+  // The host's check comes later, and would be lost.
+  if (common_flags()->detect_leaks && common_flags()->leak_check_at_exit)
+    __lsan::DoRecoverableLeakCheckVoid();
+  Die();
+}
+
+// Registered this early, the check runs after the program's destructors.
+void InitializeHipLeakCheck() {
+  if (flags()->detect_device_leaks)
+    Atexit(CheckHipLeaks);
+}
+
+}  // namespace __asan

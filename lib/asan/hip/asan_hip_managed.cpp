@@ -1,0 +1,120 @@
+//===-- asan_hip_managed.cpp ----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Managed memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_managed.h"
+
+#include <sys/mman.h>
+
+#include "asan/check/asan_canary.h"
+#include "asan/core/asan_block_kind.h"
+#include "sanitizer_common/sanitizer_posix.h"
+
+namespace __asan {
+
+// Where the driver lacks SVM, HIP takes managed memory from a pool of HSA, and
+// it has redzones like any other block.
+static atomic_uint8_t comes_from_hsa;
+
+static DeviceBlock DescribeManaged(uptr size, const StackTrace &stack) {
+  DeviceBlock block =
+      DescribeMapping(DeviceBlockKind::kManaged, 0, size, stack);
+  block.source.device = kHostDevice;
+  block.tool_origin = static_cast<u8>(HipOrigin::kManaged);
+  block.right_redzone = RoundUpTo(flags()->device_redzone, GetPageSizeCached());
+  block.left_redzone = flags()->device_left_redzone ? block.right_redzone : 0;
+  return block;
+}
+
+HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
+                         u32 attach_flags) {
+  DeviceBlock block = DescribeManaged(size, *call.stack());
+  void *real = nullptr;
+  const auto allocate = [&](void **result, uptr bytes) {
+    return real_hip::hipMallocManaged.ForApplication(result, bytes,
+                                                     attach_flags);
+  };
+  // Where padding fails, HIP gives its own answer to the plain request.
+  if (!ptr || !size || size + block.Padding() < size ||
+      atomic_load_relaxed(&comes_from_hsa) ||
+      TryHipCall([&] { return allocate(&real, size + block.Padding()); }) !=
+          kHipSuccess)
+    return allocate(ptr, size);
+
+  block.beg = reinterpret_cast<uptr>(real) + block.left_redzone;
+  DeviceBlock pool_block;
+  if (FindAllocationAt(real, &pool_block) ||
+      !AsanDeviceObserver::CanTrack(block)) {
+    atomic_store_relaxed(&comes_from_hsa, 1);
+    real_hip::hipFree(real);
+    return allocate(ptr, size);
+  }
+  GetDeviceAllocator().Adopt(block);
+  *ptr = reinterpret_cast<void *>(block.beg);
+  return kHipSuccess;
+}
+
+// hipDeviceSynchronize would break captures that allow a free.
+HipError AwaitDeviceAsFreeDoes() {
+  void *spare = nullptr;
+  // Managed memory leaves nothing in the quarantine, but HIP 7 refuses it in
+  // those captures too.
+  const HipError error = HipIsAtLeast(7) ? real_hip::hipMalloc(&spare, 1)
+                                         : real_hip::hipMallocManaged(
+                                               &spare, 1, kHipMemAttachGlobal);
+  return error == kHipSuccess ? real_hip::hipFree(spare) : error;
+}
+
+void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free) {
+  GetDeviceAllocator().Find(block->beg, block);
+  if (block->flags & DeviceBlock::kWatched)
+    CheckCanariesAtFree(*block);
+  ForgetMapping(DeviceBlockKind::kManaged, block->beg, free);
+  MarkDeviceChunkFreed(block, free);
+  block->flags = DeviceBlock::kAdopted;
+}
+
+void RestoreManagedBlock(DeviceBlock block) {
+  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
+  GetDeviceAllocator().Adopt(block);
+  PlantCanaries(reinterpret_cast<void *>(block.beg));
+}
+
+// AsanDeviceObserver::OnGone unmaps the addresses at the quarantine's end.
+static bool TakeAddressesOf(const DeviceBlock &block) {
+  if (block.RealSize() > static_cast<uptr>(flags()->device_quarantine_size_mb)
+                             << 20)
+    return false;
+  const uptr mapped = internal_mmap(
+      reinterpret_cast<void *>(block.RealBeg()), block.RealSize(), PROT_NONE,
+      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+  if (internal_iserror(mapped))
+    return false;
+  // Kernels before 4.17 take the address as a hint.
+  if (mapped != block.RealBeg()) {
+    internal_munmap(reinterpret_cast<void *>(mapped), block.RealSize());
+    return false;
+  }
+  return true;
+}
+
+void QuarantineManagedBlock(const DeviceBlock &block) {
+  if (!TakeAddressesOf(block)) {
+    // HIP 7 has just freed a reservation there, whose record would hide this.
+    GetDeviceAllocator().WithBooks(
+        [&](auto &books) { books.history().Add(block); });
+    return;
+  }
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    books.AddLive(block)->state = DeviceBlock::kBeingFreed;
+  });
+  GetDeviceAllocator().FinishFree(block.beg);
+}
+
+}  // namespace __asan

@@ -1,0 +1,260 @@
+//===-- asan_hip_mapping_interceptors.cpp ---------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Interceptors of HIP's IPC and virtual memory calls. The HSA interceptors keep
+// the books of what those map. These give them the application's stack, and
+// catch the mistakes that HIP would hide or crash on.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_access.h"
+#include "asan/hip/asan_hip_blocks.h"
+#include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_report.h"
+#include "asan/core/asan_table.h"
+#include "asan/core/asan_reservations.h"
+#include "asan/kernel/asan_kernel_checks.h"
+#include "sanitizer_common/sanitizer_posix.h"
+
+using namespace __asan;
+
+namespace {
+
+// The memory of a handle lives until it has neither references nor mappings.
+struct MemoryHandle {
+  uptr key;
+  uptr references;
+  uptr mappings;
+  DeviceBlock description;
+};
+
+struct HandleMapping {
+  uptr key;
+  uptr size;
+  const void *handle;
+};
+
+}  // namespace
+
+static HipTable<MemoryHandle> handles;
+static HipTable<HandleMapping> mappings;
+
+#define ENTER_WITH_STACK(name, ...)         \
+  HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__); \
+  BufferedStackTrace stack;                 \
+  call.UnwindInto(&stack)
+
+HIP_INTERCEPTOR(hipIpcGetMemHandle, HipIpcHandle *handle, void *ptr) {
+  HIP_INTERCEPTOR_ENTER(hipIpcGetMemHandle, handle, ptr);
+  const uptr addr = reinterpret_cast<uptr>(ptr);
+  DeviceBlock block;
+  if (GetDeviceAllocator().Find(addr, &block) &&
+      ViewDeviceChunk(block).IsQuarantined() &&
+      ReportHipBlockAccess(call, block, addr, /*size=*/0, /*is_write=*/false))
+    return RefuseHipCall();
+  return REAL_HIP(hipIpcGetMemHandle)(handle, ptr);
+}
+
+HIP_INTERCEPTOR(hipIpcOpenMemHandle, void **ptr, HipIpcHandle handle,
+                u32 flags) {
+  ENTER_WITH_STACK(hipIpcOpenMemHandle, ptr, handle, flags);
+  const HipError error = REAL_HIP(hipIpcOpenMemHandle)(ptr, handle, flags);
+  // The exporter may have named any byte of its block.
+  DeviceBlock block;
+  if (error == kHipSuccess &&
+      GetDeviceAllocator().Find(reinterpret_cast<uptr>(*ptr), &block) &&
+      KindOf(block) == DeviceBlockKind::kIpcImport)
+    ClaimHipBlock(call, reinterpret_cast<void *>(block.beg), HipOrigin::kIpc);
+  return error;
+}
+
+HIP_INTERCEPTOR(hipIpcCloseMemHandle, void *ptr) {
+  ENTER_WITH_STACK(hipIpcCloseMemHandle, ptr);
+  if (ReportIfBadRelease(call, ptr, HipOrigin::kIpc))
+    return RefuseHipCall();
+  const HipError error = REAL_HIP(hipIpcCloseMemHandle)(ptr);
+  ReportPendingKernelErrors();
+  return error;
+}
+
+// HIP drops the offset that ROCr gives with the dmabuf, so the importer would
+// take the left redzone for the start of the block.
+HIP_INTERCEPTOR(hipMemGetHandleForAddressRange, int *dmabuf, void *ptr,
+                uptr size, u32 type, u64 flags) {
+  HIP_INTERCEPTOR_ENTER(hipMemGetHandleForAddressRange, dmabuf, ptr, size, type,
+                        flags);
+  if (!CheckHipAccess(call, Reading(Bytes(ptr, 1))))
+    return RefuseHipCall();
+  const HipError error =
+      REAL_HIP(hipMemGetHandleForAddressRange)(dmabuf, ptr, size, type, flags);
+  DeviceBlock block;
+  if (error != kHipSuccess ||
+      !GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), &block) ||
+      !block.left_redzone)
+    return error;
+  internal_close(*dmabuf);
+  *dmabuf = -1;
+  Report(
+      "WARNING: AddressSanitizer: hipMemGetHandleForAddressRange fails for the "
+      "%zu-byte block at %p: its dmabuf would begin with the block's left "
+      "redzone. Set ASAN_OPTIONS=device_left_redzone=0 to share it.\n",
+      block.size, reinterpret_cast<void *>(block.beg));
+  return RefuseHipCall();
+}
+
+HIP_INTERCEPTOR(hipMemAddressReserve, void **ptr, uptr size, uptr alignment,
+                void *address, u64 flags) {
+  ENTER_WITH_STACK(hipMemAddressReserve, ptr, size, alignment, address, flags);
+  return REAL_HIP(hipMemAddressReserve)(ptr, size, alignment, address, flags);
+}
+
+// Copies what was freed at `addr` last, if it was of this kind.
+static bool FindFreed(DeviceBlockKind kind, const void *ptr,
+                      DeviceBlock *block) {
+  const uptr addr = reinterpret_cast<uptr>(ptr);
+  return DeviceChecksAreOn() && GetDeviceAllocator().FindFormer(addr, block) &&
+         block->beg == addr && KindOf(*block) == kind;
+}
+
+HIP_INTERCEPTOR(hipMemAddressFree, void *ptr, uptr size) {
+  ENTER_WITH_STACK(hipMemAddressFree, ptr, size);
+  const uptr addr = reinterpret_cast<uptr>(ptr);
+  DeviceBlock block;
+  const bool is_bad =
+      FindReservation(addr, &block)
+          ? addr != block.beg
+          : FindFreed(DeviceBlockKind::kReservation, ptr, &block);
+  if (is_bad && ReportBadHipFree(call, block, addr))
+    return RefuseHipCall();
+  return REAL_HIP(hipMemAddressFree)(ptr, size);
+}
+
+static HipError AddReference(HipError error, void *const *handle,
+                             const StackTrace &stack) {
+  if (error != kHipSuccess || !handle || !*handle)
+    return error;
+  const DeviceBlock description =
+      DescribeMapping(DeviceBlockKind::kMemoryHandle,
+                      reinterpret_cast<uptr>(*handle), 1, stack);
+  SpinMutexLock lock(&device_tables_mutex);
+  MemoryHandle *record = handles.FindOrAdd(*handle);
+  if (!record->references++)
+    record->description = description;
+  return error;
+}
+
+// Returns whether the handle's memory is gone.
+static bool EraseIfUnusedLocked(MemoryHandle *record) {
+  if (record->references || record->mappings)
+    return false;
+  GetDeviceAllocator().WithBooks(
+      [&](auto &books) { books.history().Add(record->description); });
+  handles.Erase(record);
+  return true;
+}
+
+HIP_INTERCEPTOR(hipMemCreate, void **handle, uptr size, const void *properties,
+                u64 flags) {
+  ENTER_WITH_STACK(hipMemCreate, handle, size, properties, flags);
+  const HipError error =
+      REAL_HIP(hipMemCreate)(handle, size, properties, flags);
+  if (error == kHipSuccess && handle && *handle)
+    NoteHipAllocation(*handle, size, RecordStack(stack));
+  return AddReference(error, handle, stack);
+}
+
+HIP_INTERCEPTOR(hipMemImportFromShareableHandle, void **handle, void *os_handle,
+                u32 type) {
+  ENTER_WITH_STACK(hipMemImportFromShareableHandle, handle, os_handle, type);
+  return AddReference(
+      REAL_HIP(hipMemImportFromShareableHandle)(handle, os_handle, type),
+      handle, stack);
+}
+
+HIP_INTERCEPTOR(hipMemRetainAllocationHandle, void **handle, void *ptr) {
+  ENTER_WITH_STACK(hipMemRetainAllocationHandle, handle, ptr);
+  return AddReference(REAL_HIP(hipMemRetainAllocationHandle)(handle, ptr),
+                      handle, stack);
+}
+
+// Returns false, and what is known of the handle, if it has no reference left.
+static bool DropReference(const void *handle, ThreadAndStack release,
+                          DeviceBlock *released) {
+  bool is_gone;
+  {
+    SpinMutexLock lock(&device_tables_mutex);
+    MemoryHandle *record = handles.Find(handle);
+    if (!record)
+      return !FindFreed(DeviceBlockKind::kMemoryHandle, handle, released);
+    *released = record->description;
+    if (!record->references)
+      return false;
+    if (!--record->references)
+      MarkDeviceChunkFreed(&record->description, release);
+    is_gone = EraseIfUnusedLocked(record);
+  }
+  if (is_gone)
+    NoteHipFree(handle);
+  return true;
+}
+
+HIP_INTERCEPTOR(hipMemRelease, void *handle) {
+  ENTER_WITH_STACK(hipMemRelease, handle);
+  DeviceBlock released;
+  if (!DropReference(handle, RecordStack(stack), &released) &&
+      ReportBadHipFree(call, released, released.beg))
+    return RefuseHipCall();
+  return REAL_HIP(hipMemRelease)(handle);
+}
+
+HIP_INTERCEPTOR(hipMemMap, void *ptr, uptr size, uptr offset, void *handle,
+                u64 flags) {
+  ENTER_WITH_STACK(hipMemMap, ptr, size, offset, handle, flags);
+  const HipError error = REAL_HIP(hipMemMap)(ptr, size, offset, handle, flags);
+  if (error != kHipSuccess)
+    return error;
+  ClaimHipBlock(call, ptr, HipOrigin::kMapping);
+  SpinMutexLock lock(&device_tables_mutex);
+  MemoryHandle *record = handles.Find(handle);
+  if (record && !mappings.Find(ptr)) {
+    record->mappings++;
+    *mappings.FindOrAdd(ptr) = {reinterpret_cast<uptr>(ptr), size, handle};
+  }
+  return error;
+}
+
+// Returns the size of the mapping at `beg`, or 0 if there is none.
+static uptr DropMapping(uptr beg) {
+  HandleMapping mapping;
+  bool is_gone;
+  {
+    SpinMutexLock lock(&device_tables_mutex);
+    HandleMapping *found = mappings.Find(beg);
+    if (!found)
+      return 0;
+    mapping = *found;
+    mappings.Erase(found);
+    MemoryHandle *record = handles.Find(mapping.handle);
+    record->mappings--;
+    is_gone = EraseIfUnusedLocked(record);
+  }
+  if (is_gone)
+    NoteHipFree(mapping.handle);
+  return mapping.size;
+}
+
+HIP_INTERCEPTOR(hipMemUnmap, void *ptr, uptr size) {
+  ENTER_WITH_STACK(hipMemUnmap, ptr, size);
+  if (ReportIfBadRelease(call, ptr, HipOrigin::kMapping))
+    return RefuseHipCall();
+  // First, as another thread may get a freed handle's value at once.
+  const uptr beg = reinterpret_cast<uptr>(ptr);
+  for (uptr done = 0, step = 1; done < size && step; done += step)
+    step = DropMapping(beg + done);
+  const HipError error = REAL_HIP(hipMemUnmap)(ptr, size);
+  ReportPendingKernelErrors();
+  return error;
+}

@@ -1,0 +1,250 @@
+//===-- asan_hip_memory_interceptors.cpp ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Interceptors of the HIP calls that allocate and free.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_blocks.h"
+#include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_graph_memory.h"
+#include "asan/hip/asan_hip_graphs.h"
+#include "asan/hip/asan_hip_managed.h"
+#include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pools.h"
+#include "asan/kernel/asan_kernel_checks.h"
+
+using namespace __asan;
+
+// `ptr` is where `allocate` leaves the address or the handle. A `size` of 0
+// stands for as much as HIP asks of HSA.
+template <class RealCall>
+static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
+                         void *const *ptr, uptr size, RealCall allocate) {
+  BufferedStackTrace stack;
+  call.UnwindInto(&stack);
+  call.set_allocates();
+  const HipError error = allocate();
+  if (error != kHipSuccess || !ptr || !*ptr)
+    return error;
+  if (origin != HipOrigin::kNone)
+    ClaimHipBlock(call, *ptr, origin);
+  if (const uptr bytes = size ? size : call.last_allocation_size())
+    NoteHipAllocation(*ptr, bytes, RecordStack(stack));
+  return error;
+}
+
+#define ALLOCATE(name, origin, size, ptr, ...)        \
+  HIP_INTERCEPTOR_ENTER(name, ptr, __VA_ARGS__);      \
+  return Allocate(call, HipOrigin::origin, ptr, size, \
+                  [&] { return REAL_HIP(name)(ptr, __VA_ARGS__); })
+
+HIP_INTERCEPTOR(hipMalloc, void **ptr, uptr size) {
+  ALLOCATE(hipMalloc, kDevice, size, ptr, size);
+}
+
+HIP_INTERCEPTOR(hipExtMallocWithFlags, void **ptr, uptr size, u32 flags) {
+  ALLOCATE(hipExtMallocWithFlags, kDevice, size, ptr, size, flags);
+}
+
+HIP_INTERCEPTOR(hipMallocPitch, void **ptr, uptr *pitch, uptr width,
+                uptr height) {
+  ALLOCATE(hipMallocPitch, kDevice, 0, ptr, pitch, width, height);
+}
+
+HIP_INTERCEPTOR(hipMemAllocPitch, void **ptr, uptr *pitch, uptr width,
+                uptr height, u32 element_size) {
+  ALLOCATE(hipMemAllocPitch, kDevice, 0, ptr, pitch, width, height,
+           element_size);
+}
+
+// The address is the first member of the hipPitchedPtr that `ptr` points to.
+HIP_INTERCEPTOR(hipMalloc3D, void **ptr, HipExtent extent) {
+  ALLOCATE(hipMalloc3D, kDevice, 0, ptr, extent);
+}
+
+HIP_INTERCEPTOR(hipHostMalloc, void **ptr, uptr size, u32 flags) {
+  ALLOCATE(hipHostMalloc, kHost, size, ptr, size, flags);
+}
+
+HIP_INTERCEPTOR(hipHostAlloc, void **ptr, uptr size, u32 flags) {
+  ALLOCATE(hipHostAlloc, kHost, size, ptr, size, flags);
+}
+
+HIP_INTERCEPTOR(hipMallocHost, void **ptr, uptr size) {
+  ALLOCATE(hipMallocHost, kHost, size, ptr, size);
+}
+
+HIP_INTERCEPTOR(hipMemAllocHost, void **ptr, uptr size) {
+  ALLOCATE(hipMemAllocHost, kHost, size, ptr, size);
+}
+
+HIP_INTERCEPTOR(hipMallocManaged, void **ptr, uptr size, u32 flags) {
+  HIP_INTERCEPTOR_ENTER(hipMallocManaged, ptr, size, flags);
+  return Allocate(call, HipOrigin::kManaged, ptr, size,
+                  [&] { return AllocateManaged(call, ptr, size, flags); });
+}
+
+// An array's memory is HIP's own; only its handle is counted.
+
+HIP_INTERCEPTOR(hipMallocArray, void **array, const void *format, uptr width,
+                uptr height, u32 flags) {
+  ALLOCATE(hipMallocArray, kNone, 0, array, format, width, height, flags);
+}
+
+HIP_INTERCEPTOR(hipMalloc3DArray, void **array, const void *format,
+                HipExtent extent, u32 flags) {
+  ALLOCATE(hipMalloc3DArray, kNone, 0, array, format, extent, flags);
+}
+
+HIP_INTERCEPTOR(hipArrayCreate, void **array, const void *description) {
+  ALLOCATE(hipArrayCreate, kNone, 0, array, description);
+}
+
+HIP_INTERCEPTOR(hipArray3DCreate, void **array, const void *description) {
+  ALLOCATE(hipArray3DCreate, kNone, 0, array, description);
+}
+
+HIP_INTERCEPTOR(hipMallocMipmappedArray, void **array, const void *format,
+                HipExtent extent, u32 levels, u32 flags) {
+  ALLOCATE(hipMallocMipmappedArray, kNone, 0, array, format, extent, levels,
+           flags);
+}
+
+HIP_INTERCEPTOR(hipMipmappedArrayCreate, void **array, const void *description,
+                u32 levels) {
+  ALLOCATE(hipMipmappedArrayCreate, kNone, 0, array, description, levels);
+}
+
+#define FREE_ARRAY_INTERCEPTOR(name)              \
+  HIP_INTERCEPTOR(name, void *array) {            \
+    HIP_INTERCEPTOR_ENTER(name, array);           \
+    CountedHipFree counted;                       \
+    counted.Begin(array);                         \
+    const HipError error = REAL_HIP(name)(array); \
+    if (error != kHipSuccess)                     \
+      counted.Undo();                             \
+    ReportPendingKernelErrors();                  \
+    return error;                                 \
+  }
+
+FREE_ARRAY_INTERCEPTOR(hipFreeArray)
+FREE_ARRAY_INTERCEPTOR(hipArrayDestroy)
+FREE_ARRAY_INTERCEPTOR(hipFreeMipmappedArray)
+FREE_ARRAY_INTERCEPTOR(hipMipmappedArrayDestroy)
+
+#define FREE_INTERCEPTOR(name)                                          \
+  HIP_INTERCEPTOR(name, void *ptr) {                                    \
+    HIP_INTERCEPTOR_ENTER(name, ptr);                                   \
+    HipFree free(call, ptr, /*stream=*/nullptr);                        \
+    return free.Begin() ? free.End(REAL_HIP(name)(free.real_pointer())) \
+                        : RefuseHipCall();                              \
+  }
+
+FREE_INTERCEPTOR(hipFree)
+FREE_INTERCEPTOR(hipHostFree)
+FREE_INTERCEPTOR(hipFreeHost)
+
+// A null `pool` stands for the current one of the stream's device.
+static void CountPoolUse(const void *ptr, uptr size, HipPool pool,
+                         HipStream stream) {
+  const int device = DeviceOfStream(stream);
+  if (!pool)
+    real_hip::hipDeviceGetMemPool(&pool, device);
+  BeginPoolUse({reinterpret_cast<uptr>(ptr), size, pool, device});
+}
+
+// `allocate` takes the size to ask for.
+template <class RealCall>
+static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
+                                 HipPool pool, HipStream stream,
+                                 RealCall allocate) {
+  BufferedStackTrace stack;
+  call.UnwindInto(&stack);
+  call.set_allocates();
+  const StreamCapture capture(stream);
+  const uptr padded_size = capture.active() ? 0 : PaddedPoolRequest(size);
+  // Where padding fails, HIP gives its own answer to the plain request.
+  const bool is_padded = padded_size && TryHipCall([&] {
+                                          return allocate(padded_size);
+                                        }) == kHipSuccess;
+  const HipError error = is_padded ? kHipSuccess : allocate(size);
+  if (error != kHipSuccess || !ptr || !*ptr || !size)
+    return error;
+  if (const HipGraphNode node = capture.NewNode(error)) {
+    if (RecordGraphAllocation(*ptr, size, stack))
+      RecordGraphNode(node, MemoryStep(GraphStep::kAllocation, *ptr));
+    return error;
+  }
+  const ThreadAndStack allocation = RecordStack(stack);
+  if (is_padded)
+    *ptr = PlacePoolBlock(*ptr, size, allocation);
+  else if (padded_size)
+    NoteUnpaddedPoolBlock(*ptr, size);
+  if (padded_size)
+    CountPoolUse(*ptr, size, pool, stream);
+  ReusePoolBlock(*ptr, size, allocation);
+  ClaimHipBlock(call, *ptr, HipOrigin::kPool);
+  NoteHipAllocation(*ptr, size, allocation, stream);
+  return error;
+}
+
+HIP_INTERCEPTOR(hipMallocAsync, void **ptr, uptr size, HipStream stream) {
+  HIP_INTERCEPTOR_ENTER(hipMallocAsync, ptr, size, stream);
+  return AllocateInStream(call, ptr, size, nullptr, stream, [&](uptr bytes) {
+    return REAL_HIP(hipMallocAsync)(ptr, bytes, stream);
+  });
+}
+
+HIP_INTERCEPTOR(hipMallocFromPoolAsync, void **ptr, uptr size, HipPool pool,
+                HipStream stream) {
+  HIP_INTERCEPTOR_ENTER(hipMallocFromPoolAsync, ptr, size, pool, stream);
+  return AllocateInStream(call, ptr, size, pool, stream, [&](uptr bytes) {
+    return REAL_HIP(hipMallocFromPoolAsync)(ptr, bytes, pool, stream);
+  });
+}
+
+HIP_INTERCEPTOR(hipFreeAsync, void *ptr, HipStream stream) {
+  HIP_INTERCEPTOR_ENTER(hipFreeAsync, ptr, stream);
+  const StreamCapture capture(stream);
+  if (!capture.active()) {
+    HipFree free(call, ptr, &stream);
+    return free.Begin()
+               ? free.End(REAL_HIP(hipFreeAsync)(free.real_pointer(), stream))
+               : RefuseHipCall();
+  }
+  // A HIP without free nodes returns the block to its pool at once. The graph
+  // is meant to use it later, so it is not poisoned.
+  BufferedStackTrace stack;
+  call.UnwindInto(&stack);
+  const HipError error = REAL_HIP(hipFreeAsync)(ptr, stream);
+  if (const HipGraphNode node = capture.NewNode(error))
+    RecordGraphNode(node, MemoryStep(GraphStep::kFree, ptr));
+  else if (error == kHipSuccess)
+    NoteHipFree(ptr);
+  return error;
+}
+
+HIP_INTERCEPTOR(hipHostRegister, void *ptr, uptr size, u32 register_flags) {
+  HIP_INTERCEPTOR_ENTER(hipHostRegister, ptr, size, register_flags);
+  call.set_ranges_checked();
+  DeviceRangeChecker check(call.function(), call.pc(), call.bp());
+  if (flags()->check_hip_calls)
+    check.Lock(ptr, size);
+  return check.has_reported()
+             ? RefuseHipCall()
+             : REAL_HIP(hipHostRegister)(ptr, size, register_flags);
+}
+
+HIP_INTERCEPTOR(hipHostUnregister, void *ptr) {
+  HIP_INTERCEPTOR_ENTER(hipHostUnregister, ptr);
+  if (ReportIfBadRelease(call, ptr, HipOrigin::kNone))
+    return RefuseHipCall();
+  const HipError error = REAL_HIP(hipHostUnregister)(ptr);
+  ReportPendingKernelErrors();
+  return error;
+}

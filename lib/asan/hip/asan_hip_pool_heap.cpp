@@ -1,0 +1,252 @@
+//===-- asan_hip_pool_heap.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A pool returns freed blocks to its heap unseen. Their records stay, and keep
+// their poison and canaries, until the addresses are carved again or unmapped.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_pool_heap.h"
+
+#include "asan/check/asan_canary.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/hip/asan_hip_pools.h"
+#include "asan/core/asan_table.h"
+#include "asan/core/asan_reservations.h"
+
+namespace __asan {
+
+namespace {
+
+struct Range {
+  uptr key;
+  uptr end;
+};
+
+}  // namespace
+
+static HipTable<Range> heaps;
+// Work on these may still be queued when the pool hands them out again, so they
+// never get redzones.
+static HipTable<Range> unpadded_blocks;
+static atomic_uint8_t warned_of_unpadded_block;
+
+static uptr RightRedzone() {
+  return RoundUpTo(flags()->device_redzone, GetPageSizeCached());
+}
+
+static uptr LeftRedzone() {
+  return flags()->device_left_redzone ? RightRedzone() : 0;
+}
+
+uptr PaddedPoolRequest(uptr size) {
+  // Records are made of whole pages, and a heap's blocks are not page aligned.
+  const uptr page = GetPageSizeCached();
+  const uptr padded =
+      LeftRedzone() + RoundUpTo(size, page) + RightRedzone() + page;
+  return size && padded > size && HipIsAtLeast(7) ? padded : 0;
+}
+
+static Range HeapAt(uptr addr) {
+  if (LIKELY(heaps.IsEmpty()))
+    return {};
+  SpinMutexLock lock(&device_tables_mutex);
+  const Range *heap = heaps.Floor(addr);
+  return heap && addr < heap->end ? *heap : Range{};
+}
+
+bool IsInPoolHeap(uptr addr) { return HeapAt(addr).key; }
+
+// Returns what HIP has allocated at `addr`, or nothing if that is in no heap. A
+// block that the pool reuses may be larger than the request.
+static Range NoteCarvedRange(uptr addr) {
+  DeviceBlock reservation;
+  if (FindReservation(addr, &reservation)) {
+    SpinMutexLock lock(&device_tables_mutex);
+    heaps.FindOrAdd(reservation.beg)->end = reservation.End();
+  }
+  void *base = nullptr;
+  uptr size = 0;
+  if (!IsInPoolHeap(addr) ||
+      real_hip::hipMemGetAddressRange(
+          &base, &size, reinterpret_cast<void *>(addr)) != kHipSuccess)
+    return {};
+  return {addr, addr + size};
+}
+
+// Retires the canaries of each block that overlaps `range`, and then runs `end`
+// on a copy of it. Meanwhile another thread may replace a block that also
+// reaches into its own range.
+template <class End>
+static void EndBlocks(Range range, End end) {
+  for (uptr limit = range.end;;) {
+    DeviceBlock old = {};
+    GetDeviceAllocator().WithBooks([&](auto &books) {
+      if (DeviceBlock *block = books.FindLast(range.key, limit)) {
+        old = *block;
+        block->flags |= DeviceBlock::kWatched;  // So that nobody plants any.
+      }
+    });
+    if (!old.beg)
+      return;
+    if (old.flags & DeviceBlock::kWatched)
+      RetireCanaries(old);
+    end(old);
+    limit = old.RealBeg();
+  }
+}
+
+template <class Books>
+static DeviceBlock *FindAgain(Books &books, const DeviceBlock &old) {
+  DeviceBlock *block = books.Find(old.beg);
+  return block && block->beg == old.beg && block->RealEnd() == old.RealEnd()
+             ? block
+             : nullptr;
+}
+
+static void RemoveBlocks(Range range) {
+  EndBlocks(range, [](const DeviceBlock &old) {
+    GetDeviceAllocator().WithBooks([&](auto &books) {
+      if (DeviceBlock *block = FindAgain(books, old))
+        books.Remove(block);
+    });
+  });
+}
+
+static void ForgetUnpaddedBlocks(Range range) {
+  SpinMutexLock lock(&device_tables_mutex);
+  for (Range *block; (block = unpadded_blocks.Floor(range.end - 1)) &&
+                     block->end > range.key;)
+    unpadded_blocks.Erase(block);
+}
+
+static bool IsUnpaddedBlock(Range range) {
+  if (LIKELY(unpadded_blocks.IsEmpty()))
+    return false;
+  SpinMutexLock lock(&device_tables_mutex);
+  const Range *block = unpadded_blocks.Find(range.key);
+  return block && block->end == range.end;
+}
+
+// Moves what a new block has beyond `size` into its right redzone.
+static void TrimNewBlock(uptr beg, uptr size, ThreadAndStack allocation) {
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    DeviceBlock *block = books.Find(beg);
+    if (!block || block->beg != beg || IsApplicationHipBlock(*block))
+      return;
+    books.Resize(block, size);
+    InitDeviceChunk(block, allocation, /*may_leak=*/false);
+    PoisonLiveDeviceBlock(*block);
+  });
+}
+
+static DeviceBlock DescribeCarvedBlock(Range range) {
+  const uptr page = GetPageSizeCached();
+  DeviceBlock block = {};
+  block.left_redzone = LeftRedzone();
+  block.right_redzone = RightRedzone();
+  block.beg = RoundUpTo(range.key, page) + block.left_redzone;
+  block.size = RoundDownTo(range.end, page) - block.right_redzone - block.beg;
+  block.source.device = kUnknownDevice;
+  block.tool_kind = static_cast<u8>(DeviceBlockKind::kCarved);
+  return block;
+}
+
+static bool IsOnTheBooks(const DeviceBlock &block) {
+  return GetDeviceAllocator().WithBooks([&](auto &books) {
+    const DeviceBlock *found = FindAgain(books, block);
+    return found && found->state == DeviceBlock::kLive &&
+           OriginOf(*found) == HipOrigin::kPool;
+  });
+}
+
+void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation) {
+  const uptr addr = reinterpret_cast<uptr>(padded);
+  const Range range = NoteCarvedRange(addr);
+  // A pool without a heap takes each block from HSA, with redzones of its own.
+  if (!range.key) {
+    TrimNewBlock(addr, size, allocation);
+    return padded;
+  }
+  if (IsUnpaddedBlock(range))
+    return padded;
+  DeviceBlock block = DescribeCarvedBlock(range);
+  if (!IsOnTheBooks(block)) {
+    RemoveBlocks(range);
+    ForgetUnpaddedBlocks(range);
+    ForgetPoolBlock(block.beg);
+    InitDeviceChunk(&block, allocation, /*may_leak=*/false);
+    GetDeviceAllocator().Adopt(block);
+    TrimNewBlock(block.beg, size, allocation);
+  }
+  return reinterpret_cast<void *>(block.beg);
+}
+
+void NoteUnpaddedPoolBlock(void *ptr, uptr size) {
+  const Range range = NoteCarvedRange(reinterpret_cast<uptr>(ptr));
+  if (!range.key)
+    return;
+  // Addresses of this heap may now be in use without a record.
+  ForgetReservation(HeapAt(range.key).key);
+  RemoveBlocks(range);
+  ForgetUnpaddedBlocks(range);
+  {
+    SpinMutexLock lock(&device_tables_mutex);
+    *unpadded_blocks.FindOrAdd(range.key) = range;
+  }
+  if (!atomic_exchange(&warned_of_unpadded_block, 1, memory_order_relaxed))
+    Report(
+        "WARNING: %s: no room for redzones around a pool's block of %zu bytes; "
+        "such blocks are not checked\n",
+        SanitizerToolName, size);
+}
+
+void *PoolPointerOf(const DeviceBlock &block) {
+  void *base = reinterpret_cast<void *>(block.beg);
+  uptr size;
+  real_hip::hipMemGetAddressRange(&base, &size, base);
+  return base;
+}
+
+void EndBlocksInPoolHeap(uptr beg, uptr size, const StackTrace &stack) {
+  if (!size || !IsInPoolHeap(beg))
+    return;
+  const ThreadAndStack unmap = RecordStack(stack);
+  ForgetUnpaddedBlocks({beg, beg + size});
+  EndBlocks({beg, beg + size}, [&](const DeviceBlock &old) {
+    const bool ends = GetDeviceAllocator().WithBooks([&](auto &books) {
+      DeviceBlock *block = FindAgain(books, old);
+      if (!block || block->state != DeviceBlock::kLive)
+        return false;
+      const ThreadAndStack free = GetDeviceChunkEnd(*block);
+      MarkDeviceChunkFreed(block, free.tid == kInvalidTid ? unmap : free);
+      block->state = DeviceBlock::kBeingFreed;
+      return true;
+    });
+    if (ends)
+      GetDeviceAllocator().FinishFree(old.beg);
+  });
+}
+
+void ForgetPoolHeap(uptr beg) {
+  const Range heap = HeapAt(beg);
+  if (!beg || heap.key != beg)
+    return;
+  // In the history, the reservation would hide the blocks.
+  ForgetReservation(beg);
+  RemoveBlocks(heap);
+  ForgetUnpaddedBlocks(heap);
+  SpinMutexLock lock(&device_tables_mutex);
+  heaps.Erase(heaps.Find(beg));
+}
+
+void ForgetPoolHeaps() {
+  SpinMutexLock lock(&device_tables_mutex);
+  heaps.ForEach([](Range *heap) { heaps.Erase(heap); });
+  unpadded_blocks.ForEach([](Range *block) { unpadded_blocks.Erase(block); });
+}
+
+}  // namespace __asan

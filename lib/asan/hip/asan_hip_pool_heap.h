@@ -1,0 +1,47 @@
+//===-- asan_hip_pool_heap.h ------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// From HIP 7 on, a pool carves its blocks from a heap: a reservation that it
+// maps in large pieces. HSA sees no block, so the request is padded, and the
+// application gets a pointer past the left redzone. The records of such blocks
+// take the place of the heap's mappings.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_POOL_HEAP_H
+#define ASAN_HIP_POOL_HEAP_H
+
+#include "asan/core/asan_blocks.h"
+
+namespace __asan {
+
+// What to ask of a pool for `size` bytes, or 0 if the request stays as it is.
+uptr PaddedPoolRequest(uptr size);
+
+// Makes a block of `size` bytes in what a padded request has got, and returns
+// the application's pointer. A block that is on the books already is left for
+// ReusePoolBlock().
+void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation);
+
+// The pool had room for the request, but not for its padding.
+void NoteUnpaddedPoolBlock(void *ptr, uptr size);
+
+// The pointer by which HIP knows a live carved block.
+void *PoolPointerOf(const DeviceBlock &block);
+
+bool IsInPoolHeap(uptr addr);
+
+// Call these before the range is unmapped, and before the reservation is freed.
+// They ignore what is not a heap.
+void EndBlocksInPoolHeap(uptr beg, uptr size, const StackTrace &stack);
+void ForgetPoolHeap(uptr beg);
+
+// At the end of a lifetime of the runtime.
+void ForgetPoolHeaps();
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_POOL_HEAP_H

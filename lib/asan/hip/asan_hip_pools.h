@@ -1,0 +1,54 @@
+//===-- asan_hip_pools.h ----------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The blocks of hipMallocAsync. HIP's pools keep a freed block and hand it out
+// again, whole, for any request that fits, even before the stream has reached
+// the free. To HSA it stays allocated, so its record stays in the state kLive;
+// the record's size, its stacks and the shadow follow the block's tenants.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_POOLS_H
+#define ASAN_HIP_POOLS_H
+
+#include "asan/core/asan_blocks.h"
+
+namespace __asan {
+
+// Gives the block at `ptr` to a new tenant, if it has had one before.
+void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation);
+
+// Has the block poisoned when `stream` gets to this point. Call it before the
+// real free, after which another thread may be the block's tenant.
+void QueuePoolFree(const DeviceBlock &block, HipStream stream);
+
+// Poisons a block that HIP still holds after a free that is not in stream
+// order, unless it has a new tenant.
+void FinishCachedFree(uptr beg, ThreadAndStack free);
+
+// Gives canaries to the freed blocks that their streams have passed. A stream
+// callback must not wait for such a copy, so waits of the application do.
+void FillCachedPoolBlocks();
+
+// HIP has given the block back, to HSA or to the pool's heap.
+void ForgetPoolBlock(uptr beg);
+
+// Copies the block at `addr`, as freed, if its free waits in `stream`.
+bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block);
+
+// The application queues a host function of its own.
+void NoteHostFunction(HipStream stream);
+// It may run on any stream.
+void NoteHostFunctionInGraph();
+
+// Take the count before a wait, and pass it on after the wait's success.
+u64 StreamOrderedFreeCount();
+void OnHipStreamSynchronized(HipStream stream, u64 count);
+void OnHipDeviceSynchronized(u64 count);
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_POOLS_H

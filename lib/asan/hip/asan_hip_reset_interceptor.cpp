@@ -1,0 +1,75 @@
+//===-- asan_hip_reset_interceptor.cpp ------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// hipDeviceReset. Which blocks it frees depends on HIP's version and on the
+// number of devices, so HIP is asked about each of them afterwards.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_managed.h"
+#include "asan/hip/asan_hip_pool_usage.h"
+#include "asan/hip/asan_hip_pools.h"
+#include "asan/kernel/asan_kernel_checks.h"
+
+using namespace __asan;
+
+using Blocks = InternalMmapVector<DeviceBlock>;
+
+template <class Predicate>
+static void ListUnfreedBlocks(Blocks *blocks, Predicate is_wanted) {
+  GetDeviceAllocator().WithBooks([&](auto &books) {
+    books.ForEach([&](const DeviceBlock *block) {
+      if (block->state == DeviceBlock::kLive && IsApplicationHipBlock(*block) &&
+          GetDeviceChunkEnd(*block).tid == kInvalidTid && is_wanted(*block))
+        blocks->push_back(*block);
+    });
+  });
+}
+
+// HIP 5.2 forgets its blocks without giving them back to HSA.
+static void FreeAbandonedBlocks(ThreadAndStack reset) {
+  Blocks blocks;
+  ListUnfreedBlocks(&blocks, [](const DeviceBlock &block) {
+    return !(block.flags & DeviceBlock::kAdopted) ||
+           KindOf(block) == DeviceBlockKind::kCarved;
+  });
+  for (const DeviceBlock &block : blocks) {
+    DeviceBlock claimed;
+    if (!IsKnownToHip(block.beg) && ClaimHipFree(block.beg, reset, &claimed))
+      FinishCachedFree(block.beg, reset);
+  }
+}
+
+HIP_INTERCEPTOR(hipDeviceReset, void) {
+  HIP_INTERCEPTOR_ENTER(hipDeviceReset);
+  BufferedStackTrace stack;
+  call.UnwindInto(&stack);
+  const ThreadAndStack reset = RecordStack(stack);
+  int device = 0;
+  real_hip::hipGetDevice(&device);
+  Blocks managed;
+  ListUnfreedBlocks(&managed, IsPaddedManagedBlock);
+  if (!managed.empty())
+    AwaitDeviceAsFreeDoes();
+  ReportPendingKernelErrors();
+  for (DeviceBlock &block : managed) WithdrawManagedBlock(&block, reset);
+
+  const HipError error = REAL_HIP(hipDeviceReset)();
+  ReportPendingKernelErrors();
+  for (const DeviceBlock &block : managed) {
+    if (error != kHipSuccess || IsKnownToHip(block.beg))
+      RestoreManagedBlock(block);
+    else
+      QuarantineManagedBlock(block);
+  }
+  if (error != kHipSuccess)
+    return error;
+  FreeAbandonedBlocks(reset);
+  NoteHipDeviceReset(device);
+  ForgetPoolUsageOfDevice(device);
+  return error;
+}

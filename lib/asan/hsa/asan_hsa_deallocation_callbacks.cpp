@@ -1,0 +1,160 @@
+//===-- asan_hsa_deallocation_callbacks.cpp -------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The table of deallocation callbacks, and the interceptors that fill it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hsa/asan_hsa_deallocation_callbacks.h"
+
+#include "asan/core/asan_blocks.h"
+#include "asan/asan_device_rtl.h"
+#include "asan/core/asan_rocm_interceptor.h"
+#include "lsan/lsan_common.h"
+
+namespace __asan {
+
+// On ASan's heap and exempt from the leak check, as ROCr's own list would be:
+// it may hold the only pointer to the callback's data.
+struct Notifier {
+  uptr block_beg;
+  void *ptr;
+  HsaDeallocationCallback callback;
+  void *data;
+  Notifier *next;
+};
+
+// Each block's first notifier; guarded by device_tables_mutex.
+static AddressMap<Notifier> notifiers;
+static THREADLOCAL uptr notifying_block;
+
+static Notifier *NewNotifier() {
+  const __lsan::ScopedInterceptorDisabler exempt;
+  GET_STACK_TRACE_MALLOC;
+  return static_cast<Notifier *>(asan_calloc(1, sizeof(Notifier), &stack));
+}
+
+static void DeleteNotifiers(Notifier *list) {
+  GET_STACK_TRACE_FREE;
+  while (Notifier *notifier = list) {
+    list = list->next;
+    asan_free(notifier, &stack, FROM_MALLOC);
+  }
+}
+
+static Notifier *TakeListLocked(uptr block_beg) {
+  Notifier *list = notifiers.Floor(block_beg);
+  if (!list || list->block_beg != block_beg)
+    return nullptr;
+  notifiers.Erase(block_beg);
+  return list;
+}
+
+// `edit` gets the address of the list's head.
+template <class Edit>
+static void EditList(uptr block_beg, Edit edit) {
+  SpinMutexLock lock(&device_tables_mutex);
+  Notifier *list = TakeListLocked(block_beg);
+  edit(&list);
+  if (list)
+    notifiers.Insert(block_beg, list);
+}
+
+void RunDeallocationCallbacks(const DeviceBlock &block) {
+  if (LIKELY(!(block.flags & DeviceBlock::kAltered)))
+    return;
+  Notifier *list = nullptr;
+  EditList(block.beg, [&](Notifier **head) { Swap(list, *head); });
+  const uptr outer_block = notifying_block;
+  notifying_block = block.beg;
+  for (const Notifier *notifier = list; notifier; notifier = notifier->next)
+    notifier->callback(notifier->ptr, notifier->data);
+  notifying_block = outer_block;
+  DeleteNotifiers(list);
+}
+
+bool IsRunningDeallocationCallbacksOf(uptr block_beg) {
+  return notifying_block == block_beg;
+}
+
+void ForgetDeallocationCallbacks() {
+  for (;;) {
+    Notifier *list;
+    {
+      SpinMutexLock lock(&device_tables_mutex);
+      list = notifiers.Floor(~uptr{0});
+      if (!list)
+        return;
+      notifiers.Erase(list->block_beg);
+    }
+    DeleteNotifiers(list);
+  }
+}
+
+// The start of the live block of ours that `ptr` points into, or 0.
+static uptr FindOwningBlock(void *ptr) {
+  DeviceBlock block;
+  if (HideFromRuntime(ptr) != ptr ||
+      !GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), &block) ||
+      (block.flags & DeviceBlock::kAdopted))
+    return 0;
+  return block.beg;
+}
+
+}  // namespace __asan
+
+using namespace __asan;
+
+HSA_INTERCEPTOR(hsa_amd_register_deallocation_callback, void *ptr,
+                HsaDeallocationCallback callback, void *data) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_register_deallocation_callback);
+  const uptr block_beg = FindOwningBlock(ptr);
+  if (!block_beg || !callback)
+    return real::hsa_amd_register_deallocation_callback(HideFromRuntime(ptr),
+                                                        callback, data);
+  Notifier *added = NewNotifier();
+  if (!added)
+    return kHsaOutOfResources;
+  *added = {block_beg, ptr, callback, data, nullptr};
+  GetDeviceAllocator().AddFlags(block_beg, DeviceBlock::kAltered);
+  EditList(block_beg, [&](Notifier **link) {
+    while (*link) link = &(*link)->next;
+    *link = added;
+  });
+  return kHsaSuccess;
+}
+
+HSA_INTERCEPTOR(hsa_amd_deregister_deallocation_callback, void *ptr,
+                HsaDeallocationCallback callback) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_deregister_deallocation_callback);
+  const uptr block_beg = FindOwningBlock(ptr);
+  if (!block_beg)
+    return real::hsa_amd_deregister_deallocation_callback(ptr, callback);
+  Notifier *removed = nullptr;
+  EditList(block_beg, [&](Notifier **link) {
+    while (*link) {
+      if ((*link)->ptr != ptr || (*link)->callback != callback) {
+        link = &(*link)->next;
+        continue;
+      }
+      // ROCr fills the gap with its last entry, which shows in the calls'
+      // order.
+      Notifier **last_link = link;
+      while ((*last_link)->next) last_link = &(*last_link)->next;
+      Notifier *last = *last_link;
+      *last_link = nullptr;
+      if (*link) {
+        last->next = (*link)->next;
+        **link = *last;
+      }
+      last->next = removed;
+      removed = last;
+    }
+  });
+  const HsaStatus status = removed ? kHsaSuccess : kHsaInvalidArgument;
+  DeleteNotifiers(removed);
+  return status;
+}

@@ -1,0 +1,174 @@
+//===-- asan_hsa_ipc_interceptors.cpp -------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Interceptors of the HSA calls that share memory between processes. The other
+// process may have no sanitizer, so a handle must lead to the program's first
+// byte by ROCr's own rules.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_rocm_interceptor.h"
+
+using namespace __asan;
+
+// One word of a handle can say that the memory is a fragment of a driver
+// allocation, at an offset of so many pages. In the legacy mode the same word
+// holds that allocation's size in pages, which leaves the offset's bits free
+// only if the size is a multiple of ROCr's block size.
+static constexpr uptr kFragmentWord = 6;
+static constexpr u32 kFragmentBit = 1U << 31;
+static constexpr u32 kFragmentOffsetMask = 0x1FF;
+static constexpr uptr kFragmentPageSize = 4096;
+
+static bool SkipLeftRedzone(const DeviceBlock &block, HsaIpcHandle *handle) {
+  if (!block.left_redzone)
+    return true;
+  u32 &word = handle->words[kFragmentWord];
+  const u32 offset = word & kFragmentOffsetMask;
+  const uptr skipped = block.left_redzone / kFragmentPageSize;
+  const bool is_carved = AmdgpuMemFuncs::IsInterchangeable(block.source);
+  // ROCr maps shared host memory in a way that cannot be undone at an offset.
+  if (block.IsHostMemory() || (offset && !is_carved) ||
+      offset + skipped > kFragmentOffsetMask)
+    return false;
+  word = (word | kFragmentBit) + skipped;
+  return true;
+}
+
+// From ROCm 7.2, an export in the dmabuf mode stamps the driver allocation with
+// a number, which importers compare with the one in the handle. Only handles of
+// that mode start with the exporter's address.
+static bool IsStamped(const DeviceBlock &block, const HsaIpcHandle &handle) {
+  constexpr uptr kStampWord = 7;
+  const u64 address = u64{handle.words[1]} << 32 | handle.words[0];
+  return address == block.RealBeg() && handle.words[kStampWord];
+}
+
+// ROCr wipes the stamp when it gets an exported block back. The program has
+// freed these before the new export, so that must not happen after it.
+static void ReleaseStampedNeighbours(const DeviceBlock &block) {
+  GetDeviceAllocator().Drain(RoundDownTo(block.RealBeg(), kHsaVramBlockSize),
+                             RoundUpTo(block.RealEnd(), kHsaVramBlockSize),
+                             DeviceBlock::kStamped);
+}
+
+HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
+                HsaIpcHandle *handle) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_ipc_memory_create);
+  DeviceBlock block;
+  if (!FindAllocationAt(ptr, &block))
+    return real::hsa_amd_ipc_memory_create(HideFromRuntime(ptr), size, handle);
+  ReleaseStampedNeighbours(block);
+  // ROCr's rule for the size, which differs between versions, applies as it is.
+  const HsaStatus status = real::hsa_amd_ipc_memory_create(
+      reinterpret_cast<void *>(block.RealBeg()),
+      size + block.Padding() - block.slack, handle);
+  if (status != kHsaSuccess)
+    return status;
+  GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kExported);
+  if (IsStamped(block, *handle))
+    GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kStamped);
+  if (SkipLeftRedzone(block, handle))
+    return kHsaSuccess;
+  *handle = {};
+  Report(
+      "WARNING: AddressSanitizer: hsa_amd_ipc_memory_create fails for the "
+      "%zu-byte block at %p: this kind of IPC handle cannot skip the block's "
+      "left redzone. Set ASAN_OPTIONS=device_left_redzone=0 to share it.\n",
+      block.size, ptr);
+  return kHsaInvalidArgument;
+}
+
+// Each attachment is a mapping of its own. Around a fragment it goes on to the
+// borders of ROCr's blocks, which gives the redzones a place.
+static void AddImportRedzones(const HsaIpcHandle &handle, DeviceBlock *import) {
+  const u32 word = handle.words[kFragmentWord];
+  if (!(word & kFragmentBit))
+    return;
+  const uptr page = GetPageSizeCached();
+  const uptr redzone = RoundUpTo(flags()->device_redzone, page);
+  const uptr offset = (word & kFragmentOffsetMask) * kFragmentPageSize;
+  const uptr end = offset + RoundUpTo(import->size, page);
+  import->left_redzone = Min(redzone, offset);
+  import->right_redzone = Min(redzone, RoundUpTo(end, kHsaVramBlockSize) - end);
+}
+
+// The size that is passed to attach is not verified, and poison must not land
+// outside the mapping.
+static bool IsMappedTo(uptr last_byte, uptr mapping_beg) {
+  const auto base_of = [](uptr addr) -> uptr {
+    HsaPointerInfo info = {};
+    info.size = sizeof(info);
+    const HsaStatus status = real::hsa_amd_pointer_info(
+        reinterpret_cast<void *>(addr), &info, nullptr, nullptr, nullptr);
+    return status == kHsaSuccess ? info.agent_base : 0;
+  };
+  const uptr base = base_of(last_byte);
+  return base && base <= mapping_beg;
+}
+
+HSA_INTERCEPTOR(hsa_amd_ipc_memory_attach, const HsaIpcHandle *handle,
+                uptr size, u32 agent_count, const HsaHandle *agents,
+                void **ptr) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_ipc_memory_attach);
+  const HsaStatus status =
+      real::hsa_amd_ipc_memory_attach(handle, size, agent_count, agents, ptr);
+  if (status != kHsaSuccess || !DeviceChecksAreOn())
+    return status;
+  GET_STACK_TRACE_DEVICE;
+  DeviceBlock import = DescribeMapping(
+      DeviceBlockKind::kIpcImport, reinterpret_cast<uptr>(*ptr), size, stack);
+  import.flags |= DeviceBlock::kExported;
+  AddImportRedzones(*handle, &import);
+  if (!IsMappedTo(import.RealEnd() - 1, import.beg))
+    import.right_redzone = 0;
+  if (IsMappedTo(import.End() - 1, import.beg))
+    GetDeviceAllocator().Adopt(import);
+  return status;
+}
+
+HSA_INTERCEPTOR(hsa_amd_ipc_memory_detach, void *ptr) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_ipc_memory_detach);
+  GET_STACK_TRACE_DEVICE;
+  DeviceBlock block;
+  // ROCr refuses the base of an allocation, but would unmap one at an offset.
+  if (FindAllocationAt(ptr, &block))
+    return real::hsa_amd_ipc_memory_detach(
+        reinterpret_cast<void *>(block.RealBeg()));
+  ForgetMapping(DeviceBlockKind::kIpcImport, reinterpret_cast<uptr>(ptr),
+                RecordStack(stack));
+  return real::hsa_amd_ipc_memory_detach(HideFromRuntime(ptr));
+}
+
+// The offset that ROCr returns includes the left redzone, so nothing needs
+// translating. But it would take the right redzone for part of the block.
+static const void *PrepareDmabufExport(const void *ptr, uptr size) {
+  const uptr addr = reinterpret_cast<uptr>(ptr);
+  DeviceBlock block;
+  if (!GetDeviceAllocator().Find(addr, &block) ||
+      (block.flags & DeviceBlock::kAdopted))
+    return ptr;
+  if (HideFromRuntime(ptr) != ptr ||
+      size > block.beg + RoundUpTo(block.size, GetPageSizeCached()) - addr)
+    return AddressUnknownToRuntime();
+  GetDeviceAllocator().AddFlags(addr, DeviceBlock::kExported);
+  return ptr;
+}
+
+HSA_INTERCEPTOR(hsa_amd_portable_export_dmabuf, const void *ptr, uptr size,
+                int *dmabuf, u64 *offset) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_portable_export_dmabuf);
+  return real::hsa_amd_portable_export_dmabuf(PrepareDmabufExport(ptr, size),
+                                              size, dmabuf, offset);
+}
+
+HSA_INTERCEPTOR(hsa_amd_portable_export_dmabuf_v2, const void *ptr, uptr size,
+                int *dmabuf, u64 *offset, u64 flags) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_portable_export_dmabuf_v2);
+  return real::hsa_amd_portable_export_dmabuf_v2(PrepareDmabufExport(ptr, size),
+                                                 size, dmabuf, offset, flags);
+}

@@ -1,0 +1,292 @@
+//===-- asan_hsa_load_interceptors.cpp ------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Intercepts the loading and unloading of device code. HSA's calls see every
+// code object that gets onto a GPU; HIP's also see those that will not.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_blocks.h"
+#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_compression.h"
+#include "asan/kernel/asan_kernel_launches.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
+#include "sanitizer_common/sanitizer_file.h"
+#include "sanitizer_common/sanitizer_posix.h"
+#include "sanitizer_common/sanitizer_procmaps.h"
+
+using namespace __asan;
+
+namespace {
+
+struct Loading {
+  HsaLoader loader;
+  bool by_application;
+  bool cannot_run;
+};
+
+}  // namespace
+
+static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
+  Loading &loading = *static_cast<Loading *>(data);
+  const auto get = [&](HsaLoader::Info info, void *value) {
+    return loading.loader.get_info(handle, info, value) == kHsaSuccess;
+  };
+  CodeObjectPlace place = {};
+  place.executable = executable;
+  HsaHandle agent = 0;
+  ByteRange image;
+  if (!get(HsaLoader::kLoadBase, &place.beg) || CodeObjectRef(place.beg) ||
+      !get(HsaLoader::kLoadSize, &place.size) ||
+      !get(HsaLoader::kLoadBias, &place.load_bias) ||
+      !get(HsaLoader::kAgent, &agent) || !get(HsaLoader::kImage, &image.data) ||
+      !get(HsaLoader::kImageSize, &image.size))
+    return kHsaSuccess;
+  place.device = GetAmdgpuTopology().DeviceOfAgent(agent);
+  u32 uri_length = 0;
+  get(HsaLoader::kUriLength, &uri_length);
+  InternalMmapVector<char> uri(uptr{uri_length} + 1);
+  if (uri_length)
+    get(HsaLoader::kUri, uri.data());
+  const char *name = uri_length ? uri.data() : "amdgpu code object";
+
+  AddCodeObject(place, image, name);
+  const CodeObjectRef object(place.beg);
+  if (object && object->is_instrumented) {
+    NoteDeviceCode({true, true}, name);
+    loading.cannot_run |= XnackIsOff();
+  } else if (object && loading.by_application && !object->kernels.empty()) {
+    NotePlainCodeObject(object->requires_xnack);
+  }
+  return kHsaSuccess;
+}
+
+// HIP also loads kernels of its own, so it is at their launch that the
+// application's are known. OpenMP's library has none.
+static bool LoadsForApplication(uptr caller_pc) {
+  return !IsInRocmModule(caller_pc) ||
+         ElfModule::FindIf([&](const ElfModule &module) {
+           return module.Contains(caller_pc) &&
+                  module.NameStartsWith("libomptarget");
+         });
+}
+
+// Reads the image at once, while the caller's reader is sure to exist.
+static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
+                           uptr caller_pc) {
+  const bool by_application = LoadsForApplication(caller_pc);
+  if (!DeviceChecksAreOn())
+    return status;
+  if (status == kHsaIncompatibleArguments && by_application && XnackIsOff())
+    Report(
+        "WARNING: %s: a code object does not suit the GPU, which runs without "
+        "XNACK. Instrumented kernels need it, and HSA_XNACK=1.\n",
+        SanitizerToolName);
+  Loading loading = {{}, by_application, false};
+  if (status != kHsaSuccess ||
+      real::hsa_system_get_major_extension_table(
+          HsaLoader::kExtension, 1, sizeof(HsaLoader), &loading.loader))
+    return status;
+  loading.loader.iterate(executable, AddIfNew, &loading);
+  // Its first check would fault. The runtime gives the same for a wrong target.
+  return loading.cannot_run ? kHsaIncompatibleArguments : kHsaSuccess;
+}
+
+HSA_INTERCEPTOR(hsa_executable_load_agent_code_object, HsaHandle executable,
+                HsaHandle agent, HsaHandle reader, const char *options,
+                HsaHandle *loaded) {
+  HSA_INTERCEPTOR_ENTER(hsa_executable_load_agent_code_object);
+  return AfterLoad(real::hsa_executable_load_agent_code_object(
+                       executable, agent, reader, options, loaded),
+                   executable, GET_CALLER_PC());
+}
+
+HSA_INTERCEPTOR(hsa_executable_load_code_object, HsaHandle executable,
+                HsaHandle agent, HsaHandle object, const char *options) {
+  HSA_INTERCEPTOR_ENTER(hsa_executable_load_code_object);
+  return AfterLoad(
+      real::hsa_executable_load_code_object(executable, agent, object, options),
+      executable, GET_CALLER_PC());
+}
+
+static HsaStatus ConnectToMailbox(const CodeObjectRef &object) {
+  const KernelControl control = {
+      OpenKernelMailbox(), flags()->halt_on_error,
+      reinterpret_cast<uptr>(object->suppressed_kernels.data()),
+      object->suppressed_kernels.size()};
+  const HsaStatus status = real::hsa_memory_copy(
+      reinterpret_cast<void *>(object->control), &control, sizeof(control));
+  if (status != kHsaSuccess)
+    Report("ERROR: %s: cannot set up the checks of %s: HSA status 0x%x\n",
+           SanitizerToolName, object->uri.data(), status);
+  return status;
+}
+
+// Freezing copies the code objects to the GPU, and only then can they run.
+HSA_INTERCEPTOR(hsa_executable_freeze, HsaHandle executable,
+                const char *options) {
+  HSA_INTERCEPTOR_ENTER(hsa_executable_freeze);
+  HsaStatus status = real::hsa_executable_freeze(executable, options);
+  InternalMmapVector<uptr> addresses;
+  ListCodeObjects(executable, &addresses);
+  for (const uptr address : addresses) {
+    const CodeObjectRef object(address);
+    if (status != kHsaSuccess || !object)
+      continue;
+    PoisonGlobals(*object);
+    if (object->control)
+      status = ConnectToMailbox(object);
+  }
+  return status;
+}
+
+HSA_INTERCEPTOR(hsa_executable_destroy, HsaHandle executable) {
+  HSA_INTERCEPTOR_ENTER(hsa_executable_destroy);
+  ReportPendingKernelErrors();
+  RemoveCodeObjects(executable);
+  return real::hsa_executable_destroy(executable);
+}
+
+// HIP takes the sizes of symbols from here, for its answers and its own copies.
+HSA_INTERCEPTOR(hsa_executable_symbol_get_info, HsaHandle symbol, u32 attribute,
+                void *value) {
+  HSA_INTERCEPTOR_ENTER(hsa_executable_symbol_get_info);
+  const HsaStatus status =
+      real::hsa_executable_symbol_get_info(symbol, attribute, value);
+  uptr address;
+  if (status == kHsaSuccess && attribute == kHsaSymbolVariableSize &&
+      HasInstrumentedKernels() &&
+      !real::hsa_executable_symbol_get_info(symbol, kHsaSymbolVariableAddress,
+                                            &address)) {
+    u32 *size = static_cast<u32 *>(value);
+    *size = UnpaddedSizeOfGlobal(address, *size);
+  }
+  return status;
+}
+
+static void NoteEmbeddedBundle(const char *bundle) {
+  const uptr beg = reinterpret_cast<uptr>(bundle);
+  ElfModule owner;
+  if (!ElfModule::FindIf([&](const ElfModule &module) {
+        owner = module;
+        return module.Contains(beg);
+      }))
+    return;
+  const ByteRange bytes = {bundle, owner.end() - beg};
+  // ROCm's own libraries have gigabytes of compressed kernels. Only those of a
+  // module that was built with ASan are worth unpacking.
+  const bool has_asan =
+      owner.Imports("__asan_init") || owner.FindExport("__asan_init");
+  NoteDeviceCode(
+      has_asan ? DecompressAndSummarize(bytes) : SummarizeDeviceCode(bytes),
+      owner.path()[0] ? owner.path() : GetProcessName());
+}
+
+HIP_INTERCEPTOR_RETURNING(void *, __hipRegisterFatBinary, const void *data) {
+  struct Wrapper {
+    u32 magic, version;
+    const char *bundle;
+  };
+  constexpr u32 kHipMagic = 0x48495046;
+  HIP_INTERCEPTOR_ENTER(__hipRegisterFatBinary, data);
+  const auto *wrapper = static_cast<const Wrapper *>(data);
+  if (wrapper && wrapper->magic == kHipMagic)
+    NoteEmbeddedBundle(wrapper->bundle);
+  return REAL_HIP(__hipRegisterFatBinary)(data);
+}
+
+HIP_INTERCEPTOR_RETURNING(void, __hipUnregisterFatBinary, void *modules) {
+  HIP_INTERCEPTOR_ENTER(__hipUnregisterFatBinary, modules);
+  ForgetKernelHandles();
+  REAL_HIP(__hipUnregisterFatBinary)(modules);
+  ReportPendingKernelErrors();
+}
+
+// With XNACK on, a module needs no look before it reaches HSA.
+static bool ModulesMayNotRun() {
+  int devices;
+  return !XnackIsOn() && real_hip::hipGetDeviceCount(&devices) == kHipSuccess &&
+         !XnackIsOn();
+}
+
+static void NoteModuleFile(const char *path) {
+  if (!path || !ModulesMayNotRun() || !FileExists(path))
+    return;
+  InternalMmapVector<char> bytes;
+  if (ReadFileToVector(path, &bytes, /*max_len=*/1 << 30))
+    NoteDeviceCode(DecompressAndSummarize({bytes.data(), bytes.size()}), path);
+}
+
+// HIP is not told the image's size, so the end of its mapping has to do.
+static void NoteModuleImage(const void *image) {
+  if (!ModulesMayNotRun())
+    return;
+  const uptr beg = reinterpret_cast<uptr>(image);
+  uptr end = beg;
+  MemoryMappingLayout mappings(/*cache_enabled=*/false);
+  for (MemoryMappedSegment segment; mappings.Next(&segment);)
+    if (segment.IsReadable() && segment.start <= end && end < segment.end) {
+      end = segment.end;
+      break;
+    }
+  NoteDeviceCode(
+      DecompressAndSummarize({static_cast<const char *>(image), end - beg}),
+      "a module");
+}
+
+HIP_INTERCEPTOR(hipModuleLoad, void **module, const char *path) {
+  HIP_INTERCEPTOR_ENTER(hipModuleLoad, module, path);
+  NoteModuleFile(path);
+  return REAL_HIP(hipModuleLoad)(module, path);
+}
+
+HIP_INTERCEPTOR(hipModuleLoadData, void **module, const void *image) {
+  HIP_INTERCEPTOR_ENTER(hipModuleLoadData, module, image);
+  NoteModuleImage(image);
+  return REAL_HIP(hipModuleLoadData)(module, image);
+}
+
+HIP_INTERCEPTOR(hipModuleLoadDataEx, void **module, const void *image,
+                u32 count, void *options, void **values) {
+  HIP_INTERCEPTOR_ENTER(hipModuleLoadDataEx, module, image, count, options,
+                        values);
+  NoteModuleImage(image);
+  return REAL_HIP(hipModuleLoadDataEx)(module, image, count, options, values);
+}
+
+HIP_INTERCEPTOR(hipModuleUnload, void *module) {
+  HIP_INTERCEPTOR_ENTER(hipModuleUnload, module);
+  ForgetKernelHandles();
+  return REAL_HIP(hipModuleUnload)(module);
+}
+
+HIP_INTERCEPTOR(hipModuleLoadFatBinary, void **module, const void *bundle) {
+  HIP_INTERCEPTOR_ENTER(hipModuleLoadFatBinary, module, bundle);
+  NoteModuleImage(bundle);
+  return REAL_HIP(hipModuleLoadFatBinary)(module, bundle);
+}
+
+#define LIBRARY_LOADER(name, Source, note)                                     \
+  HIP_INTERCEPTOR(name, void **library, Source source, void *jit_options,      \
+                  void **jit_values, u32 jit_count, void *options,             \
+                  void **values, u32 count) {                                  \
+    HIP_INTERCEPTOR_ENTER(name, library, source, jit_options, jit_values,      \
+                          jit_count, options, values, count);                  \
+    note(source);                                                              \
+    return REAL_HIP(name)(library, source, jit_options, jit_values, jit_count, \
+                          options, values, count);                             \
+  }
+
+LIBRARY_LOADER(hipLibraryLoadData, const void *, NoteModuleImage)
+LIBRARY_LOADER(hipLibraryLoadFromFile, const char *, NoteModuleFile)
+
+HIP_INTERCEPTOR(hipLibraryUnload, void *library) {
+  HIP_INTERCEPTOR_ENTER(hipLibraryUnload, library);
+  ForgetKernelHandles();
+  return REAL_HIP(hipLibraryUnload)(library);
+}

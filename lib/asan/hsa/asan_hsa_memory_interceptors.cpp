@@ -1,0 +1,79 @@
+//===-- asan_hsa_memory_interceptors.cpp ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Interceptors of the HSA calls that allocate, free and describe memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_rocm_interceptor.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
+
+using namespace __asan;
+
+HSA_INTERCEPTOR(hsa_amd_memory_pool_allocate, HsaHandle pool, uptr size,
+                u32 flags, void **ptr) {
+  AsanInitFromRtl();
+  if (!ptr)
+    return real::hsa_amd_memory_pool_allocate(pool, size, flags, ptr);
+  GET_STACK_TRACE_DEVICE;
+  return AllocateDeviceBlock(HsaFunction::hsa_amd_memory_pool_allocate, pool,
+                             size, flags, ptr, stack);
+}
+
+HSA_INTERCEPTOR(hsa_memory_allocate, HsaHandle region, uptr size, void **ptr) {
+  AsanInitFromRtl();
+  if (!ptr)
+    return real::hsa_memory_allocate(region, size, ptr);
+  GET_STACK_TRACE_DEVICE;
+  return AllocateDeviceBlock(HsaFunction::hsa_memory_allocate, region, size,
+                             /*pool_flags=*/0, ptr, stack);
+}
+
+HSA_INTERCEPTOR(hsa_amd_memory_pool_free, void *ptr) {
+  AsanInitFromRtl();
+  GET_STACK_TRACE_DEVICE;
+  return FreeDeviceBlock(real::hsa_amd_memory_pool_free, ptr, &stack);
+}
+
+HSA_INTERCEPTOR(hsa_memory_free, void *ptr) {
+  AsanInitFromRtl();
+  GET_STACK_TRACE_DEVICE;
+  return FreeDeviceBlock(real::hsa_memory_free, ptr, &stack);
+}
+
+// For calls that need an allocation's base and leave state behind in it.
+static const void *BaseToAlter(const void *ptr) {
+  DeviceBlock block;
+  if (!FindAllocationAt(ptr, &block))
+    return HideFromRuntime(ptr);
+  GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kAltered);
+  return reinterpret_cast<const void *>(block.RealBeg());
+}
+
+HSA_INTERCEPTOR(hsa_amd_agents_allow_access, u32 agent_count,
+                const HsaHandle *agents, const u32 *flags, const void *ptr) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_agents_allow_access);
+  return real::hsa_amd_agents_allow_access(agent_count, agents, flags,
+                                           BaseToAlter(ptr));
+}
+
+HSA_INTERCEPTOR(hsa_amd_pointer_info_set_userdata, const void *ptr,
+                void *userdata) {
+  HSA_INTERCEPTOR_ENTER(hsa_amd_pointer_info_set_userdata);
+  return real::hsa_amd_pointer_info_set_userdata(BaseToAlter(ptr), userdata);
+}
+
+HSA_INTERCEPTOR(hsa_agent_get_info, HsaHandle agent, u32 attribute,
+                void *value) {
+  HSA_INTERCEPTOR_ENTER(hsa_agent_get_info);
+  const HsaStatus status = real::hsa_agent_get_info(agent, attribute, value);
+  if (status == kHsaSuccess && attribute == kHsaAgentMemoryAvailable &&
+      DeviceChecksAreOn())
+    *static_cast<u64 *>(value) +=
+        BytesHeldByQuarantine(GetAmdgpuTopology().DeviceOfAgent(agent));
+  return status;
+}

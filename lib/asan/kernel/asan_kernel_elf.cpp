@@ -1,0 +1,284 @@
+//===-- asan_kernel_elf.cpp -----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The parsers of code objects and bundles.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/kernel/asan_kernel_elf.h"
+
+#include <elf.h>
+
+#include "asan_device/asan_mailbox.h"
+
+namespace __asan {
+
+static constexpr u32 kXnackMask = 0x300;  // In e_flags, from version 4 on.
+static constexpr u32 kXnackOn = 0x300;
+static constexpr u32 kRelative64 = 13;
+
+// The compiler's __asan_global, whose pointers are left to relocations.
+struct GlobalInFile {
+  u64 beg, size, size_with_redzone, name, source, unused[3];
+};
+
+static uptr LengthOf(const char *text) {
+  uptr length = 0;
+  while (text[length]) length++;
+  return length;
+}
+
+static bool StartsWith(ByteRange bytes, const char *text) {
+  for (uptr i = 0; text[i]; i++)
+    if (i == bytes.size || bytes.data[i] != text[i])
+      return false;
+  return true;
+}
+
+static bool Equals(const char *string, const char *text) {
+  if (!string)
+    return false;
+  while (*text && *string == *text) string++, text++;
+  return *string == *text;
+}
+
+const char *ByteRange::StringAt(u64 offset) const {
+  for (u64 i = offset; i < size; i++)
+    if (!data[i])
+      return data + offset;
+  return nullptr;
+}
+
+template <class T>
+static bool ReadElement(ByteRange array, u64 index, T *element) {
+  return array.Read(index * sizeof(T), element);
+}
+
+static ByteRange ContentsOf(ByteRange file, const Elf64_Shdr &section) {
+  return section.sh_type == SHT_NOBITS
+             ? ByteRange{}
+             : file.Part(section.sh_offset, section.sh_size);
+}
+
+CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
+  Elf64_Ehdr header;
+  if (!StartsWith(bytes, ELFMAG) || !bytes.Read(0, &header) ||
+      header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_AMDGPU ||
+      header.e_shentsize != sizeof(Elf64_Shdr))
+    return;
+  sections_ = bytes.Part(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+  Elf64_Shdr section;
+  if (!ReadElement(sections_, header.e_shstrndx, &section))
+    return;
+  const ByteRange section_names = ContentsOf(bytes, section);
+  requires_xnack_ = (header.e_flags & kXnackMask) == kXnackOn;
+
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
+    Elf64_Shdr linked;
+    if (section.sh_type == SHT_DYNSYM &&
+        ReadElement(sections_, section.sh_link, &linked)) {
+      symbols_ = ContentsOf(bytes, section);
+      symbol_names_ = ContentsOf(bytes, linked);
+    } else if (section.sh_type == SHT_RELA && (section.sh_flags & SHF_ALLOC)) {
+      relocations_ = ContentsOf(bytes, section);
+    } else if (Equals(section_names.StringAt(section.sh_name),
+                      "asan_globals")) {
+      globals_ = ContentsOf(bytes, section);
+      globals_address_ = section.sh_addr;
+    }
+  }
+
+  Elf64_Sym symbol;
+  for (uptr i = 0; requires_xnack_ && ReadElement(symbols_, i, &symbol); i++)
+    if (symbol.st_size == sizeof(KernelControl) &&
+        Equals(symbol_names_.StringAt(symbol.st_name),
+               ASAN_KERNEL_CONTROL_NAME))
+      control_address_ = symbol.st_value;
+}
+
+uptr CodeObjectFile::symbol_count() const {
+  return symbols_.size / sizeof(Elf64_Sym);
+}
+
+bool CodeObjectFile::GetKernel(uptr index, CodeObjectKernel *kernel) const {
+  static constexpr char kSuffix[] = ".kd";
+  constexpr uptr kSuffixLength = sizeof(kSuffix) - 1;
+  Elf64_Sym symbol;
+  if (!ReadElement(symbols_, index, &symbol) ||
+      ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT)
+    return false;
+  const char *name = symbol_names_.StringAt(symbol.st_name);
+  const uptr length = name ? LengthOf(name) : 0;
+  if (length <= kSuffixLength ||
+      !Equals(name + length - kSuffixLength, kSuffix))
+    return false;
+  *kernel = {name, length - kSuffixLength, static_cast<uptr>(symbol.st_value)};
+  return true;
+}
+
+const char *CodeObjectFile::StringAtAddress(u64 address) const {
+  Elf64_Shdr section;
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++)
+    if ((section.sh_flags & SHF_ALLOC) &&
+        address - section.sh_addr < section.sh_size)
+      return ContentsOf(bytes_, section).StringAt(address - section.sh_addr);
+  return nullptr;
+}
+
+uptr CodeObjectFile::global_count() const {
+  return globals_.size / sizeof(GlobalInFile);
+}
+
+static bool MakesSense(const CodeObjectGlobal &global) {
+  constexpr uptr kGranule = 8;
+  return global.beg && global.beg % kGranule == 0 &&
+         global.size < global.size_with_redzone &&
+         global.size_with_redzone % kGranule == 0 &&
+         global.beg + global.size_with_redzone > global.beg;
+}
+
+uptr CodeObjectFile::ReadGlobals(CodeObjectGlobal *globals) const {
+  GlobalInFile raw;
+  for (uptr i = 0; ReadElement(globals_, i, &raw); i++)
+    globals[i] = {0, static_cast<uptr>(raw.size),
+                  static_cast<uptr>(raw.size_with_redzone), nullptr, nullptr};
+
+  Elf64_Rela relocation;
+  for (uptr i = 0; ReadElement(relocations_, i, &relocation); i++) {
+    const u64 offset = relocation.r_offset - globals_address_;
+    if (ELF64_R_TYPE(relocation.r_info) != kRelative64 ||
+        offset / sizeof(raw) >= global_count())
+      continue;
+    CodeObjectGlobal &global = globals[offset / sizeof(raw)];
+    const u64 field = offset % sizeof(raw);
+    if (field == __builtin_offsetof(GlobalInFile, beg))
+      global.beg = relocation.r_addend;
+    else if (field == __builtin_offsetof(GlobalInFile, name))
+      global.name = StringAtAddress(relocation.r_addend);
+    else if (field == __builtin_offsetof(GlobalInFile, source))
+      global.source = StringAtAddress(relocation.r_addend);
+  }
+
+  uptr kept = 0;
+  for (uptr i = 0; i < global_count(); i++) {
+    CodeObjectGlobal global = globals[i];
+    global.name = global.name ? global.name : "<unknown>";
+    global.source = global.source ? global.source : "<unknown>";
+    if (MakesSense(global))
+      globals[kept++] = global;
+  }
+  return kept;
+}
+
+namespace {
+
+// A bundle is its magic, a count, and for each entry three numbers and an id
+// such as hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+.
+class BundleEntries {
+ public:
+  static constexpr char kMagic[] = "__CLANG_OFFLOAD_BUNDLE__";
+
+  explicit BundleEntries(ByteRange bundle) : bundle_(bundle) {
+    constexpr u64 kMostEntries = 256;
+    if (!bundle.Read(sizeof(kMagic) - 1, &left_) || left_ > kMostEntries)
+      left_ = 0;
+  }
+
+  // `target` is the id without its features.
+  bool Next(ByteRange *target, ByteRange *contents, bool *is_for_xnack) {
+    struct {
+      u64 offset, size, id_length;
+    } entry;
+    constexpr u64 kLongestId = 256;
+    if (!left_ || !bundle_.Read(position_, &entry) ||
+        entry.id_length > kLongestId)
+      return false;
+    const ByteRange id =
+        bundle_.Part(position_ + sizeof(entry), entry.id_length);
+    left_--;
+    position_ += sizeof(entry) + entry.id_length;
+    *contents = bundle_.Part(entry.offset, entry.size);
+    *target = id;
+    *is_for_xnack = false;
+    for (uptr i = id.size; i--;) {
+      if (id.data[i] != ':')
+        continue;
+      target->size = i;
+      *is_for_xnack |= StartsWith(id.Part(i, id.size - i), ":xnack+");
+    }
+    return true;
+  }
+
+ private:
+  const ByteRange bundle_;
+  u64 position_ = sizeof(kMagic) - 1 + sizeof(u64);
+  u64 left_ = 0;
+};
+
+}  // namespace
+
+static bool SameBytes(ByteRange a, ByteRange b) {
+  if (a.size != b.size)
+    return false;
+  for (uptr i = 0; i < a.size; i++)
+    if (a.data[i] != b.data[i])
+      return false;
+  return true;
+}
+
+static bool RunsWithoutXnack(ByteRange bundle, ByteRange wanted_target) {
+  ByteRange target, contents;
+  bool is_for_xnack;
+  for (BundleEntries entries(bundle);
+       entries.Next(&target, &contents, &is_for_xnack);)
+    if (!is_for_xnack && SameBytes(target, wanted_target))
+      return true;
+  return false;
+}
+
+DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes) {
+  if (!StartsWith(bytes, BundleEntries::kMagic)) {
+    const bool is_instrumented = CodeObjectFile(bytes).IsInstrumented();
+    return {is_instrumented, is_instrumented};
+  }
+  DeviceCodeSummary summary = {};
+  ByteRange target, contents;
+  bool is_for_xnack;
+  for (BundleEntries entries(bytes);
+       entries.Next(&target, &contents, &is_for_xnack);) {
+    if (!is_for_xnack || !CodeObjectFile(contents).IsInstrumented())
+      continue;
+    summary.is_instrumented = true;
+    summary.needs_xnack |= !RunsWithoutXnack(bytes, target);
+  }
+  return summary;
+}
+
+// The header is a magic, a version, a method, the sizes and a hash. Version 2
+// put the compressed size before the plain one, and version 3 widened both.
+bool ReadCompressedBundle(ByteRange bytes, CompressedBundle *bundle) {
+  struct {
+    char magic[4];
+    u16 version, method;
+  } start;
+  enum : u16 { kZlib, kZstd };
+  constexpr u64 kLargestBundle = u64{1} << 36;
+  if (!StartsWith(bytes, "CCOB") || !bytes.Read(0, &start) ||
+      start.version < 1 || start.version > 3 || start.method > kZstd)
+    return false;
+  const uptr width = start.version == 3 ? sizeof(u64) : sizeof(u32);
+  const uptr size_offset = sizeof(start) + (start.version == 1 ? 0 : width);
+  const uptr header_size = size_offset + width + sizeof(u64);
+  if (bytes.size <= header_size)
+    return false;
+  u64 size = 0;
+  __builtin_memcpy(&size, bytes.data + size_offset, width);
+  *bundle = {bytes.Part(header_size, bytes.size - header_size),
+             static_cast<uptr>(size), start.method == kZstd};
+  return size && size <= kLargestBundle;
+}
+
+}  // namespace __asan

@@ -1,0 +1,220 @@
+//===-- asan_kernel_mailbox.cpp -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Takes errors out of the mailbox: after synchronizing calls, at exit, and from
+// a thread of its own for a program that makes no such call.
+//
+// The mailbox is our memory, pinned for each lifetime of the HSA runtime. So it
+// can be read at any time, with no call into that runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/kernel/asan_kernel_mailbox.h"
+
+#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_report.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
+#include "sanitizer_common/sanitizer_hsa_calls.h"
+
+namespace __asan {
+
+static atomic_uintptr_t mailbox_address;
+static atomic_uintptr_t address_on_gpus;
+static atomic_uint32_t pin_count;
+// What `published` was before the last pass that left nothing to print.
+static atomic_uint32_t handled;
+static atomic_uint8_t someone_is_reporting;
+static THREADLOCAL bool this_thread_is_reporting;
+
+static KernelMailbox *GetMailbox() {
+  return reinterpret_cast<KernelMailbox *>(
+      atomic_load(&mailbox_address, memory_order_acquire));
+}
+
+template <class T>
+static T Load(const T *shared) {
+  return __atomic_load_n(shared, __ATOMIC_ACQUIRE);
+}
+
+static KernelErrorRecord *OldestReadyRecord(KernelMailbox *mailbox) {
+  KernelErrorRecord *oldest = nullptr;
+  for (KernelErrorRecord &record : mailbox->records)
+    if (Load(&record.state) == KernelErrorRecord::kReady &&
+        (!oldest || record.ticket < oldest->ticket))
+      oldest = &record;
+  return oldest;
+}
+
+// A forgotten site leaves a gap in the table, where a wave may claim anew a
+// site that lies beyond it.
+static bool WasReported(const KernelMailbox &mailbox, u64 site) {
+  for (const KernelErrorRecord &record : mailbox.records)
+    if (Load(&record.state) == KernelErrorRecord::kTaken && record.site == site)
+      return true;
+  return false;
+}
+
+static void ReportLostErrors(const KernelMailbox &mailbox) {
+  static bool warned;
+  const bool is_fatal = Load(&mailbox.lost_fatal);
+  if (!is_fatal && (warned || !Load(&mailbox.lost_recoverable)))
+    return;
+  warned = true;
+  Report(
+      "%s: %s: kernels have errors at more than %u sites; the rest are not "
+      "shown\n",
+      is_fatal ? "ERROR" : "WARNING", SanitizerToolName,
+      KernelMailbox::kRecords);
+  if (is_fatal)
+    Die();
+}
+
+static void EmptyMailbox(KernelMailbox *mailbox) {
+  const u32 published = Load(&mailbox->published);
+  while (KernelErrorRecord *record = OldestReadyRecord(mailbox)) {
+    const KernelErrorRecord copy = *record;
+    const bool is_new = !WasReported(*mailbox, copy.site);
+    __atomic_store_n(&record->state, KernelErrorRecord::kTaken,
+                     __ATOMIC_RELAXED);
+    if (is_new)
+      ReportKernelErrorRecord(copy);
+  }
+  ReportLostErrors(*mailbox);
+  atomic_store(&handled, published, memory_order_release);
+}
+
+// The caller must not go on, and perhaps exit, while another thread prints.
+static bool TakeTurn() {
+  constexpr u64 kTimeoutSeconds = 300;
+  const u64 deadline = MonotonicNanoTime() + kTimeoutSeconds * 1000000000;
+  while (atomic_exchange(&someone_is_reporting, 1, memory_order_acquire)) {
+    if (MonotonicNanoTime() > deadline) {
+      Report(
+          "WARNING: %s: gave up waiting for another thread's kernel report "
+          "after %llu seconds\n",
+          SanitizerToolName, kTimeoutSeconds);
+      return false;
+    }
+    internal_usleep(1000);
+  }
+  return true;
+}
+
+void ReportPendingKernelErrors() {
+  KernelMailbox *mailbox = GetMailbox();
+  if (LIKELY(!mailbox || Load(&mailbox->published) ==
+                             atomic_load(&handled, memory_order_acquire)))
+    return;
+  // The program's error callback may synchronize.
+  if (this_thread_is_reporting || !TakeTurn())
+    return;
+  this_thread_is_reporting = true;
+  EmptyMailbox(mailbox);
+  this_thread_is_reporting = false;
+  atomic_store(&someone_is_reporting, 0, memory_order_release);
+}
+
+static void *Watch(void *) {
+  constexpr u64 kPeriodMicroseconds = 20000;
+  for (;;) {
+    internal_usleep(kPeriodMicroseconds);
+    ReportPendingKernelErrors();
+  }
+}
+
+static KernelMailbox *GetOrCreateMailbox() {
+  if (KernelMailbox *mailbox = GetMailbox())
+    return mailbox;
+  void *fresh = MmapOrDie(sizeof(KernelMailbox), "kernel mailbox");
+  uptr none = 0;
+  if (atomic_compare_exchange_strong(&mailbox_address, &none,
+                                     reinterpret_cast<uptr>(fresh),
+                                     memory_order_acq_rel)) {
+    internal_start_thread(Watch, nullptr);
+    Atexit(ReportPendingKernelErrors);
+  } else {
+    UnmapOrDie(fresh, sizeof(KernelMailbox));
+  }
+  return GetMailbox();
+}
+
+static HsaStatus TakeIfFineGrained(HsaHandle pool, void *result) {
+  u32 pool_flags = 0;
+  if (!real::hsa_amd_memory_pool_get_info(pool, kHsaPoolGlobalFlags,
+                                          &pool_flags) &&
+      (pool_flags & kHsaPoolIsFineGrained) &&
+      !*static_cast<HsaHandle *>(result))
+    *static_cast<HsaHandle *>(result) = pool;
+  return kHsaSuccess;
+}
+
+static HsaHandle FindFineGrainedHostPool() {
+  HsaHandle pool = 0;
+  real::hsa_iterate_agents(
+      [](HsaHandle agent, void *result) {
+        if (GetAmdgpuTopology().DeviceOfAgent(agent) == kHostDevice)
+          real::hsa_amd_agent_iterate_memory_pools(agent, TakeIfFineGrained,
+                                                   result);
+        return kHsaSuccess;
+      },
+      &pool);
+  return pool;
+}
+
+uptr OpenKernelMailbox() {
+  if (const uptr address = atomic_load(&address_on_gpus, memory_order_acquire))
+    return address;
+  // Threads that race here each pin it; the runtime counts that.
+  KernelMailbox *mailbox = GetOrCreateMailbox();
+  void *on_gpus = nullptr;
+  const HsaHandle pool = FindFineGrainedHostPool();
+  if (pool &&
+      real::hsa_amd_memory_lock_to_pool(mailbox, sizeof(*mailbox), nullptr, 0,
+                                        pool, 0, &on_gpus) == kHsaSuccess) {
+    atomic_fetch_add(&pin_count, 1, memory_order_relaxed);
+  } else {
+    // XNACK reaches it as it does the shadow, at the cost of page faults.
+    VReport(1, "%s: amdgpu: cannot pin the kernel mailbox\n",
+            SanitizerToolName);
+    on_gpus = mailbox;
+  }
+  atomic_store(&address_on_gpus, reinterpret_cast<uptr>(on_gpus),
+               memory_order_release);
+  return reinterpret_cast<uptr>(on_gpus);
+}
+
+void CloseKernelMailbox() {
+  ReportPendingKernelErrors();
+  for (u32 n = atomic_exchange(&pin_count, 0, memory_order_relaxed); n; n--)
+    real::hsa_amd_memory_unlock(GetMailbox());
+}
+
+void ForgetKernelMailboxPin() {
+  atomic_store_relaxed(&address_on_gpus, 0);
+  atomic_store_relaxed(&pin_count, 0);
+}
+
+void ForgetKernelMailboxInChild() {
+  atomic_store_relaxed(&mailbox_address, 0);
+  atomic_store_relaxed(&handled, 0);
+  atomic_store_relaxed(&someone_is_reporting, 0);
+}
+
+void ForgetErrorSites(uptr beg, uptr size) {
+  KernelMailbox *mailbox = GetMailbox();
+  if (!mailbox || !Load(&mailbox->published))
+    return;
+  for (KernelErrorRecord &record : mailbox->records) {
+    if (Load(&record.state) != KernelErrorRecord::kTaken ||
+        record.site - beg >= size)
+      continue;
+    __atomic_store_n(&record.state, KernelErrorRecord::kEmpty,
+                     __ATOMIC_RELAXED);
+    __atomic_store_n(&record.site, 0, __ATOMIC_RELEASE);
+  }
+}
+
+}  // namespace __asan

@@ -8,26 +8,51 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/asan_device_rtl.h"
-
 #include "asan/check/asan_canary.h"
-#include "asan/core/asan_blocks.h"
 #include "asan/check/asan_device_leaks.h"
 #include "asan/check/asan_gpu_fault.h"
-#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_listener.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_hip_library.h"
+#include "asan/core/asan_reservations.h"
+#include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_graph_memory.h"
+#include "asan/hip/asan_hip_launches.h"
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pools.h"
 #include "asan/hsa/asan_hsa_deallocation_callbacks.h"
-#include "asan/core/asan_rocm_interceptor.h"
-#include "asan/core/asan_reservations.h"
 #include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
 
 namespace __asan {
 
-StaticSpinMutex device_tables_mutex;
+static void OnBlockFree(const DeviceBlock &block) {
+  if (OriginOf(block) == HipOrigin::kPool)
+    ForgetPoolBlock(block.beg);
+  if (block.flags & DeviceBlock::kWatched)
+    CheckCanariesAtFree(block);
+}
+
+static bool OnMap(DeviceBlock *mapping) {
+  if (IsInPoolHeap(mapping->beg))
+    return false;
+  *mapping = FitToGraphAllocation(*mapping);
+  return true;
+}
+
+static void BeforeReservationFree(uptr beg) {
+  ForgetPoolHeap(beg);
+  ForgetGraphAllocation(beg);
+}
 
 static void OnRuntimeStart() {
   GetDeviceAllocator().SetQuarantineLimit(
@@ -36,7 +61,7 @@ static void OnRuntimeStart() {
 }
 
 static void BeforeRuntimeShutdown() {
-  StopKernelChecks();
+  CloseKernelMailbox();
   FinishCanaries();
   // Tools that ROCr unloads may still free blocks.
   GetDeviceAllocator().SetQuarantineLimit(0);
@@ -44,11 +69,11 @@ static void BeforeRuntimeShutdown() {
 }
 
 static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
-  const ThreadAndStack end = RecordStack(stack);
-  GetDeviceAllocator().EndLifetime([&](DeviceBlock &block) {
-    MarkDeviceChunkOrphaned(&block, end, orphans_may_leak);
-  });
+  OrphanAllBlocks(RecordStack(stack), orphans_may_leak);
   ForgetKernelChecks();
+  ForgetKernelMailboxPin();
+  RemoveAllCodeObjects(ForgetErrorSites);
+  ForgetKernelHandles();
   ForgetCanaries();
   ForgetDeallocationCallbacks();
   ForgetPoolHeaps();
@@ -61,14 +86,14 @@ static void OnRuntimeEnd() {
   ForgetLifetime(stack, /*orphans_may_leak=*/true);
 }
 
-void LockDeviceTables() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
-  device_tables_mutex.Lock();
+void LockDeviceTables() {
+  CloseTablesForFork();
   LockHostQuarantine();
 }
 
-void UnlockDeviceTables(bool fork_child) SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
+void UnlockDeviceTables(bool fork_child) {
   UnlockHostQuarantine();
-  device_tables_mutex.Unlock();
+  OpenTablesAfterFork(fork_child);
   if (fork_child) {
     ForgetCanaryThreads();
     ForgetKernelMailboxInChild();
@@ -89,6 +114,7 @@ static void RequireInRange(const char *flag, int value, int max) {
 }
 
 void InitializeDeviceChecks() {
+  ResumeReportCopy();
   // An IPC handle can skip a left redzone of less than one of ROCr's blocks.
   RequireInRange("device_redzone", flags()->device_redzone,
                  kHsaVramBlockSize / 2);
@@ -101,8 +127,9 @@ void InitializeDeviceChecks() {
   RequireInRange("device_canary_timeout", flags()->device_canary_timeout,
                  1 << 24);
   RequireInRange("kernel_exit_timeout", flags()->kernel_exit_timeout, 1 << 24);
+  block_listener = {OnBlockFree, RetireCanaries, OnMap, EndBlocksInPoolHeap,
+                    BeforeReservationFree};
   InitializeCanaries();
-  InitializeReportCopy();
   HsaLibrary().SetPath(flags()->hsa_library);
   HipLibrary().SetPath(flags()->hip_library);
   InitializeAmdgpuLifetime({OnRuntimeStart, BeforeRuntimeShutdown, OnRuntimeEnd,

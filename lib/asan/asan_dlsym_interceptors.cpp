@@ -16,27 +16,11 @@ using namespace __asan;
 // <dlfcn.h> would declare the functions differently.
 static constexpr sptr kRtldNext = -1;
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
-extern "C" __attribute__((visibility("hidden")))
-const RocmInterceptor __start_asan_rocm_interceptors[],
-    __stop_asan_rocm_interceptors[];
-// NOLINTEND(bugprone-reserved-identifier)
-
 // Runs before ASan is initialized too: its own start-up uses dlsym.
 static const RocmInterceptor *FindInterceptor(void *handle, const char *name) {
-  if (reinterpret_cast<sptr>(handle) == kRtldNext || !name)
-    return nullptr;
-  for (const RocmInterceptor *interceptor = __start_asan_rocm_interceptors;
-       interceptor != __stop_asan_rocm_interceptors; interceptor++)
-    if (!internal_strcmp(interceptor->name, name))
-      return interceptor;
-  return nullptr;
-}
-
-void *__asan::InterceptorInPlaceOf(const char *name, void *function) {
-  const RocmInterceptor *interceptor = FindInterceptor(nullptr, name);
-  return interceptor ? reinterpret_cast<void *>(interceptor->address)
-                     : function;
+  return reinterpret_cast<sptr>(handle) == kRtldNext
+             ? nullptr
+             : FindRocmInterceptor(name);
 }
 
 // Another interposer looks for the real function; ours would lead back to it.

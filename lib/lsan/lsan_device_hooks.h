@@ -12,6 +12,7 @@
 #define LSAN_DEVICE_HOOKS_H
 
 #include "sanitizer_common/sanitizer_common.h"
+#include "sanitizer_common/sanitizer_error_callback.h"
 
 namespace __lsan {
 

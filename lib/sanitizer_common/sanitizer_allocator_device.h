@@ -126,9 +126,9 @@ class DeviceAllocator {
                                : DeviceFreeVerdict::kUnknown;
     if (ptr != block->beg)
       return DeviceFreeVerdict::kInterior;
-    if (block->state != DeviceBlock::kLive)
+    if (!block->IsAllocated())
       return DeviceFreeVerdict::kAlreadyFreed;
-    block->state = DeviceBlock::kBeingFreed;
+    books_.Move(block, DeviceBlock::kBeingFreed);
     on_claim(*block);
     return DeviceFreeVerdict::kClaimed;
   }
@@ -194,7 +194,7 @@ class DeviceAllocator {
     books_.ForEach([&](DeviceBlock *block) {
       if (block->state == DeviceBlock::kBeingFreed) {
         being_freed.push_back(block);
-      } else if (block->state == DeviceBlock::kLive) {
+      } else if (block->IsAllocated()) {
         on_orphan(*block);
         books_.Orphan(block);
       }
@@ -235,7 +235,21 @@ class DeviceAllocator {
       block->flags |= flags;
   }
 
-  // Runs `use` on the books under the lock. It must not leave the tool's code.
+  // Runs `visit` on every block, under the lock. It must not leave the tool's
+  // code.
+  template <class Visitor>
+  void ForEach(Visitor visit) const {
+    SpinMutexLock lock(&mutex_);
+    books_.ForEach([&](const DeviceBlock *block) { visit(*block); });
+  }
+
+  DeviceStats::Counts Counts(DeviceId device) const {
+    SpinMutexLock lock(&mutex_);
+    return books_.stats().Get(device);
+  }
+
+  // For the tool's own transitions. Runs `use` on the books under the lock. It
+  // must not leave the tool's code.
   template <class Use>
   auto WithBooks(Use use) {
     SpinMutexLock lock(&mutex_);
@@ -275,8 +289,7 @@ class DeviceAllocator {
   void PrintStats() {
     Backend::PrintState();
     for (uptr device = 0; device < kDeviceIdCount; device++) {
-      const DeviceStats::Counts counts =
-          WithBooks([&](Books &books) { return books.stats().Get(device); });
+      const DeviceStats::Counts counts = Counts(device);
       if (counts.peak.blocks)
         DeviceStats::Print(device, counts);
     }

@@ -14,21 +14,14 @@
 
 namespace __sanitizer {
 
-static atomic_uint8_t runtime_state;
-
-AmdgpuRuntimeState AmdgpuMemFuncs::State() {
-  return static_cast<AmdgpuRuntimeState>(
-      atomic_load(&runtime_state, memory_order_seq_cst));
-}
-
 void AmdgpuMemFuncs::SetState(AmdgpuRuntimeState state) {
-  atomic_store(&runtime_state, static_cast<u8>(state), memory_order_seq_cst);
+  atomic_store(&amdgpu_runtime_state, static_cast<u8>(state), memory_order_seq_cst);
 }
 
 bool AmdgpuMemFuncs::NotifyAmdgpuRuntimeShutdown() {
   constexpr u8 kShutDown = static_cast<u8>(AmdgpuRuntimeState::kShutDown);
   return State() != AmdgpuRuntimeState::kForked &&
-         atomic_exchange(&runtime_state, kShutDown, memory_order_seq_cst) !=
+         atomic_exchange(&amdgpu_runtime_state, kShutDown, memory_order_seq_cst) !=
              kShutDown;
 }
 

@@ -11,21 +11,13 @@
 #ifndef SANITIZER_AMDGPU_MEM_FUNCS_H
 #define SANITIZER_AMDGPU_MEM_FUNCS_H
 
+#include "sanitizer_common/sanitizer_amdgpu_state.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 
 namespace __sanitizer {
 
-enum class AmdgpuRuntimeState : u8 {
-  kNeverStarted,
-  kStarting,  // Inside the hsa_init that loads the runtime.
-  kRunning,
-  kStopping,  // Inside the last hsa_shut_down.
-  kShutDown,
-  kForked,  // A child of a process in which it ran. There is no way back.
-};
-
-// Holds the state of the HSA runtime as far as it is known, and makes the
+// Changes the state of the HSA runtime, and makes the
 // allocator's calls, none of them once the runtime is shut down. Thread-safe
 // and lock-free.
 class AmdgpuMemFuncs {
@@ -53,7 +45,7 @@ class AmdgpuMemFuncs {
   static bool MayRelease();
   static void PrintState();
 
-  static AmdgpuRuntimeState State();
+  static AmdgpuRuntimeState State() { return GetAmdgpuRuntimeState(); }
   static void SetState(AmdgpuRuntimeState state);
   static bool IsAmdgpuRuntimeShutdown() {
     return State() == AmdgpuRuntimeState::kShutDown;

@@ -71,7 +71,6 @@ void AmdgpuTopology::AddAgent(HsaHandle agent) {
 }
 
 void AmdgpuTopology::Discover() {
-  generation_++;
   agents_.Clear();
   pools_.Clear();
   gpu_count_ = 0;

@@ -30,8 +30,6 @@ class AmdgpuTopology {
   // ROCr lists the host's fine-grained pool first. 0 if it has listed none.
   HsaHandle host_pool() const { return pools_.FirstOf(kHostDevice); }
   uptr gpu_count() const { return gpu_count_; }
-  // Differs between lifetimes, whose handles may have the same values.
-  uptr generation() const { return generation_; }
   // 0 for what is not a GPU.
   uptr VramSize(DeviceId device) const { return vram_sizes_[device]; }
 
@@ -60,7 +58,6 @@ class AmdgpuTopology {
 
   Owners agents_;
   Owners pools_;
-  uptr generation_;
   uptr gpu_count_;
   uptr vram_sizes_[kDeviceIdCount];
   bool carves_vram_blocks_;

@@ -39,11 +39,20 @@ struct DeviceSource {
 //   | left_redzone | size | right_redzone |
 //                  ^ beg
 struct DeviceBlock {
+  // A block moves down this list and may skip states. Only a free that fails
+  // and a new use of its memory take it back to kLive.
   enum State : u8 {
     kLive,
-    kBeingFreed,   // Claimed by a free that still runs callbacks.
+    // The program has called a free of a library above the runtime, such as
+    // HIP. The free has yet to take effect, so queued work may use the block.
+    kFreeCalled,
+    kCached,       // That library keeps the freed block for a later request.
+    kBeingFreed,   // Claimed by the runtime's free, which still runs callbacks.
     kQuarantined,  // Freed by the program, but not given back to the runtime.
-    kOrphaned,     // Was live when its runtime went away.
+    kReleased,     // Freed and gone. Only copies of records have this state.
+
+    kOrphaned,  // Was allocated when its runtime went away.
+    kReserved,  // Has its addresses, but has never had memory.
   };
 
   enum Flag : u8 {
@@ -78,7 +87,13 @@ struct DeviceBlock {
   uptr RealEnd() const { return RealBeg() + RealSize(); }
   bool Contains(uptr addr) const { return addr - beg < size; }
   bool RealContains(uptr addr) const { return addr - RealBeg() < RealSize(); }
-  bool IsUsable() const { return state == kLive || state == kBeingFreed; }
+  // Whether the runtime's own free has yet to be called.
+  bool IsAllocated() const { return state <= kCached; }
+  // Whether its memory is still in the hands of the runtime's caller.
+  bool IsUsable() const { return state <= kBeingFreed; }
+  // Whether a use of it is now a use after free.
+  bool IsFreed() const { return state >= kCached && state <= kReleased; }
+  bool FreeWasCalled() const { return state == kFreeCalled || IsFreed(); }
   bool IsHostMemory() const { return source.device == kHostDevice; }
 };
 

@@ -62,6 +62,13 @@ class DeviceBooks {
     return block;
   }
 
+  // Moves a block among the states in which it is usable.
+  void Move(DeviceBlock *block, DeviceBlock::State state) {
+    CHECK(block->IsAllocated());
+    block->state = state;
+    CHECK(block->IsUsable());
+  }
+
   void Quarantine(DeviceBlock *block) {
     LeaveState(block);
     block->state = DeviceBlock::kQuarantined;
@@ -98,12 +105,15 @@ class DeviceBooks {
     block->state = DeviceBlock::kOrphaned;
   }
 
-  // Leaves a copy in the history, and returns one.
-  DeviceBlock Remove(DeviceBlock *block) {
+  // Leaves a copy in the history, and returns one. `is_free` tells that this
+  // is the block's free, which no earlier state shows.
+  DeviceBlock Remove(DeviceBlock *block, bool is_free = false) {
     LeaveState(block);
     if (block->state != DeviceBlock::kOrphaned)
       Observer::OnGone(*block);
-    const DeviceBlock removed = *block;
+    DeviceBlock removed = *block;
+    if (is_free || removed.IsFreed())
+      removed.state = DeviceBlock::kReleased;
     history_.Add(removed);
     index_.Erase(block->RealBeg());
     records_.Free(block);

@@ -10,7 +10,8 @@
 
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 
-#include "sanitizer_common/sanitizer_amdgpu_mem_funcs.h"
+#include "sanitizer_common/sanitizer_amdgpu_state.h"
+#include "sanitizer_common/sanitizer_common.h"
 #include "sanitizer_common/sanitizer_common.h"
 
 namespace __sanitizer {
@@ -61,7 +62,7 @@ ScopedHsaCall::ScopedHsaCall(HsaFunction function)
     atomic_fetch_add(&StateOf(function).in_flight, 1, memory_order_seq_cst);
     this_thread.admitted = false;
   }
-  const AmdgpuRuntimeState state = AmdgpuMemFuncs::State();
+  const AmdgpuRuntimeState state = GetAmdgpuRuntimeState();
   admitted_ = state == AmdgpuRuntimeState::kStopping
                   ? this_thread.admitted || this_thread.lifetime_changes
                   : state != AmdgpuRuntimeState::kShutDown;

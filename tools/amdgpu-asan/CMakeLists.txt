@@ -51,9 +51,11 @@ add_executable(amdgpu-asan
   launchers.cpp
   main.cpp
   process.cpp
+  report/collector.cpp
   report/findings.cpp
   report/frame.cpp
   report/json.cpp
+  report/record.cpp
   report/report_file.cpp
   report/sarif.cpp
   resource_directory.cpp
@@ -64,7 +66,7 @@ add_executable(amdgpu-asan
   suppressions.cpp
   toolchain.cpp)
 target_compile_options(amdgpu-asan PRIVATE ${AMDGPU_ASAN_WARNINGS})
-target_include_directories(amdgpu-asan PRIVATE . .. "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(amdgpu-asan PRIVATE . .. "${PROJECT_SOURCE_DIR}/lib" "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(amdgpu-asan SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Only the few objects that are used, and none of LLVMSupport's own libraries.
 target_link_libraries(amdgpu-asan PRIVATE

@@ -5,6 +5,7 @@
 #include "files.h"
 #include "installation.h"
 #include "launcher/protocol.h"
+#include "report/collector.h"
 #include "report/report_file.h"
 #include "rocm.h"
 #include "sim/settings.h"
@@ -125,21 +126,12 @@ void setUpEnvironment(const RunOptions &Options) {
   setUpPreloading(Options);
 }
 
-/// A run inside a run leaves the outer one the reports that it would have got.
-void passOn(const std::filesystem::path &Reports, const std::string &Outer) {
-  std::error_code Ignored;
-  std::filesystem::copy(Reports, Outer, Ignored);
-}
-
 Termination runAndCollect(const RunOptions &Options,
                           const std::optional<ReportFile> &Report) {
-  const TemporaryFolder Folder;
-  const auto OuterFolder = getVariable(ReportFolderVariable);
-  setVariable(ReportFolderVariable, Folder.path());
+  const Collector Reports;
   const Termination End = supervise(Options.Command);
-  const RunRecord Run{Options.Command, End, Findings::collect(Folder.path())};
-  if (OuterFolder)
-    passOn(Folder.path(), *OuterFolder);
+  const RunRecord Run{Options.Command, End, Reports.findings()};
+  Reports.passToOuterRun();
   if (Report)
     Report->write(Run);
   if (Options.ErrorExitCode && !Run.Found.Errors.empty())

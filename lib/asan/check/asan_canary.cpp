@@ -10,14 +10,19 @@
 
 #include "asan/check/asan_canary.h"
 
+#include "asan/check/asan_canary_pattern.h"
 #include "asan/check/asan_canary_report.h"
 #include "asan/check/asan_canary_transfer.h"
 #include "asan/check/asan_canary_wait.h"
-#include "asan/core/asan_blocks.h"
-#include "asan/asan_device_rtl.h"
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_table.h"
 #include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_exit.h"
 #include "asan/kernel/asan_kernel_launches.h"
+#include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_flag_parser.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
 
@@ -29,7 +34,7 @@ enum class Mode : u8 { kNever, kAuto, kAlways };
 
 // What is known of one watched block's canaries.
 struct Canaries {
-  uptr beg;
+  uptr key;  // The start of the block.
   uptr real_end;
   u64 serial;
   u64 innocent_launch;  // No launch up to this one has changed them.
@@ -42,7 +47,7 @@ atomic_uint32_t pending_findings;
 // What one look at a block's canaries has found.
 class Findings {
  public:
-  void Add(const CanaryFinding &finding) {
+  void Add(const ChangedCanary &finding) {
     findings_[count_++] = finding;
     atomic_fetch_add(&pending_findings, 1, memory_order_relaxed);
   }
@@ -57,7 +62,7 @@ class Findings {
 
  private:
   uptr count_ = 0;
-  CanaryFinding findings_[3];
+  ChangedCanary findings_[3];
 };
 
 }  // namespace
@@ -70,10 +75,9 @@ static atomic_uint8_t verified_at_exit;
 
 // Its holder may wait for a copy, for a bounded time, but neither calls a
 // runtime nor reports. A watched block's memory stays ours while it is held.
-// Changes to the table also take device_tables_mutex, for the sake of fork.
+// The table's own lock is held only briefly, so that fork need not wait.
 static Mutex canary_mutex;
-static AddressMap<Canaries> table;
-static RecordPool<Canaries> records;
+static RecordTable<Canaries> table;
 static u64 last_serial;
 
 // Runs `use` under the lock, unless the runtime or the GPU is past use.
@@ -88,8 +92,8 @@ static void WithCanaries(Use use) {
 }
 
 static Canaries *Find(uptr beg) {
-  Canaries *canaries = table.Floor(beg);
-  return canaries && canaries->beg == beg ? canaries : nullptr;
+  const TableLock lock(&table);
+  return table.Find(beg);
 }
 
 // A pool may have carved another block at the same address since `block` was
@@ -100,18 +104,13 @@ static Canaries *Find(const DeviceBlock &block) {
 }
 
 static void Erase(Canaries *canaries) {
-  SpinMutexLock lock(&device_tables_mutex);
-  table.Erase(canaries->beg);
-  records.Free(canaries);
+  const TableLock lock(&table);
+  table.Erase(canaries);
 }
 
 static void Insert(const Canaries &description) {
-  if (Canaries *stale = Find(description.beg))
-    Erase(stale);
-  SpinMutexLock lock(&device_tables_mutex);
-  Canaries *canaries = records.Allocate();
-  *canaries = description;
-  table.Insert(canaries->beg, canaries);
+  const TableLock lock(&table);
+  *table.FindOrAdd(description.key) = description;
 }
 
 static uptr Capped(uptr size) {
@@ -154,8 +153,8 @@ static void Verify(const DeviceBlock &block, Canaries *canaries,
 static void VerifyAll(CanaryOccasion occasion, u64 finished_launch = 0) {
   InternalMmapVector<uptr> begs;
   {
-    const Lock lock(&canary_mutex);
-    table.ForEach([&](Canaries *canaries) { begs.push_back(canaries->beg); });
+    const TableLock lock(&table);
+    table.ForEach([&](Canaries *canaries) { begs.push_back(canaries->key); });
   }
   for (const uptr beg : begs) {
     Findings findings;
@@ -200,8 +199,7 @@ bool CanariesAreForced() { return mode == Mode::kAlways; }
 
 // What lies around an imported or mapped block is not ours to write.
 static bool CanHaveCanaries(const DeviceBlock &block) {
-  return block.state == DeviceBlock::kLive &&
-         !ViewDeviceChunk(block).IsQuarantined() &&
+  return block.IsAllocated() && !block.IsFreed() &&
          !(block.flags & DeviceBlock::kWatched) &&
          (IsPaddedThroughHip(block) ||
           (block.source.device != kUnknownDevice &&
@@ -212,15 +210,7 @@ static void Plant(uptr beg) {
   bool planted = false;
   WithCanaries([&] {
     DeviceBlock block;
-    const bool watched = GetDeviceAllocator().WithBooks([&](auto &books) {
-      DeviceBlock *found = books.Find(beg);
-      if (!found || found->beg != beg || !CanHaveCanaries(*found))
-        return false;
-      found->flags |= DeviceBlock::kWatched;
-      block = *found;
-      return true;
-    });
-    if (!watched)
+    if (!WatchBlock(beg, CanHaveCanaries, &block))
       return;
     const CanaryPattern pattern(block, ++last_serial);
     planted =
@@ -249,11 +239,9 @@ void PlantCanariesForUncheckedKernel() {
       atomic_exchange(&saw_unchecked_kernel, 1, memory_order_seq_cst))
     return;
   InternalMmapVector<uptr> begs;
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    books.ForEach([&](const DeviceBlock *block) {
-      if (IsApplicationHipBlock(*block) && CanHaveCanaries(*block))
-        begs.push_back(block->beg);
-    });
+  GetDeviceAllocator().ForEach([&](const DeviceBlock &block) {
+    if (IsApplicationHipBlock(block) && CanHaveCanaries(block))
+      begs.push_back(block.beg);
   });
   for (const uptr beg : begs) Plant(beg);
 }
@@ -290,8 +278,7 @@ void CheckCanariesOfCachedBlock(uptr beg) {
   WithCanaries([&] {
     DeviceBlock block;
     if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg &&
-        block.state == DeviceBlock::kLive &&
-        ViewDeviceChunk(block).IsQuarantined())
+        block.state == DeviceBlock::kCached)
       VerifyAndFill(block, &findings);
   });
   findings.Report();
@@ -303,7 +290,7 @@ void CheckCanariesIfStillHeld(uptr beg) {
     DeviceBlock block;
     Canaries *canaries = Find(beg);
     if (canaries && GetDeviceAllocator().Find(beg, &block) &&
-        block.beg == beg && block.state == DeviceBlock::kLive)
+        block.beg == beg && block.IsAllocated())
       Verify(block, canaries, CanaryOccasion::kFree, /*finished_launch=*/0,
              &findings);
   });
@@ -324,10 +311,6 @@ bool RetireCanaries(const DeviceBlock &block) {
   return !IsVramCopyPending(block.RealBeg(), block.RealEnd());
 }
 
-bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
-  return RetireCanaries(block);
-}
-
 void VerifyCanariesAfterKernel(u64 finished_launch) {
   VerifyAll(CanaryOccasion::kAfterKernel, finished_launch);
 }
@@ -343,7 +326,8 @@ void StopCanaries() { atomic_store_relaxed(&stopped, 1); }
 
 void ForgetCanaries() {
   const Lock lock(&canary_mutex);
-  while (Canaries *canaries = table.Floor(~uptr{0})) Erase(canaries);
+  const TableLock table_lock(&table);
+  table.Clear();
   ForgetStagingBuffer();
   atomic_store_relaxed(&stopped, 0);
 }

@@ -14,6 +14,8 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/check/asan_canary_wait.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "sanitizer_common/sanitizer_allocator_internal.h"
 
 namespace __asan {

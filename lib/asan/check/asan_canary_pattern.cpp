@@ -13,9 +13,9 @@
 
 #include "asan/check/asan_canary_pattern.h"
 
+#include "asan/asan_interceptors.h"
 #include "asan/check/asan_canary_transfer.h"
 #include "asan/core/asan_block_kind.h"
-#include "asan/asan_interceptors.h"
 
 namespace __asan {
 

@@ -11,6 +11,7 @@
 #ifndef ASAN_CANARY_PATTERN_H
 #define ASAN_CANARY_PATTERN_H
 
+#include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 
 namespace __asan {
@@ -20,18 +21,6 @@ struct CanarySpan {
   uptr end;
 
   bool IsEmpty() const { return beg >= end; }
-};
-
-// The bytes of a span that differ from the pattern.
-struct CanaryDamage {
-  static constexpr uptr kSampleSize = 16;
-
-  uptr count;
-  uptr first;
-  uptr last;
-  // The values of the adjacent changed bytes that start at `first`.
-  uptr sample_size;
-  u8 sample[kSampleSize];
 };
 
 // The pattern of one block. Blocks with nearby serial numbers differ in every

@@ -11,20 +11,11 @@
 #ifndef ASAN_CANARY_REPORT_H
 #define ASAN_CANARY_REPORT_H
 
-#include "asan/check/asan_canary_pattern.h"
+#include "asan/report/asan_finding.h"
 
 namespace __asan {
 
-// When canaries are verified.
-enum class CanaryOccasion : u8 {
-  kFree,
-  kLeavingQuarantine,
-  kAfterKernel,
-  kShutdown,
-  kExit,
-};
-
-struct CanaryFinding {
+struct ChangedCanary {
   DeviceBlock block;
   CanaryDamage damage;
   CanaryOccasion occasion;
@@ -32,7 +23,7 @@ struct CanaryFinding {
 };
 
 // Does nothing if all the kernels that can have done it are suppressed.
-void ReportChangedCanary(const CanaryFinding &finding);
+void ReportChangedCanary(const ChangedCanary &canary);
 
 }  // namespace __asan
 

@@ -13,8 +13,8 @@
 
 #include "asan/check/asan_canary_transfer.h"
 
-#include "asan/check/asan_canary_wait.h"
 #include "asan/asan_flags.h"
+#include "asan/check/asan_canary_wait.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 #include "sanitizer_common/sanitizer_mutex.h"

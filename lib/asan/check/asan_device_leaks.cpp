@@ -11,6 +11,7 @@
 #include "asan/check/asan_device_leaks.h"
 
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 #include "lsan/lsan_common.h"
 #include "lsan/lsan_device_hooks.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"

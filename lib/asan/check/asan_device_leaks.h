@@ -11,6 +11,8 @@
 #ifndef ASAN_DEVICE_LEAKS_H
 #define ASAN_DEVICE_LEAKS_H
 
+#include "asan/asan_internal.h"
+
 namespace __asan {
 
 void InstallDeviceLeakPolicy();

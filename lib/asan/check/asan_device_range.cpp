@@ -13,31 +13,27 @@
 
 #include <sys/mman.h>
 
-#include "asan/report/asan_place_text.h"
-#include "asan/core/asan_reservations.h"
 #include "asan/asan_mapping.h"
 #include "asan/asan_report.h"
 #include "asan/asan_suppressions.h"
+#include "asan/check/asan_host_access.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_reservations.h"
+#include "asan/core/asan_thread_context.h"
+#include "asan/kernel/asan_poisoned_place.h"
+#include "asan/report/asan_finding.h"
+#include "asan/report/asan_report_finding.h"
 #include "sanitizer_common/sanitizer_errno.h"
+#include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
 
 // Up to here the shadow of a live block is read anyway. That costs little, and
 // finds poison that came by ways we do not see, such as from a kernel.
 static constexpr uptr kAlwaysScannedSize = 64 << 10;
-
-bool FindVacatedBlock(uptr addr, DeviceBlock *block) {
-  DeviceBlock current, reservation;
-  if (GetDeviceAllocator().Find(addr, &current))
-    return false;
-  const bool has_history = GetDeviceAllocator().FindFormer(addr, block);
-  if (!FindReservation(addr, &reservation))
-    return has_history;
-  if (!has_history || (KindOf(*block) != DeviceBlockKind::kMapping &&
-                       KindOf(*block) != DeviceBlockKind::kCarved))
-    *block = reservation;
-  return true;
-}
 
 static bool IsUnmapped(uptr addr) {
   const int saved_errno = errno;
@@ -85,8 +81,7 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
     return {FindPoison(beg, end), true, {}};
   }
   // Freed by the application, but kept in one of HIP's pools.
-  if (block.state == DeviceBlock::kLive &&
-      ViewDeviceChunk(block).IsQuarantined())
+  if (block.state == DeviceBlock::kCached)
     return {beg, AddressIsPoisoned(beg), block};
   for (;;) {
     const uptr inside_end = Min(end, block.End());
@@ -122,6 +117,13 @@ bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
   return has_reported_;
 }
 
+// A program often makes all its copies through one wrapper, so the whole stack
+// tells a site, and for a graph also the node. No pc has the top bit set.
+static uptr SiteOf(const StackTrace &stack) {
+  return uptr{1} << 63 | uptr{ThisThread().graph_node_origin.stack_id} << 32 |
+         StackDepotPut(stack);
+}
+
 void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,
                                    bool is_write) {
   const BadAddress bad = FindBadAddress(beg, end);
@@ -130,12 +132,17 @@ void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,
   BufferedStackTrace stack;
   if (!ShouldReport(&stack))
     return;
-  const uptr sp = reinterpret_cast<uptr>(&stack);
-  if (bad.is_shadowed)
-    ReportGenericError(pc_, bp_, sp, bad.addr, is_write, size, 0, false);
-  else
-    ReportUnshadowedAccess(
-        bad.block, {bad.addr, size, is_write, pc_, bp_, sp, nullptr}, false);
+  Finding finding =
+      DescribeHostAccess(bad.addr, size, is_write, pc_, bp_, stack);
+  if (bad.is_shadowed) {
+    if (!IsFirstErrorAt(SiteOf(stack)))
+      return;
+    finding.shadow = ShadowOfBadByte(bad.addr);
+    FindPlaceOfPoison(bad.addr, &finding.place);
+  } else {
+    PlaceInBlock(bad.block, &finding.place);
+  }
+  ReportFinding(finding);
 }
 
 void DeviceRangeChecker::Check(const void *ptr, uptr size, bool is_write) {

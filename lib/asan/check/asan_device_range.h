@@ -12,14 +12,9 @@
 #ifndef ASAN_DEVICE_RANGE_H
 #define ASAN_DEVICE_RANGE_H
 
-#include "asan/core/asan_blocks.h"
+#include "asan/asan_internal.h"
 
 namespace __asan {
-
-// Copies the released block, ended mapping or bare reservation that `addr`
-// last belonged to. Its addresses may have a new use that we have not seen, so
-// the caller needs other proof, such as a fault, that they have none.
-bool FindVacatedBlock(uptr addr, DeviceBlock *block);
 
 // The rows of a two- or three-dimensional copy or fill.
 struct DeviceBox {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Which HIP call gave a device block to the application.
+// What a device block is, and where it came from.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +15,37 @@
 
 namespace __asan {
 
-// Kept in DeviceBlock::tool_origin, from the moment that the call returns.
+// What a block is to the program; kept in DeviceBlock::tool_kind.
+enum class DeviceBlockKind : u8 {
+  kPoolAllocation,
+  kRegionAllocation,
+  kIpcImport,
+  kMapping,
+  kReservation,
+  kMemoryHandle,
+  kManaged,
+  kCarved,  // A part of the heap of one of HIP's pools.
+};
+
+inline DeviceBlockKind KindOf(const DeviceBlock &block) {
+  return static_cast<DeviceBlockKind>(block.tool_kind);
+}
+
+// The request to HIP held the redzones, so HIP takes them for part of the
+// block.
+inline bool IsPaddedThroughHip(const DeviceBlock &block) {
+  return KindOf(block) == DeviceBlockKind::kManaged ||
+         KindOf(block) == DeviceBlockKind::kCarved;
+}
+
+// Whether HIP would wrongly take the range for a part of the block.
+inline bool LeavesPaddedBlock(const DeviceBlock &block, uptr beg, uptr size) {
+  return IsPaddedThroughHip(block) &&
+         (!block.Contains(beg) || size > block.End() - beg);
+}
+
+// Which HIP call gave a block to the application. Kept in
+// DeviceBlock::tool_origin, from the moment that the call returns.
 enum class HipOrigin : u8 {
   kNone,     // One of HIP's internal buffers, or not from HIP at all.
   kDevice,   // hipMalloc and its pitched, 3D and flagged forms.
@@ -33,6 +63,10 @@ inline HipOrigin OriginOf(const DeviceBlock &block) {
 
 inline bool IsApplicationHipBlock(const DeviceBlock &block) {
   return OriginOf(block) != HipOrigin::kNone;
+}
+
+inline bool IsAllocatedFromPool(const DeviceBlock &block) {
+  return block.IsAllocated() && OriginOf(block) == HipOrigin::kPool;
 }
 
 }  // namespace __asan

@@ -4,17 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// ASan's policy for allocating and freeing device memory.
+// Describes device blocks and looks them up. Nothing here changes one.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_BLOCKS_H
 #define ASAN_BLOCKS_H
-
-#include "asan/core/asan_device_chunk.h"
-#include "asan/core/asan_hip_calls.h"
-#include "asan/asan_stack.h"
-#include "sanitizer_common/sanitizer_rocm_modules.h"
 
 // Declares `stack` in an interceptor. ROCm's libraries have no frame pointers,
 // so only the slow unwinder gets through them to the program. A HIP call
@@ -24,39 +19,13 @@
                   common_flags()->fast_unwind_on_malloc && \
                       (StackOfHipCall() || !IsInRocmModule(GET_CALLER_PC())))
 
+#include "asan/asan_stack.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "sanitizer_common/sanitizer_rocm_modules.h"
+
 namespace __asan {
-
-// What a block is to the program; kept in DeviceBlock::tool_kind.
-enum class DeviceBlockKind : u8 {
-  kPoolAllocation,
-  kRegionAllocation,
-  kIpcImport,
-  kMapping,
-  kReservation,
-  kMemoryHandle,
-  kManaged,
-  kCarved,  // A part of the heap of one of HIP's pools.
-};
-
-inline DeviceBlockKind KindOf(const DeviceBlock &block) {
-  return static_cast<DeviceBlockKind>(block.tool_kind);
-}
-
-// The request to HIP held the redzones, so HIP takes them for part of the
-// block.
-inline bool IsPaddedThroughHip(const DeviceBlock &block) {
-  return KindOf(block) == DeviceBlockKind::kManaged ||
-         KindOf(block) == DeviceBlockKind::kCarved;
-}
-
-// Whether HIP would wrongly take the range for a part of the block.
-inline bool LeavesPaddedBlock(const DeviceBlock &block, uptr beg, uptr size) {
-  return IsPaddedThroughHip(block) &&
-         (!block.Contains(beg) || size > block.End() - beg);
-}
-
-// Writes the shadow of the block and its redzones. Needs the allocator's lock.
-void PoisonLiveDeviceBlock(const DeviceBlock &block);
 
 ThreadAndStack RecordStack(const StackTrace &stack);
 
@@ -75,12 +44,13 @@ inline bool DeviceChecksAreOn() {
 DeviceBlock DescribeMapping(DeviceBlockKind kind, uptr beg, uptr size,
                             const StackTrace &stack);
 
-// Takes the adopted block that starts at `beg` off the books, into the history.
-// Returns its size, or 0 if there is none.
-uptr ForgetMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end);
-
 // Copies the block, if we allocated it, whose usable memory starts at `ptr`.
 bool FindAllocationAt(const void *ptr, DeviceBlock *block);
+
+// Copies the released block, ended mapping or bare reservation that `addr`
+// last belonged to. Its addresses may have a new use that we have not seen, so
+// the caller needs other proof, such as a fault, that they have none.
+bool FindVacatedBlock(uptr addr, DeviceBlock *block);
 
 // An address that the runtime knows nothing of, to get its answer to such.
 inline void *AddressUnknownToRuntime() { return reinterpret_cast<void *>(1); }
@@ -88,13 +58,6 @@ inline void *AddressUnknownToRuntime() { return reinterpret_cast<void *>(1); }
 // That address if `ptr` is in a redzone or a freed block, which the runtime
 // takes for allocated; otherwise `ptr`.
 void *HideFromRuntime(const void *ptr);
-
-// `function` and `real_free` are the calls that the program made.
-HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
-                              u32 pool_flags, void **result,
-                              const StackTrace &stack);
-HsaStatus FreeDeviceBlock(RealHsaFunction<void(void *)> real_free, void *ptr,
-                          BufferedStackTrace *stack);
 
 // How much more memory the device would have if the quarantine were empty.
 uptr BytesHeldByQuarantine(DeviceId device);

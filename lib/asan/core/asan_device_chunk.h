@@ -25,22 +25,20 @@ struct ThreadAndStack {
 
 AsanDeviceAllocator &GetDeviceAllocator();
 
+// Writes the header of a new block, or of one that gets a new use.
 void InitDeviceChunk(DeviceBlock *block, ThreadAndStack allocation,
                      bool may_leak);
-void MarkDeviceChunkFreed(DeviceBlock *block, ThreadAndStack free);
-// An orphan stays allocated; the free's place records the end of its lifetime.
-void MarkDeviceChunkOrphaned(DeviceBlock *block, ThreadAndStack shutdown,
-                             bool may_leak);
-// For a free that has been called but takes effect later.
-void SetDeviceChunkEnd(DeviceBlock *block, ThreadAndStack free);
+// Records the free or the shutdown that ends the block, and copies the block's
+// state into the header for ASan's own code. Ours reads DeviceBlock::state.
+void EndDeviceChunk(DeviceBlock *block, ThreadAndStack end, bool is_freed);
+void ExemptDeviceChunkFromLeakCheck(DeviceBlock *block);
+
 ThreadAndStack GetDeviceChunkStart(const DeviceBlock &block);
 ThreadAndStack GetDeviceChunkEnd(const DeviceBlock &block);
 
-// Works on copies of records too.
-inline AsanChunkView ViewDeviceChunk(const DeviceBlock &block) {
-  return AsanChunkView(
-      reinterpret_cast<AsanChunk *>(const_cast<DeviceBlock *>(&block)));
-}
+// Around fork, before the allocator's own locks.
+void LockHostQuarantine();
+void UnlockHostQuarantine();
 
 }  // namespace __asan
 

@@ -31,21 +31,15 @@ void InitDeviceChunk(DeviceBlock *block, ThreadAndStack allocation,
   atomic_store_relaxed(&chunk->chunk_state, CHUNK_ALLOCATED);
 }
 
-void MarkDeviceChunkFreed(DeviceBlock *block, ThreadAndStack free) {
-  ChunkOf(block)->SetFreeContext(free.tid, free.stack_id);
-  atomic_store(&ChunkOf(block)->chunk_state, CHUNK_QUARANTINE,
+void EndDeviceChunk(DeviceBlock *block, ThreadAndStack end, bool is_freed) {
+  ChunkOf(block)->SetFreeContext(end.tid, end.stack_id);
+  atomic_store(&ChunkOf(block)->chunk_state,
+               is_freed ? CHUNK_QUARANTINE : CHUNK_ALLOCATED,
                memory_order_release);
 }
 
-void MarkDeviceChunkOrphaned(DeviceBlock *block, ThreadAndStack shutdown,
-                             bool may_leak) {
-  ChunkOf(block)->SetFreeContext(shutdown.tid, shutdown.stack_id);
-  if (!may_leak)
-    ChunkOf(block)->lsan_tag = __lsan::kIgnored;
-}
-
-void SetDeviceChunkEnd(DeviceBlock *block, ThreadAndStack free) {
-  ChunkOf(block)->SetFreeContext(free.tid, free.stack_id);
+void ExemptDeviceChunkFromLeakCheck(DeviceBlock *block) {
+  ChunkOf(block)->lsan_tag = __lsan::kIgnored;
 }
 
 ThreadAndStack GetDeviceChunkStart(const DeviceBlock &block) {

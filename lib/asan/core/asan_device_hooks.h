@@ -39,6 +39,8 @@ struct AsanDeviceObserver {
 
 using AsanDeviceAllocator = DeviceAllocator<AmdgpuMemFuncs, AsanDeviceObserver>;
 
+// The first comes before the options are parsed, which may fail.
+void InitializeReportCopy();
 void InitializeDeviceChecks();
 
 // A device block's AsanChunk lies in its record. It is marked by the one value
@@ -52,6 +54,11 @@ inline uptr DeviceChunkBeg(const AsanChunk *chunk) {
 // Reports a device pointer that was given to free, delete or realloc.
 void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
                                  u8 dealloc_type);
+// At the start of each of ASan's reports, with its locks held.
+void OnErrorReport();
+// Whether the thread's report comes from one of our detectors. Those tell their
+// sites apart themselves, since the pc is always that of an interceptor.
+bool IsReportingFinding();
 void DescribeDeviceChunk(uptr chunk_beg);
 // Prints where `addr` is, if it is in or near a global of a code object.
 bool DescribeAddressIfKernelGlobal(uptr addr);
@@ -70,7 +77,10 @@ void UnlockDeviceTables(bool fork_child);
 
 using AsanDeviceAllocator = NoDeviceAllocator;
 
+inline void InitializeReportCopy() {}
 inline void InitializeDeviceChecks() {}
+inline void OnErrorReport() {}
+inline bool IsReportingFinding() { return false; }
 inline bool IsDeviceAllocType(u8) { return false; }
 inline uptr DeviceChunkBeg(const AsanChunk *) { return 0; }
 inline void DescribeDeviceChunk(uptr) {}

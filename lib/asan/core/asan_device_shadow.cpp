@@ -9,10 +9,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_shadow.h"
+
 #include "asan/asan_mapping.h"
 #include "asan/asan_poisoning.h"
 #include "asan/asan_stats.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_listener.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_device_hooks.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -42,6 +47,41 @@ void PoisonLiveDeviceBlock(const DeviceBlock &block) {
                                     ASAN_SHADOW_GRANULARITY,
                                     kAsanHeapLeftRedzoneMagic);
   }
+}
+
+static uptr ShadowedCapacity(const DeviceBlock &block) {
+  return RoundUpTo(block.size + block.slack, ASAN_SHADOW_GRANULARITY);
+}
+
+// A small use of a huge block must not pay for all of it.
+void PoisonBeyond(const DeviceBlock &block, uptr usable) {
+  constexpr uptr kMaxSize = 1 << 20;
+  const uptr whole = RoundDownTo(usable, ASAN_SHADOW_GRANULARITY);
+  if (whole >= ShadowedCapacity(block))
+    return;
+  PoisonShadowPartialRightRedzone(block.beg + whole, usable - whole,
+                                  ASAN_SHADOW_GRANULARITY,
+                                  kAsanHeapLeftRedzoneMagic);
+  const uptr rest = whole + ASAN_SHADOW_GRANULARITY;
+  if (rest < ShadowedCapacity(block))
+    PoisonShadow(block.beg + rest,
+                 Min(ShadowedCapacity(block) - rest, kMaxSize),
+                 kAsanHeapLeftRedzoneMagic);
+}
+
+void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
+  PoisonShadow(block.beg, ShadowedCapacity(block), 0);
+  PoisonBeyond(block, usable);
+}
+
+// As in the quarantine, the poison of one block is limited.
+void PoisonCachedDeviceBlock(const DeviceBlock &block) {
+  const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
+                     << 20;
+  if (limit)
+    PoisonShadow(block.beg,
+                 Min(RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY), limit),
+                 kAsanHeapFreeMagic);
 }
 
 void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
@@ -84,6 +124,10 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
   stats.really_freed += block.size;
   stats.munmaps++;
   stats.munmaped += block.RealSize();
+}
+
+bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
+  return block_listener.on_release(block);
 }
 
 void OnUserPoisoning(uptr addr) {

@@ -4,21 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the HIP runtime, and follows which of its calls a thread is in.
+// Follows which of HIP's calls a thread is in.
 //
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_hip_calls.h"
 
+#include "asan/core/asan_thread_context.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
 namespace __asan {
-
-// The soname changes with each major release; this link leads to any of them.
-static LazyLibrary library("libamdhip64", "libamdhip64.so", "hip_library");
-static THREADLOCAL ScopedHipCall *current_call;
-
-LazyLibrary &HipLibrary() { return library; }
 
 bool HipIsAtLeast(u32 major, u32 minor) {
   static atomic_uint32_t cache;
@@ -35,17 +30,17 @@ ScopedHipCall::ScopedHipCall(const char *function, uptr pc, uptr bp,
     : function_(function),
       pc_(pc),
       bp_(bp),
-      by_application_(!current_call && !IsInRocmModule(caller_pc)) {
+      by_application_(!ThisThread().hip_call && !IsInRocmModule(caller_pc)) {
   if (by_application_)
-    current_call = this;
+    ThisThread().hip_call = this;
 }
 
 ScopedHipCall::~ScopedHipCall() {
   if (by_application_)
-    current_call = nullptr;
+    ThisThread().hip_call = nullptr;
 }
 
-ScopedHipCall *ScopedHipCall::Current() { return current_call; }
+ScopedHipCall *ScopedHipCall::Current() { return ThisThread().hip_call; }
 
 void ScopedHipCall::Unwind(BufferedStackTrace *stack) const {
   // The unwinder counts our own frames against the depth before it drops them.

@@ -18,42 +18,13 @@
 #ifndef ASAN_HIP_CALLS_H
 #define ASAN_HIP_CALLS_H
 
+#include "asan/asan_stack.h"
 #include "asan/core/asan_hip_last_error.h"
+#include "asan/core/asan_hip_library.h"
 #include "asan/core/asan_hip_types.h"
 #include "asan/core/asan_rocm_interceptor.h"
-#include "asan/asan_stack.h"
 
 namespace __asan {
-
-LazyLibrary &HipLibrary();
-
-// HIP gives each name one symbol version and renames a function whose ABI
-// changes. So an unversioned interceptor serves every caller, and forwards to
-// the default version.
-template <class Signature>
-struct RealHipFunction;
-
-template <class Result, class... Parameters>
-struct RealHipFunction<Result(Parameters...)> {
-  using Target = Result (*)(Parameters...);
-
-  const char *name;
-  atomic_uintptr_t cache;
-
-  // Null if the loaded version lacks the function.
-  Target Resolve() {
-    return reinterpret_cast<Target>(HipLibrary().Resolve(name, &cache));
-  }
-
-  Result operator()(Parameters... arguments) {
-    if (const Target target = Resolve())
-      return target(arguments...);
-    if constexpr (__is_same(Result, HipError))
-      return kHipNotSupported;
-    else
-      return Result();
-  }
-};
 
 // A function that we call of our own accord. The thread's last error stays as
 // it was.

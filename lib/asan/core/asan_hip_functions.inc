@@ -10,7 +10,6 @@
 //===----------------------------------------------------------------------===//
 
 HIP_FUNCTION(hipGetDevice, (int *device))
-HIP_FUNCTION(hipDeviceGet, (int *device, int ordinal))
 HIP_FUNCTION(hipDeviceGetDefaultMemPool, (HipPool * pool, int device))
 HIP_FUNCTION(hipDeviceGetMemPool, (HipPool * pool, int device))
 HIP_FUNCTION(hipDeviceSynchronize, ())

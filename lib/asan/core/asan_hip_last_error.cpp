@@ -15,7 +15,8 @@
 
 #include <link.h>
 
-#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_library.h"
+#include "asan/core/asan_hip_types.h"
 
 namespace __asan {
 
@@ -43,6 +44,9 @@ extern "C" void *__tls_get_addr(TlsAddress *address);
 static atomic_uintptr_t tls_module;
 static atomic_uintptr_t word_indices[ScopedHipLastError::kMaxVariables];
 static atomic_uintptr_t variable_count;
+
+static RealHipFunction<HipError(int *)> get_device = {"hipGetDevice", {}};
+static RealHipFunction<HipError(int *, int)> device_get = {"hipDeviceGet", {}};
 
 static int *WordsOfThisThread(uptr module) {
   TlsAddress address = {module, 0};
@@ -74,7 +78,7 @@ static TlsSegment FindTlsSegmentOfHip() {
 // Finds nothing if both calls fail alike, as they do without a GPU. Then every
 // call of the application fails in that way too.
 static uptr FindVariables() {
-  if (!real_hip::hipDeviceGet.real.Resolve())
+  if (!device_get.Resolve())
     return 0;
   const TlsSegment segment = FindTlsSegmentOfHip();
   const uptr word_count = segment.size / sizeof(int);
@@ -83,11 +87,10 @@ static uptr FindVariables() {
   int *words = WordsOfThisThread(segment.module);
   InternalMmapVector<int> before(word_count), between(word_count);
   internal_memcpy(before.data(), words, word_count * sizeof(int));
-  const HipError first = real_hip::hipGetDevice.ForApplication(nullptr);
+  const HipError first = get_device(nullptr);
   internal_memcpy(between.data(), words, word_count * sizeof(int));
   int device;
-  const HipError second =
-      real_hip::hipDeviceGet.ForApplication(&device, __INT_MAX__);
+  const HipError second = device_get(&device, __INT_MAX__);
   if (first == second)
     return 0;
 

@@ -32,6 +32,11 @@ using HipGraphExec = struct OpaqueHipGraphExec *;
 constexpr uptr kHipLegacyStream = 1;
 constexpr uptr kHipPerThreadStream = 2;
 
+// What the _spt functions mean by the null stream.
+inline HipStream PerThreadStream(HipStream stream) {
+  return stream ? stream : reinterpret_cast<HipStream>(kHipPerThreadStream);
+}
+
 constexpr u32 kHipMemAttachGlobal = 1;
 
 // hipPointer_attribute.

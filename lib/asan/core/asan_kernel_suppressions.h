@@ -11,6 +11,8 @@
 #ifndef ASAN_KERNEL_SUPPRESSIONS_H
 #define ASAN_KERNEL_SUPPRESSIONS_H
 
+#include "asan/asan_internal.h"
+
 namespace __asan {
 
 // Defined in asan_suppressions.cpp, which owns the file's contents.

@@ -24,8 +24,8 @@ struct RocmInterceptor {
   LazyLibrary &(*library)();
 };
 
-// The interceptor of `name`, if there is one; otherwise `function`.
-void *InterceptorInPlaceOf(const char *name, void *function);
+// Null if there is none.
+const RocmInterceptor *FindRocmInterceptor(const char *name);
 
 }  // namespace __asan
 

@@ -4,38 +4,61 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The container of the HIP layer's own records.
+// The locks of the tables that are kept beside the device allocator, and the
+// one kind of table that they use.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_TABLE_H
 #define ASAN_TABLE_H
 
-#include "asan/asan_device_rtl.h"
+#include "asan/asan_internal.h"
 #include "sanitizer_common/sanitizer_address_map.h"
+#include "sanitizer_common/sanitizer_mutex.h"
 
 namespace __asan {
 
-// Owns records by their member `key`, which is an address or one of HIP's
-// handles. Usable when zero-initialized. All but IsEmpty() need
-// device_tables_mutex.
-template <class Record>
-class HipTable {
+// Each table has one. Its holder may lock another table and take the
+// allocator's locks, but must not call a runtime or the program, or report.
+// Usable when zero-initialized.
+class SANITIZER_MUTEX TableMutex {
  public:
+  void Lock() SANITIZER_ACQUIRE();
+  void Unlock() SANITIZER_RELEASE();
+
+ private:
+  StaticSpinMutex mutex_;
+};
+
+using TableLock = GenericScopedLock<TableMutex>;
+
+// Waits until no other thread has a table locked, and keeps it so, which lets a
+// forked child find every table whole.
+void CloseTablesForFork();
+void OpenTablesAfterFork(bool fork_child);
+
+// Owns records by their member `key`, which is an address or a handle. The
+// table is its own lock. Usable when zero-initialized.
+template <class Record>
+class SANITIZER_MUTEX RecordTable : public TableMutex {
+ public:
+  // This needs no lock.
   bool IsEmpty() const { return !atomic_load_relaxed(&size_); }
 
-  Record *Floor(uptr key) const { return index_.Floor(key); }
+  Record *Floor(uptr key) const SANITIZER_REQUIRES(this) {
+    return index_.Floor(key);
+  }
 
-  Record *Find(uptr key) const {
+  Record *Find(uptr key) const SANITIZER_REQUIRES(this) {
     Record *record = Floor(key);
     return record && record->key == key ? record : nullptr;
   }
-  Record *Find(const void *key) const {
+  Record *Find(const void *key) const SANITIZER_REQUIRES(this) {
     return Find(reinterpret_cast<uptr>(key));
   }
 
   // A new record is zero but for its key.
-  Record *FindOrAdd(uptr key) {
+  Record *FindOrAdd(uptr key) SANITIZER_REQUIRES(this) {
     if (Record *record = Find(key))
       return record;
     Record *record = records_.Allocate();
@@ -44,12 +67,12 @@ class HipTable {
     atomic_fetch_add(&size_, 1, memory_order_relaxed);
     return record;
   }
-  Record *FindOrAdd(const void *key) {
+  Record *FindOrAdd(const void *key) SANITIZER_REQUIRES(this) {
     return FindOrAdd(reinterpret_cast<uptr>(key));
   }
 
   // `record` may be null.
-  void Erase(Record *record) {
+  void Erase(Record *record) SANITIZER_REQUIRES(this) {
     if (!record)
       return;
     index_.Erase(record->key);
@@ -57,14 +80,24 @@ class HipTable {
     atomic_fetch_sub(&size_, 1, memory_order_relaxed);
   }
 
-  // Goes from the highest key down. `visit` may erase the record that it gets.
+  // `visit` must not add or erase records.
   template <class Visitor>
-  void ForEach(Visitor visit) {
+  void ForEach(Visitor visit) const SANITIZER_REQUIRES(this) {
+    index_.ForEach(visit);
+  }
+
+  template <class Predicate>
+  void EraseIf(Predicate goes) SANITIZER_REQUIRES(this) {
     for (Record *record = Floor(~uptr{0}); record;) {
       const uptr key = record->key;
-      visit(record);
+      if (goes(record))
+        Erase(record);
       record = key ? Floor(key - 1) : nullptr;
     }
+  }
+
+  void Clear() SANITIZER_REQUIRES(this) {
+    EraseIf([](const Record *) { return true; });
   }
 
  private:

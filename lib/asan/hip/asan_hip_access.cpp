@@ -10,9 +10,10 @@
 
 #include "asan/hip/asan_hip_access.h"
 
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/hip/asan_hip_report.h"
 
 namespace __asan {
 
@@ -213,7 +214,7 @@ HipAccesses ValueBatch(const HipValueOperations *params) {
 // The variables of code that was not instrumented have no redzones.
 static bool ReportIfOutsideSymbol(const ScopedHipCall &call,
                                   const HipAccess &access) {
-  const HipAccess::Symbol &symbol = access.symbol;
+  const HipSymbol &symbol = access.symbol;
   const DeviceBox &box = symbol.is_written ? access.dst : access.src;
   const uptr offset = box.beg - symbol.beg;
   if (!symbol.host_address || !box.width ||
@@ -236,7 +237,7 @@ static bool ReportIfBadInStreamOrder(const ScopedHipCall &call, DeviceBox *box,
   const DeviceBox judged = *box;
   *box = {};
   uptr bad = judged.beg;
-  if (block.state == DeviceBlock::kLive && block.Contains(judged.beg)) {
+  if (block.IsAllocated() && block.Contains(judged.beg)) {
     if (judged.End() > judged.beg && judged.End() <= block.End())
       return false;
     bad = block.End();

@@ -12,22 +12,17 @@
 #define ASAN_HIP_ACCESS_H
 
 #include "asan/check/asan_device_range.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_report.h"
 
 namespace __asan {
 
 // A box that begins at 0 is absent: a set has no source, and arrays are opaque.
 struct HipAccess {
-  // The device variable that one of the boxes is meant to lie in.
-  struct Symbol {
-    const void *host_address;  // Null if there is none.
-    uptr beg;
-    uptr size;
-    bool is_written;
-  };
-
   DeviceBox dst;
   DeviceBox src;
-  Symbol symbol;
+  HipSymbol symbol;
 };
 
 inline DeviceBox Rows(const void *ptr, uptr pitch, uptr width, uptr height) {

@@ -11,9 +11,8 @@
 #ifndef ASAN_HIP_BLOCKS_H
 #define ASAN_HIP_BLOCKS_H
 
-#include "asan/core/asan_blocks.h"
-#include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_hip_calls.h"
 
 namespace __asan {
 

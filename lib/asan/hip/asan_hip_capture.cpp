@@ -10,6 +10,8 @@
 
 #include "asan/hip/asan_hip_capture.h"
 
+#include "asan/core/asan_hip_calls.h"
+
 namespace __asan {
 
 // Too high after a capture that failed, which only costs time.

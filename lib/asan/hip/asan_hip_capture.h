@@ -11,7 +11,7 @@
 #ifndef ASAN_HIP_CAPTURE_H
 #define ASAN_HIP_CAPTURE_H
 
-#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 
 namespace __asan {
 

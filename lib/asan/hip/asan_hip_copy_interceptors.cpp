@@ -9,11 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_graphs.h"
-#include "asan/kernel/asan_kernel_checks.h"
-#include "asan/kernel/asan_kernel_launches.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
 

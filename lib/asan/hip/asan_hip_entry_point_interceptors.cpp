@@ -12,6 +12,8 @@
 #include <dlfcn.h>
 
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_rocm_interceptor.h"
 
 using namespace __asan;
 
@@ -21,7 +23,8 @@ static HipError Redirect(HipError error, void **function) {
   Dl_info info;
   if (error == kHipSuccess && function && dladdr(*function, &info) &&
       info.dli_saddr == *function)
-    *function = InterceptorInPlaceOf(info.dli_sname, *function);
+    if (const RocmInterceptor *ours = FindRocmInterceptor(info.dli_sname))
+      *function = reinterpret_cast<void *>(ours->address);
   return error;
 }
 

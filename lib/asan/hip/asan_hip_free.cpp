@@ -11,12 +11,14 @@
 #include "asan/hip/asan_hip_free.h"
 
 #include "asan/check/asan_canary.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_managed.h"
 #include "asan/hip/asan_hip_pool_heap.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_report.h"
-#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
 
 namespace __asan {
 
@@ -28,24 +30,6 @@ bool IsKnownToHip(uptr addr) {
   return real_hip::hipMemGetAddressRange(
              &base, &size, reinterpret_cast<void *>(addr)) == kHipSuccess &&
          size && size < kMaxSize;
-}
-
-// A free sets the context at once, even if it takes effect later.
-static bool HasBeenFreed(const DeviceBlock &block) {
-  return GetDeviceChunkEnd(block).tid != kInvalidTid;
-}
-
-bool ClaimHipFree(uptr addr, ThreadAndStack free, DeviceBlock *before) {
-  return GetDeviceAllocator().WithBooks([&](auto &books) {
-    DeviceBlock *block = books.Find(addr);
-    if (!block)
-      return false;
-    *before = *block;
-    if (HasBeenFreed(*block))
-      return false;
-    SetDeviceChunkEnd(block, free);
-    return true;
-  });
 }
 
 // The books have no block at `addr`.
@@ -98,9 +82,9 @@ bool HipFree::BeginForAnyKind() {
 }
 
 bool HipFree::BeginForGraphAllocation() {
-  if (addr_ != block_.beg || HasBeenFreed(block_))
+  if (addr_ != block_.beg || block_.FreeWasCalled())
     return !ReportBadHipFree(call_, block_, addr_);
-  if (block_.state == DeviceBlock::kLive) {
+  if (block_.IsAllocated()) {
     kind_ = Kind::kGraph;
     EndGraphAllocation(block_, context_);
   }
@@ -116,18 +100,18 @@ bool HipFree::BeginForBlock() {
   }
   const bool is_mapped =
       origin == HipOrigin::kIpc || origin == HipOrigin::kMapping;
-  if (is_mapped && !HasBeenFreed(block_))
+  if (is_mapped && !block_.FreeWasCalled())
     return !ReportHipFreeMismatch(call_, addr_);
   if (addr_ != block_.beg) {
     if (ReportBadHipFree(call_, block_, addr_))
       return false;
     // HIP frees the block that holds the pointer.
-    if (!block_.Contains(addr_) || HasBeenFreed(block_))
+    if (!block_.Contains(addr_) || block_.FreeWasCalled())
       return !IsPaddedThroughHip(block_);
   }
-  if (!ClaimHipFree(addr_, context_, &block_))
-    return !ReportBadHipFree(call_, block_, addr_) &&
-           block_.state == DeviceBlock::kLive && !IsPaddedThroughHip(block_);
+  if (!CallFree(addr_, context_, &block_))
+    return !ReportBadHipFree(call_, block_, addr_) && block_.IsAllocated() &&
+           !IsPaddedThroughHip(block_);
 
   counted_.Begin(reinterpret_cast<void *>(block_.beg));
   if (KindOf(block_) == DeviceBlockKind::kCarved)
@@ -156,11 +140,7 @@ void HipFree::Undo() {
     case Kind::kUntracked:
       break;
     case Kind::kPlain:
-      GetDeviceAllocator().WithBooks([&](auto &books) {
-        DeviceBlock *block = books.Find(block_.beg);
-        if (block && block->state == DeviceBlock::kLive)
-          SetDeviceChunkEnd(block, {kInvalidTid, 0});
-      });
+      CancelFree(block_.beg);
       break;
     case Kind::kManaged:
       RestoreManagedBlock(block_);
@@ -205,7 +185,7 @@ bool ReportIfBadRelease(const ScopedHipCall &call, const void *ptr,
            ReportBadHipFree(call, block, block.beg);
   if (!IsApplicationHipBlock(block) || addr != block.beg)
     return false;
-  if (HasBeenFreed(block))
+  if (block.FreeWasCalled())
     return ReportBadHipFree(call, block, addr);
   return OriginOf(block) != origin && ReportHipFreeMismatch(call, addr);
 }

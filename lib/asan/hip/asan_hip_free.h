@@ -11,19 +11,17 @@
 #ifndef ASAN_HIP_FREE_H
 #define ASAN_HIP_FREE_H
 
-#include "asan/core/asan_blocks.h"
-#include "asan/hip/asan_hip_leaks.h"
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 
 namespace __asan {
 
 // Whether HIP has an allocation at `addr`.
 bool IsKnownToHip(uptr addr);
-
-// Records `free` in the block at `addr`, unless another came first, and copies
-// the block as it was.
-bool ClaimHipFree(uptr addr, ThreadAndStack free, DeviceBlock *before);
 
 // Spans hipFree or one of its kin; HIP lets any of them free any block.
 class HipFree {

@@ -8,11 +8,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_graphs.h"
+#include "asan/hip/asan_hip_launches.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/kernel/asan_kernel_checks.h"
-#include "asan/kernel/asan_kernel_launches.h"
 
 using namespace __asan;
 

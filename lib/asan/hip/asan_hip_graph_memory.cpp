@@ -10,10 +10,12 @@
 
 #include "asan/hip/asan_hip_graph_memory.h"
 
-#include "asan/hip/asan_hip_leaks.h"
 #include "asan/core/asan_block_kind.h"
-#include "asan/core/asan_table.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/core/asan_reservations.h"
+#include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_leaks.h"
 
 namespace __asan {
 
@@ -26,7 +28,7 @@ struct GraphAllocation {
 
 }  // namespace
 
-static HipTable<GraphAllocation> allocations;
+static RecordTable<GraphAllocation> allocations;
 
 bool RecordGraphAllocation(const void *ptr, uptr size,
                            const StackTrace &stack) {
@@ -36,21 +38,21 @@ bool RecordGraphAllocation(const void *ptr, uptr size,
     return false;
   block = DescribeMapping(DeviceBlockKind::kMapping, beg, size, stack);
   block.tool_origin = static_cast<u8>(HipOrigin::kGraph);
-  block.state = DeviceBlock::kQuarantined;
-  SpinMutexLock lock(&device_tables_mutex);
+  MarkReserved(&block);
+  const TableLock lock(&allocations);
   allocations.FindOrAdd(beg)->block = block;
   return true;
 }
 
 void ForgetGraphAllocation(uptr beg) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&allocations);
   allocations.Erase(allocations.Find(beg));
 }
 
 bool FindGraphAllocation(uptr addr, DeviceBlock *block) {
   if (LIKELY(allocations.IsEmpty()) || !DeviceChecksAreOn())
     return false;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&allocations);
   const GraphAllocation *found = allocations.Floor(addr);
   if (!found || !found->block.RealContains(addr))
     return false;
@@ -60,24 +62,22 @@ bool FindGraphAllocation(uptr addr, DeviceBlock *block) {
 
 void StoreGraphAllocation(const DeviceBlock &block) {
   void *ptr = reinterpret_cast<void *>(block.beg);
-  if (block.state == DeviceBlock::kLive)
+  if (block.IsAllocated())
     NoteHipAllocation(ptr, block.size, GetDeviceChunkStart(block));
   else
     NoteHipFree(ptr);
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&allocations);
   if (GraphAllocation *found = allocations.Find(block.beg))
     found->block = block;
 }
 
 void BeginGraphAllocation(DeviceBlock block) {
-  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
-  block.state = DeviceBlock::kLive;
+  MarkLive(&block);
   StoreGraphAllocation(block);
 }
 
 void EndGraphAllocation(DeviceBlock block, ThreadAndStack free) {
-  MarkDeviceChunkFreed(&block, free);
-  block.state = DeviceBlock::kQuarantined;
+  MarkReleased(&block, free);
   StoreGraphAllocation(block);
 }
 
@@ -86,7 +86,7 @@ DeviceBlock FitToGraphAllocation(const DeviceBlock &mapping) {
   if (!FindGraphAllocation(mapping.beg, &block) || block.beg != mapping.beg ||
       block.size > mapping.size)
     return mapping;
-  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
+  MarkLive(&block);
   return block;
 }
 

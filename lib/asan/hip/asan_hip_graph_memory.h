@@ -13,7 +13,7 @@
 #ifndef ASAN_HIP_GRAPH_MEMORY_H
 #define ASAN_HIP_GRAPH_MEMORY_H
 
-#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 
 namespace __asan {
 

@@ -10,10 +10,13 @@
 
 #include "asan/hip/asan_hip_graphs.h"
 
+#include "asan/check/asan_device_range.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_report.h"
-#include "asan/core/asan_table.h"
 #include "sanitizer_common/sanitizer_vector.h"
 
 namespace __asan {
@@ -47,8 +50,8 @@ struct ExecRecord {
 
 }  // namespace
 
-static HipTable<NodeRecord> nodes;
-static HipTable<ExecRecord> execs;
+static RecordTable<NodeRecord> nodes;
+static RecordTable<ExecRecord> execs;
 
 static void ListAccessSteps(const ScopedHipCall &call,
                             const HipAccesses &accesses, Steps *steps) {
@@ -77,7 +80,7 @@ static HipGraph ChildOf(HipGraphNode node) {
 static bool ListSteps(HipGraphNode node, Steps *steps) {
   u32 type;
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&nodes);
     const NodeRecord *record = nodes.Find(node);
     if (!record)
       return false;
@@ -112,7 +115,7 @@ static void ForEachNode(HipGraph graph, Visitor visit) {
 
 static void RecordSteps(HipGraphNode node, const GraphStep *steps, uptr count) {
   const u32 type = TypeOf(node);
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&nodes);
   NodeRecord *record = nodes.FindOrAdd(node);
   record->type = type;
   record->step_count = count;
@@ -153,7 +156,7 @@ void ForgetGraphNode(HipGraphNode node) {
   Steps steps;
   if (ListSteps(node, &steps) && IsChildGraph(steps))
     ForgetGraph(ChildOf(node));
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&nodes);
   if (NodeRecord *record = nodes.Find(node)) {
     InternalFree(record->steps);
     nodes.Erase(record);
@@ -180,8 +183,8 @@ static bool IsUnknownToHipSinceItsFree(const DeviceBox &box) {
   return (GetDeviceAllocator().Find(box.beg, &block) ||
           GetDeviceAllocator().FindFormer(box.beg, &block)) &&
          IsApplicationHipBlock(block) &&
-         KindOf(block) != DeviceBlockKind::kMapping &&
-         ViewDeviceChunk(block).IsQuarantined() && !IsKnownToHip(box.beg);
+         KindOf(block) != DeviceBlockKind::kMapping && block.IsFreed() &&
+         !IsKnownToHip(box.beg);
 }
 
 // From 6.4 on HIP prepares the copies here, and crashes on a freed block.
@@ -205,7 +208,7 @@ bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph) {
 }
 
 void ForgetGraphExec(HipGraphExec exec) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&execs);
   if (ExecRecord *record = execs.Find(exec)) {
     record->steps.Destroy();
     execs.Erase(record);
@@ -218,7 +221,7 @@ void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
   Flatten(graph, nullptr, &steps);
   if (steps.empty())
     return;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&execs);
   ExecRecord *record = execs.FindOrAdd(exec);
   record->steps.Initialize(steps.size());
   for (const ExecStep &step : steps) record->steps.push_back(step);
@@ -227,7 +230,7 @@ void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
 // Visits the copies and sets of `node`, or all if it is null, under the lock.
 template <class Visitor>
 static void ForEachAccess(HipGraphExec exec, HipGraphNode node, Visitor visit) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&execs);
   if (ExecRecord *record = execs.Find(exec))
     for (ExecStep &step : record->steps)
       if (step.step.kind == GraphStep::kAccess && (!node || step.node == node))
@@ -240,7 +243,7 @@ void StopCheckingGraphExec(HipGraphExec exec) {
 
 // Gives the node at least `count` steps. Returns false if it has none.
 static bool MakeRoomForSteps(HipGraphExec exec, HipGraphNode node, uptr count) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&execs);
   ExecRecord *record = execs.Find(exec);
   if (!record)
     return false;
@@ -305,7 +308,7 @@ void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled) {
 static bool CopyStep(HipGraphExec exec, uptr index, ExecStep *step) {
   if (execs.IsEmpty())
     return false;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&execs);
   const ExecRecord *record = execs.Find(exec);
   if (!record || index >= record->steps.size())
     return false;
@@ -336,9 +339,9 @@ void GraphLaunch::Apply(const GraphStep &step) {
   earlier_states_.push_back(block);
   if (step.kind == GraphStep::kAllocation)
     BeginGraphAllocation(block);
-  else if (block.state == DeviceBlock::kLive)
+  else if (block.IsAllocated())
     EndGraphAllocation(block, RecordStack(stack_));
-  else if (ViewDeviceChunk(block).IsQuarantined())
+  else if (block.IsFreed())
     refused_ = ReportBadHipFree(call_, block, step.allocation);
 }
 

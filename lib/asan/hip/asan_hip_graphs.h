@@ -12,6 +12,9 @@
 #ifndef ASAN_HIP_GRAPHS_H
 #define ASAN_HIP_GRAPHS_H
 
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_access.h"
 
 namespace __asan {

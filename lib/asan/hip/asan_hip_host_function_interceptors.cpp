@@ -9,9 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/kernel/asan_kernel_launches.h"
 
 using namespace __asan;
 

@@ -8,6 +8,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_thread_context.h"
+#include "asan/hip/asan_hip_launches.h"
 #include "asan/kernel/asan_kernel_launches.h"
 
 using namespace __asan;
@@ -51,17 +55,15 @@ HIP_INTERCEPTOR(hipDrvLaunchKernelEx, const HipLaunchConfig<u32> *config,
 }
 
 // The old launch interface names the stream in a call of its own.
-static THREADLOCAL HipStream configured_stream;
-
 HIP_INTERCEPTOR(hipConfigureCall, HipDim3 grid, HipDim3 block, uptr shared,
                 HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipConfigureCall, grid, block, shared, stream);
-  configured_stream = stream;
+  ThisThread().configured_stream = stream;
   return REAL_HIP(hipConfigureCall)(grid, block, shared, stream);
 }
 
 HIP_INTERCEPTOR(hipLaunchByPtr, const void *function) {
-  LAUNCH(hipLaunchByPtr, kHostStub, configured_stream, function);
+  LAUNCH(hipLaunchByPtr, kHostStub, ThisThread().configured_stream, function);
 }
 
 #define MODULE_PARAMETERS \

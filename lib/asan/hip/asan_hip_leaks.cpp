@@ -13,16 +13,17 @@
 #include "asan/asan_descriptions.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_table.h"
+#include "asan/report/asan_report_copy.h"
 #include "lsan/lsan_common.h"
 
 namespace __asan {
 
 using Allocation = CountedHipFree::Record;
 
-static HipTable<Allocation> allocations;
+static RecordTable<Allocation> allocations;
 
 static void Store(const Allocation &allocation) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&allocations);
   *allocations.FindOrAdd(allocation.key) = allocation;
 }
 
@@ -43,7 +44,7 @@ void NoteHipFree(const void *key) { CountedHipFree().Begin(key); }
 void CountedHipFree::Begin(const void *key) {
   if (allocations.IsEmpty())
     return;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&allocations);
   if (Allocation *allocation = allocations.Find(key)) {
     record_ = *allocation;
     allocations.Erase(allocation);
@@ -56,17 +57,16 @@ void CountedHipFree::Undo() const {
 }
 
 void NoteHipDeviceReset(int device) {
-  SpinMutexLock lock(&device_tables_mutex);
-  allocations.ForEach([&](Allocation *allocation) {
-    if (allocation->device == device)
-      allocations.Erase(allocation);
+  const TableLock lock(&allocations);
+  allocations.EraseIf([&](const Allocation *allocation) {
+    return allocation->device == device;
   });
 }
 
 static bool PrintLeaks() {
   __lsan::LeakedChunks leaks;
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&allocations);
     allocations.ForEach([&](const Allocation *leak) {
       leaks.push_back(
           {leak->key, leak->stack_id, leak->size, __lsan::kDirectlyLeaked});
@@ -79,6 +79,7 @@ static bool PrintLeaks() {
     report.ApplySuppressions();
   if (!report.UnsuppressedLeakCount())
     return false;
+  CountError();
   Decorator d;
   Printf(
       "\n=================================================================\n");

@@ -13,7 +13,9 @@
 #include <sys/mman.h>
 
 #include "asan/check/asan_canary.h"
-#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_hooks.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -76,12 +78,12 @@ void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free) {
   if (block->flags & DeviceBlock::kWatched)
     CheckCanariesAtFree(*block);
   ForgetMapping(DeviceBlockKind::kManaged, block->beg, free);
-  MarkDeviceChunkFreed(block, free);
+  MarkReleased(block, free);
   block->flags = DeviceBlock::kAdopted;
 }
 
 void RestoreManagedBlock(DeviceBlock block) {
-  InitDeviceChunk(&block, GetDeviceChunkStart(block), /*may_leak=*/false);
+  MarkLive(&block);
   GetDeviceAllocator().Adopt(block);
   PlantCanaries(reinterpret_cast<void *>(block.beg));
 }
@@ -105,16 +107,10 @@ static bool TakeAddressesOf(const DeviceBlock &block) {
 }
 
 void QuarantineManagedBlock(const DeviceBlock &block) {
-  if (!TakeAddressesOf(block)) {
-    // HIP 7 has just freed a reservation there, whose record would hide this.
-    GetDeviceAllocator().WithBooks(
-        [&](auto &books) { books.history().Add(block); });
-    return;
-  }
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    books.AddLive(block)->state = DeviceBlock::kBeingFreed;
-  });
-  GetDeviceAllocator().FinishFree(block.beg);
+  if (TakeAddressesOf(block))
+    QuarantineReleasedBlock(block);
+  else  // HIP 7 has just freed a reservation there, whose record would hide it.
+    AddToHistory(block);
 }
 
 }  // namespace __asan

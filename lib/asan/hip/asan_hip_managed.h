@@ -12,7 +12,10 @@
 #ifndef ASAN_HIP_MANAGED_H
 #define ASAN_HIP_MANAGED_H
 
-#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 
 namespace __asan {
 

@@ -10,13 +10,20 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_reservations.h"
+#include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_blocks.h"
 #include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_report.h"
-#include "asan/core/asan_table.h"
-#include "asan/core/asan_reservations.h"
-#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 using namespace __asan;
@@ -39,8 +46,8 @@ struct HandleMapping {
 
 }  // namespace
 
-static HipTable<MemoryHandle> handles;
-static HipTable<HandleMapping> mappings;
+static RecordTable<MemoryHandle> handles;
+static RecordTable<HandleMapping> mappings;
 
 #define ENTER_WITH_STACK(name, ...)         \
   HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__); \
@@ -51,8 +58,7 @@ HIP_INTERCEPTOR(hipIpcGetMemHandle, HipIpcHandle *handle, void *ptr) {
   HIP_INTERCEPTOR_ENTER(hipIpcGetMemHandle, handle, ptr);
   const uptr addr = reinterpret_cast<uptr>(ptr);
   DeviceBlock block;
-  if (GetDeviceAllocator().Find(addr, &block) &&
-      ViewDeviceChunk(block).IsQuarantined() &&
+  if (GetDeviceAllocator().Find(addr, &block) && block.IsFreed() &&
       ReportHipBlockAccess(call, block, addr, /*size=*/0, /*is_write=*/false))
     return RefuseHipCall();
   return REAL_HIP(hipIpcGetMemHandle)(handle, ptr);
@@ -139,7 +145,7 @@ static HipError AddReference(HipError error, void *const *handle,
   const DeviceBlock description =
       DescribeMapping(DeviceBlockKind::kMemoryHandle,
                       reinterpret_cast<uptr>(*handle), 1, stack);
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&handles);
   MemoryHandle *record = handles.FindOrAdd(*handle);
   if (!record->references++)
     record->description = description;
@@ -147,11 +153,11 @@ static HipError AddReference(HipError error, void *const *handle,
 }
 
 // Returns whether the handle's memory is gone.
-static bool EraseIfUnusedLocked(MemoryHandle *record) {
+static bool EraseIfUnusedLocked(MemoryHandle *record)
+    SANITIZER_REQUIRES(handles) {
   if (record->references || record->mappings)
     return false;
-  GetDeviceAllocator().WithBooks(
-      [&](auto &books) { books.history().Add(record->description); });
+  AddToHistory(record->description);
   handles.Erase(record);
   return true;
 }
@@ -185,7 +191,7 @@ static bool DropReference(const void *handle, ThreadAndStack release,
                           DeviceBlock *released) {
   bool is_gone;
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&handles);
     MemoryHandle *record = handles.Find(handle);
     if (!record)
       return !FindFreed(DeviceBlockKind::kMemoryHandle, handle, released);
@@ -193,7 +199,7 @@ static bool DropReference(const void *handle, ThreadAndStack release,
     if (!record->references)
       return false;
     if (!--record->references)
-      MarkDeviceChunkFreed(&record->description, release);
+      MarkReleased(&record->description, release);
     is_gone = EraseIfUnusedLocked(record);
   }
   if (is_gone)
@@ -217,7 +223,7 @@ HIP_INTERCEPTOR(hipMemMap, void *ptr, uptr size, uptr offset, void *handle,
   if (error != kHipSuccess)
     return error;
   ClaimHipBlock(call, ptr, HipOrigin::kMapping);
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock handles_lock(&handles), mappings_lock(&mappings);
   MemoryHandle *record = handles.Find(handle);
   if (record && !mappings.Find(ptr)) {
     record->mappings++;
@@ -231,7 +237,7 @@ static uptr DropMapping(uptr beg) {
   HandleMapping mapping;
   bool is_gone;
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock handles_lock(&handles), mappings_lock(&mappings);
     HandleMapping *found = mappings.Find(beg);
     if (!found)
       return 0;

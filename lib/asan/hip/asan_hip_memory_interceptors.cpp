@@ -8,15 +8,23 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/check/asan_device_range.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_blocks.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_graphs.h"
+#include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_managed.h"
 #include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
 

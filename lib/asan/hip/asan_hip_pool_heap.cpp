@@ -13,9 +13,13 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_kind.h"
-#include "asan/hip/asan_hip_pools.h"
-#include "asan/core/asan_table.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/core/asan_reservations.h"
+#include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_pools.h"
 
 namespace __asan {
 
@@ -28,10 +32,10 @@ struct Range {
 
 }  // namespace
 
-static HipTable<Range> heaps;
+static RecordTable<Range> heaps;
 // Work on these may still be queued when the pool hands them out again, so they
 // never get redzones.
-static HipTable<Range> unpadded_blocks;
+static RecordTable<Range> unpadded_blocks;
 static atomic_uint8_t warned_of_unpadded_block;
 
 static uptr RightRedzone() {
@@ -53,7 +57,7 @@ uptr PaddedPoolRequest(uptr size) {
 static Range HeapAt(uptr addr) {
   if (LIKELY(heaps.IsEmpty()))
     return {};
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&heaps);
   const Range *heap = heaps.Floor(addr);
   return heap && addr < heap->end ? *heap : Range{};
 }
@@ -65,7 +69,7 @@ bool IsInPoolHeap(uptr addr) { return HeapAt(addr).key; }
 static Range NoteCarvedRange(uptr addr) {
   DeviceBlock reservation;
   if (FindReservation(addr, &reservation)) {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&heaps);
     heaps.FindOrAdd(reservation.beg)->end = reservation.End();
   }
   void *base = nullptr;
@@ -83,14 +87,9 @@ static Range NoteCarvedRange(uptr addr) {
 template <class End>
 static void EndBlocks(Range range, End end) {
   for (uptr limit = range.end;;) {
-    DeviceBlock old = {};
-    GetDeviceAllocator().WithBooks([&](auto &books) {
-      if (DeviceBlock *block = books.FindLast(range.key, limit)) {
-        old = *block;
-        block->flags |= DeviceBlock::kWatched;  // So that nobody plants any.
-      }
-    });
-    if (!old.beg)
+    // The flag keeps anybody from planting new ones.
+    DeviceBlock old;
+    if (!WatchLastBlock(range.key, limit, &old))
       return;
     if (old.flags & DeviceBlock::kWatched)
       RetireCanaries(old);
@@ -99,25 +98,10 @@ static void EndBlocks(Range range, End end) {
   }
 }
 
-template <class Books>
-static DeviceBlock *FindAgain(Books &books, const DeviceBlock &old) {
-  DeviceBlock *block = books.Find(old.beg);
-  return block && block->beg == old.beg && block->RealEnd() == old.RealEnd()
-             ? block
-             : nullptr;
-}
-
-static void RemoveBlocks(Range range) {
-  EndBlocks(range, [](const DeviceBlock &old) {
-    GetDeviceAllocator().WithBooks([&](auto &books) {
-      if (DeviceBlock *block = FindAgain(books, old))
-        books.Remove(block);
-    });
-  });
-}
+static void RemoveBlocks(Range range) { EndBlocks(range, DropBlock); }
 
 static void ForgetUnpaddedBlocks(Range range) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&unpadded_blocks);
   for (Range *block; (block = unpadded_blocks.Floor(range.end - 1)) &&
                      block->end > range.key;)
     unpadded_blocks.Erase(block);
@@ -126,21 +110,9 @@ static void ForgetUnpaddedBlocks(Range range) {
 static bool IsUnpaddedBlock(Range range) {
   if (LIKELY(unpadded_blocks.IsEmpty()))
     return false;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&unpadded_blocks);
   const Range *block = unpadded_blocks.Find(range.key);
   return block && block->end == range.end;
-}
-
-// Moves what a new block has beyond `size` into its right redzone.
-static void TrimNewBlock(uptr beg, uptr size, ThreadAndStack allocation) {
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    DeviceBlock *block = books.Find(beg);
-    if (!block || block->beg != beg || IsApplicationHipBlock(*block))
-      return;
-    books.Resize(block, size);
-    InitDeviceChunk(block, allocation, /*may_leak=*/false);
-    PoisonLiveDeviceBlock(*block);
-  });
 }
 
 static DeviceBlock DescribeCarvedBlock(Range range) {
@@ -156,11 +128,10 @@ static DeviceBlock DescribeCarvedBlock(Range range) {
 }
 
 static bool IsOnTheBooks(const DeviceBlock &block) {
-  return GetDeviceAllocator().WithBooks([&](auto &books) {
-    const DeviceBlock *found = FindAgain(books, block);
-    return found && found->state == DeviceBlock::kLive &&
-           OriginOf(*found) == HipOrigin::kPool;
-  });
+  DeviceBlock found;
+  return GetDeviceAllocator().Find(block.beg, &found) &&
+         found.beg == block.beg && found.RealEnd() == block.RealEnd() &&
+         IsAllocatedFromPool(found);
 }
 
 void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation) {
@@ -194,7 +165,7 @@ void NoteUnpaddedPoolBlock(void *ptr, uptr size) {
   RemoveBlocks(range);
   ForgetUnpaddedBlocks(range);
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&unpadded_blocks);
     *unpadded_blocks.FindOrAdd(range.key) = range;
   }
   if (!atomic_exchange(&warned_of_unpadded_block, 1, memory_order_relaxed))
@@ -217,17 +188,7 @@ void EndBlocksInPoolHeap(uptr beg, uptr size, const StackTrace &stack) {
   const ThreadAndStack unmap = RecordStack(stack);
   ForgetUnpaddedBlocks({beg, beg + size});
   EndBlocks({beg, beg + size}, [&](const DeviceBlock &old) {
-    const bool ends = GetDeviceAllocator().WithBooks([&](auto &books) {
-      DeviceBlock *block = FindAgain(books, old);
-      if (!block || block->state != DeviceBlock::kLive)
-        return false;
-      const ThreadAndStack free = GetDeviceChunkEnd(*block);
-      MarkDeviceChunkFreed(block, free.tid == kInvalidTid ? unmap : free);
-      block->state = DeviceBlock::kBeingFreed;
-      return true;
-    });
-    if (ends)
-      GetDeviceAllocator().FinishFree(old.beg);
+    QuarantineMapping(KindOf(old), old.beg, unmap);
   });
 }
 
@@ -239,14 +200,14 @@ void ForgetPoolHeap(uptr beg) {
   ForgetReservation(beg);
   RemoveBlocks(heap);
   ForgetUnpaddedBlocks(heap);
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&heaps);
   heaps.Erase(heaps.Find(beg));
 }
 
 void ForgetPoolHeaps() {
-  SpinMutexLock lock(&device_tables_mutex);
-  heaps.ForEach([](Range *heap) { heaps.Erase(heap); });
-  unpadded_blocks.ForEach([](Range *block) { unpadded_blocks.Erase(block); });
+  const TableLock heaps_lock(&heaps), unpadded_blocks_lock(&unpadded_blocks);
+  heaps.Clear();
+  unpadded_blocks.Clear();
 }
 
 }  // namespace __asan

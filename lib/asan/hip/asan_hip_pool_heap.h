@@ -14,7 +14,7 @@
 #ifndef ASAN_HIP_POOL_HEAP_H
 #define ASAN_HIP_POOL_HEAP_H
 
-#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 
 namespace __asan {
 

@@ -26,10 +26,10 @@ struct PoolUsage {
 
 }  // namespace
 
-static HipTable<PoolUse> uses;
-static HipTable<PoolUsage> pools;
+static RecordTable<PoolUse> uses;
+static RecordTable<PoolUsage> pools;
 
-static PoolUse EndPoolUseLocked(uptr addr) {
+static PoolUse EndPoolUseLocked(uptr addr) SANITIZER_REQUIRES(uses, pools) {
   PoolUse *found = uses.Find(addr);
   if (!found)
     return {};
@@ -42,7 +42,7 @@ static PoolUse EndPoolUseLocked(uptr addr) {
 void BeginPoolUse(const PoolUse &use) {
   if (!use.pool)
     return;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock uses_lock(&uses), pools_lock(&pools);
   // A graph's free node may have ended the last use unseen.
   EndPoolUseLocked(use.key);
   *uses.FindOrAdd(use.key) = use;
@@ -55,29 +55,27 @@ void BeginPoolUse(const PoolUse &use) {
 PoolUse EndPoolUse(uptr addr) {
   if (LIKELY(uses.IsEmpty()))
     return {};
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock uses_lock(&uses), pools_lock(&pools);
   return EndPoolUseLocked(addr);
 }
 
-static void ForgetLocked(PoolUsage *usage) {
-  uses.ForEach([&](PoolUse *use) {
-    if (reinterpret_cast<uptr>(use->pool) == usage->key)
-      uses.Erase(use);
+template <class Predicate>
+static void ForgetPools(Predicate goes) {
+  const TableLock uses_lock(&uses), pools_lock(&pools);
+  uses.EraseIf([&](const PoolUse *use) {
+    return goes(reinterpret_cast<uptr>(use->pool), use->device);
   });
-  pools.Erase(usage);
+  pools.EraseIf(
+      [&](const PoolUsage *usage) { return goes(usage->key, usage->device); });
 }
 
 void ForgetPoolUsageOfDevice(int device) {
-  SpinMutexLock lock(&device_tables_mutex);
-  pools.ForEach([&](PoolUsage *usage) {
-    if (usage->device == device)
-      ForgetLocked(usage);
-  });
+  ForgetPools([&](uptr, int owner) { return owner == device; });
 }
 
 template <class Visitor>
 static void WithUsage(HipPool pool, Visitor visit) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&pools);
   if (PoolUsage *usage = pools.Find(pool))
     visit(usage);
 }
@@ -118,6 +116,7 @@ HIP_INTERCEPTOR(hipMemPoolDestroy, HipPool pool) {
   if (device >= 0)
     real_hip::hipDeviceGetDefaultMemPool(&default_pool, device);
   if (pool != default_pool)
-    WithUsage(pool, ForgetLocked);
+    ForgetPools(
+        [&](uptr key, int) { return key == reinterpret_cast<uptr>(pool); });
   return REAL_HIP(hipMemPoolDestroy)(pool);
 }

@@ -11,11 +11,12 @@
 
 #include "asan/hip/asan_hip_pools.h"
 
+#include "asan/asan_poisoning.h"
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_table.h"
-#include "asan/kernel/asan_kernel_launches.h"
-#include "asan/asan_poisoning.h"
 
 namespace __asan {
 
@@ -80,10 +81,10 @@ struct QueuedFrees {
     return !has_tenant && last.number == last_number && last.stream == stream;
   }
 
-  uptr UsableSize(uptr tenant_size) const {
-    for (uptr i = 0; i < count; i++)
-      tenant_size = Max(tenant_size, frees[i].size);
-    return tenant_size;
+  uptr StillUsed() const {
+    uptr size = 0;
+    for (uptr i = 0; i < count; i++) size = Max(size, frees[i].size);
+    return size;
   }
 };
 
@@ -99,9 +100,9 @@ struct UnfilledBlock {
 
 }  // namespace
 
-static HipTable<QueuedFrees> queued;
-static HipTable<UnfilledBlock> unfilled;
-static HipTable<Callback> callbacks;
+static RecordTable<QueuedFrees> queued;
+static RecordTable<UnfilledBlock> unfilled;
+static RecordTable<Callback> callbacks;
 static atomic_uint64_t free_count;
 
 // Each takes signals from a small ring of its stream, and HIP blocks when that
@@ -121,113 +122,61 @@ static StreamId Identify(HipStream stream) {
           stream == PerThreadStream(nullptr) ? GetCurrentTidOrInvalid() : 0};
 }
 
-// Runs `change` on the live pool block at `beg`, if there is one.
-template <class Change>
-static void WithPoolBlock(uptr beg, Change change) {
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    DeviceBlock *block = books.Find(beg);
-    if (block && block->beg == beg && block->state == DeviceBlock::kLive &&
-        OriginOf(*block) == HipOrigin::kPool)
-      change(books, block);
-  });
-}
-
-static uptr ShadowedCapacity(const DeviceBlock &block) {
-  return RoundUpTo(block.size + block.slack, ASAN_SHADOW_GRANULARITY);
-}
-
-// A small tenant of a huge block must not pay for all of it.
-static void PoisonBeyond(const DeviceBlock &block, uptr usable) {
-  constexpr uptr kMaxSize = 1 << 20;
-  const uptr whole = RoundDownTo(usable, ASAN_SHADOW_GRANULARITY);
-  if (whole >= ShadowedCapacity(block))
+// Canaries come later, since a copy must not be awaited under a lock.
+static void Cache(uptr beg, u32 freeing_tid) {
+  DeviceBlock block;
+  if (!CacheBlock(beg, freeing_tid, &block) ||
+      OriginOf(block) != HipOrigin::kPool ||
+      !(block.flags & DeviceBlock::kWatched))
     return;
-  PoisonShadowPartialRightRedzone(block.beg + whole, usable - whole,
-                                  ASAN_SHADOW_GRANULARITY,
-                                  kAsanHeapLeftRedzoneMagic);
-  const uptr rest = whole + ASAN_SHADOW_GRANULARITY;
-  if (rest < ShadowedCapacity(block))
-    PoisonShadow(block.beg + rest,
-                 Min(ShadowedCapacity(block) - rest, kMaxSize),
-                 kAsanHeapLeftRedzoneMagic);
-}
-
-// As in the quarantine, the poison of one block is limited.
-static void PoisonAsFreed(DeviceBlock *block) {
-  MarkDeviceChunkFreed(block, GetDeviceChunkEnd(*block));
-  if (OriginOf(*block) == HipOrigin::kPool &&
-      (block->flags & DeviceBlock::kWatched))
-    unfilled.FindOrAdd(block->beg);
-  const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
-                     << 20;
-  if (limit)
-    PoisonShadow(block->beg,
-                 Min(RoundUpTo(block->size, ASAN_SHADOW_GRANULARITY), limit),
-                 kAsanHeapFreeMagic);
+  const TableLock lock(&unfilled);
+  unfilled.FindOrAdd(beg);
 }
 
 // Leaves the block marked as watched, so that nobody plants new ones.
 static void TakeCanariesFrom(uptr beg) {
-  DeviceBlock old = {};
-  WithPoolBlock(beg, [&](auto &, DeviceBlock *block) {
-    old = *block;
-    block->flags |= DeviceBlock::kWatched;
-  });
-  if (old.flags & DeviceBlock::kWatched)
+  DeviceBlock old;
+  if (WatchBlock(beg, IsAllocatedFromPool, &old) &&
+      (old.flags & DeviceBlock::kWatched))
     RetireCanaries(old);
 }
 
 void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation) {
   const uptr beg = reinterpret_cast<uptr>(ptr);
   TakeCanariesFrom(beg);
-  SpinMutexLock lock(&device_tables_mutex);
-  WithPoolBlock(beg, [&](auto &books, DeviceBlock *block) {
-    // A free in a capture goes unnoticed, and the graph still uses the block.
-    if (GetDeviceChunkEnd(*block).tid == kInvalidTid)
-      size = Max(size, block->size);
-    books.Resize(block, size);
-    InitDeviceChunk(block, allocation, /*may_leak=*/false);
-    block->flags &= ~DeviceBlock::kUserPoisoned;
-    uptr usable = block->size;
-    if (QueuedFrees *frees = queued.Find(beg)) {
-      frees->has_tenant = true;
-      usable = frees->UsableSize(usable);
-    }
-    // Canaries must not overwrite what an earlier, larger tenant still uses.
-    if (usable == block->size)
-      block->flags &= ~DeviceBlock::kWatched;
-    PoisonShadow(beg, ShadowedCapacity(*block), 0);
-    PoisonBeyond(*block, usable);
-  });
+  const TableLock lock(&queued);
+  QueuedFrees *frees = queued.Find(beg);
+  if (frees)
+    frees->has_tenant = true;
+  ReusePoolMemory(beg, size, frees ? frees->StillUsed() : 0, allocation);
 }
 
 // Passes the frees up to `number` in the streams that `has_passed` accepts.
 template <class Predicate>
-static void PassLocked(u64 number, Predicate has_passed) {
-  queued.ForEach([&](QueuedFrees *frees) {
+static void PassLocked(u64 number, Predicate has_passed)
+    SANITIZER_REQUIRES(queued) {
+  queued.EraseIf([&](QueuedFrees *frees) {
     if (!frees->DropIf([&](const QueuedFrees::Free &free) {
           return free.number <= number && has_passed(free.stream);
         }))
-      return;
-    WithPoolBlock(frees->key, [&](auto &, DeviceBlock *block) {
-      PoisonBeyond(*block, frees->UsableSize(block->size));
-      if (!frees->count && !frees->has_tenant)
-        PoisonAsFreed(block);
-    });
-    if (!frees->count)
-      queued.Erase(frees);
+      return false;
+    LimitPoolMemory(frees->key, frees->StillUsed());
+    if (!frees->count && !frees->has_tenant)
+      Cache(frees->key, kInvalidTid);
+    return !frees->count;
   });
 }
 
 static void OnStreamPassedFree(HipStream, HipError, void *number) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock queued_lock(&queued), callbacks_lock(&callbacks);
   Callback *callback = callbacks.Find(number);
   PassLocked(callback->key,
              [&](const StreamId &id) { return id == callback->stream; });
   callbacks.Erase(callback);
 }
 
-static bool MayAddCallbackLocked(const StreamId &stream) {
+static bool MayAddCallbackLocked(const StreamId &stream)
+    SANITIZER_REQUIRES(callbacks) {
   if (host_functions == kAnywhere ||
       (host_functions == kInOneStream && !(host_function_stream == stream)))
     return false;
@@ -240,7 +189,7 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
   const StreamId id = Identify(stream);
   u64 number;
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock queued_lock(&queued), callbacks_lock(&callbacks);
     number = atomic_fetch_add(&free_count, 1, memory_order_relaxed) + 1;
     queued.FindOrAdd(block.beg)->Add({number, block.size, id});
     if (!MayAddCallbackLocked(id))
@@ -250,36 +199,35 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
   if (real_hip::hipStreamAddCallback(stream, OnStreamPassedFree,
                                      reinterpret_cast<void *>(number),
                                      0) != kHipSuccess) {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&callbacks);
     callbacks.Erase(callbacks.Find(number));
   }
 }
 
 void FinishCachedFree(uptr beg, ThreadAndStack free) {
   const bool has_waited = !HipIsAtLeast(7);
-  SpinMutexLock lock(&device_tables_mutex);
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    DeviceBlock *block = books.Find(beg);
-    if (!block || block->beg != beg || block->state != DeviceBlock::kLive ||
-        GetDeviceChunkEnd(*block).tid != free.tid)
-      return;
-    // From HIP 7 on the free does not wait for the device, so earlier tenants'
-    // work may still be queued.
-    QueuedFrees *frees = queued.Find(beg);
-    if (frees && !has_waited) {
-      frees->has_tenant = false;
-      return;
-    }
-    queued.Erase(frees);
-    PoisonAsFreed(block);
-  });
+  const TableLock lock(&queued);
+  DeviceBlock block;
+  if (!GetDeviceAllocator().Find(beg, &block) ||
+      block.state != DeviceBlock::kFreeCalled ||
+      GetDeviceChunkEnd(block).tid != free.tid)
+    return;
+  // From HIP 7 on the free does not wait for the device, so earlier tenants'
+  // work may still be queued.
+  QueuedFrees *frees = queued.Find(beg);
+  if (frees && !has_waited) {
+    frees->has_tenant = false;
+    return;
+  }
+  queued.Erase(frees);
+  Cache(beg, free.tid);
 }
 
 void FillCachedPoolBlocks() {
   while (UNLIKELY(!unfilled.IsEmpty())) {
     uptr beg;
     {
-      SpinMutexLock lock(&device_tables_mutex);
+      const TableLock lock(&unfilled);
       UnfilledBlock *block = unfilled.Floor(~uptr{0});
       if (!block)
         return;
@@ -291,23 +239,21 @@ void FillCachedPoolBlocks() {
 }
 
 void ForgetPoolBlock(uptr beg) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock queued_lock(&queued), unfilled_lock(&unfilled);
   queued.Erase(queued.Find(beg));
   unfilled.Erase(unfilled.Find(beg));
 }
 
 bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block) {
   if (LIKELY(queued.IsEmpty()) || !GetDeviceAllocator().Find(addr, block) ||
-      OriginOf(*block) != HipOrigin::kPool ||
-      GetDeviceChunkEnd(*block).tid == kInvalidTid)
+      OriginOf(*block) != HipOrigin::kPool || !block->FreeWasCalled())
     return false;
   const StreamId id = Identify(stream);
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&queued);
   const QueuedFrees *frees = queued.Find(block->beg);
   if (!frees || !frees->EndsIn(id))
     return false;
-  MarkDeviceChunkFreed(block, GetDeviceChunkEnd(*block));
-  block->state = DeviceBlock::kQuarantined;
+  MarkReleased(block, GetDeviceChunkEnd(*block));
   return true;
 }
 
@@ -328,7 +274,7 @@ static void AwaitCallbacks() {
 static void RestrictCallbacks(const StreamId *stream) {
   bool others_wait = false;
   {
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&callbacks);
     if (host_functions == kAnywhere ||
         (host_functions == kInOneStream && stream &&
          host_function_stream == *stream))
@@ -357,7 +303,7 @@ u64 StreamOrderedFreeCount() { return atomic_load_relaxed(&free_count); }
 void OnHipStreamSynchronized(HipStream stream, u64 count) {
   if (UNLIKELY(!queued.IsEmpty())) {
     const StreamId id = Identify(stream);
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&queued);
     PassLocked(count, [&](const StreamId &other) { return other == id; });
   }
   FillCachedPoolBlocks();
@@ -366,7 +312,7 @@ void OnHipStreamSynchronized(HipStream stream, u64 count) {
 void OnHipDeviceSynchronized(u64 count) {
   if (UNLIKELY(!queued.IsEmpty())) {
     const int device = Identify(nullptr).device;
-    SpinMutexLock lock(&device_tables_mutex);
+    const TableLock lock(&queued);
     PassLocked(count, [&](const StreamId &id) { return id.device == device; });
   }
   FillCachedPoolBlocks();

@@ -6,15 +6,16 @@
 //
 // The blocks of hipMallocAsync. HIP's pools keep a freed block and hand it out
 // again, whole, for any request that fits, even before the stream has reached
-// the free. To HSA it stays allocated, so its record stays in the state kLive;
-// the record's size, its stacks and the shadow follow the block's tenants.
+// the free. To HSA it stays allocated, so its record stays; the record's state
+// and size, its stacks and the shadow follow the block's tenants.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_HIP_POOLS_H
 #define ASAN_HIP_POOLS_H
 
-#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_types.h"
 
 namespace __asan {
 

@@ -9,15 +9,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/hip/asan_hip_managed.h"
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_managed.h"
 
 using namespace __asan;
 
 static bool FindResizedBlock(const void *ptr, DeviceBlock *block) {
   return GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), block) &&
-         block->state == DeviceBlock::kLive &&
-         (IsPaddedThroughHip(*block) || block->slack);
+         block->IsAllocated() && (IsPaddedThroughHip(*block) || block->slack);
 }
 
 static HipError FixExtent(HipError error, const void *ptr, void **base,

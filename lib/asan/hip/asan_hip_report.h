@@ -12,16 +12,24 @@
 #ifndef ASAN_HIP_REPORT_H
 #define ASAN_HIP_REPORT_H
 
-#include "asan/hip/asan_hip_access.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
 
 namespace __asan {
+
+// The device variable that a copy is meant to stay in.
+struct HipSymbol {
+  const void *host_address;  // Null if there is none.
+  uptr beg;
+  uptr size;
+  bool is_written;
+};
 
 // `addr` is outside `block`, or the block is freed.
 bool ReportHipBlockAccess(const ScopedHipCall &call, const DeviceBlock &block,
                           uptr addr, uptr size, bool is_write);
-bool ReportHipSymbolOverflow(const ScopedHipCall &call,
-                             const HipAccess::Symbol &symbol, uptr addr,
-                             uptr size);
+bool ReportHipSymbolOverflow(const ScopedHipCall &call, const HipSymbol &symbol,
+                             uptr addr, uptr size);
 
 // A second free of `block`, or one that is not at its start.
 bool ReportBadHipFree(const ScopedHipCall &call, const DeviceBlock &block,
@@ -37,7 +45,6 @@ class ScopedGraphNodeOrigin {
   explicit ScopedGraphNodeOrigin(ThreadAndStack origin);
   ~ScopedGraphNodeOrigin();
 };
-void DescribeGraphNodeOrigin();
 
 }  // namespace __asan
 

@@ -9,11 +9,18 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_managed.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
 
@@ -21,12 +28,10 @@ using Blocks = InternalMmapVector<DeviceBlock>;
 
 template <class Predicate>
 static void ListUnfreedBlocks(Blocks *blocks, Predicate is_wanted) {
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    books.ForEach([&](const DeviceBlock *block) {
-      if (block->state == DeviceBlock::kLive && IsApplicationHipBlock(*block) &&
-          GetDeviceChunkEnd(*block).tid == kInvalidTid && is_wanted(*block))
-        blocks->push_back(*block);
-    });
+  GetDeviceAllocator().ForEach([&](const DeviceBlock &block) {
+    if (block.state == DeviceBlock::kLive && IsApplicationHipBlock(block) &&
+        is_wanted(block))
+      blocks->push_back(block);
   });
 }
 
@@ -39,7 +44,7 @@ static void FreeAbandonedBlocks(ThreadAndStack reset) {
   });
   for (const DeviceBlock &block : blocks) {
     DeviceBlock claimed;
-    if (!IsKnownToHip(block.beg) && ClaimHipFree(block.beg, reset, &claimed))
+    if (!IsKnownToHip(block.beg) && CallFree(block.beg, reset, &claimed))
       FinishCachedFree(block.beg, reset);
   }
 }

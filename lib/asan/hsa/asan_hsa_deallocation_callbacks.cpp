@@ -11,8 +11,10 @@
 #include "asan/hsa/asan_hsa_deallocation_callbacks.h"
 
 #include "asan/core/asan_blocks.h"
-#include "asan/asan_device_rtl.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_table.h"
+#include "asan/core/asan_thread_context.h"
 #include "lsan/lsan_common.h"
 
 namespace __asan {
@@ -20,16 +22,18 @@ namespace __asan {
 // On ASan's heap and exempt from the leak check, as ROCr's own list would be:
 // it may hold the only pointer to the callback's data.
 struct Notifier {
-  uptr block_beg;
   void *ptr;
   HsaDeallocationCallback callback;
   void *data;
   Notifier *next;
 };
 
-// Each block's first notifier; guarded by device_tables_mutex.
-static AddressMap<Notifier> notifiers;
-static THREADLOCAL uptr notifying_block;
+struct NotifierList {
+  uptr key;  // The start of the block.
+  Notifier *first;
+};
+
+static RecordTable<NotifierList> lists;
 
 static Notifier *NewNotifier() {
   const __lsan::ScopedInterceptorDisabler exempt;
@@ -45,22 +49,14 @@ static void DeleteNotifiers(Notifier *list) {
   }
 }
 
-static Notifier *TakeListLocked(uptr block_beg) {
-  Notifier *list = notifiers.Floor(block_beg);
-  if (!list || list->block_beg != block_beg)
-    return nullptr;
-  notifiers.Erase(block_beg);
-  return list;
-}
-
 // `edit` gets the address of the list's head.
 template <class Edit>
 static void EditList(uptr block_beg, Edit edit) {
-  SpinMutexLock lock(&device_tables_mutex);
-  Notifier *list = TakeListLocked(block_beg);
-  edit(&list);
-  if (list)
-    notifiers.Insert(block_beg, list);
+  const TableLock lock(&lists);
+  NotifierList *list = lists.FindOrAdd(block_beg);
+  edit(&list->first);
+  if (!list->first)
+    lists.Erase(list);
 }
 
 void RunDeallocationCallbacks(const DeviceBlock &block) {
@@ -68,30 +64,27 @@ void RunDeallocationCallbacks(const DeviceBlock &block) {
     return;
   Notifier *list = nullptr;
   EditList(block.beg, [&](Notifier **head) { Swap(list, *head); });
-  const uptr outer_block = notifying_block;
-  notifying_block = block.beg;
+  const uptr outer_block = ThisThread().notifying_block;
+  ThisThread().notifying_block = block.beg;
   for (const Notifier *notifier = list; notifier; notifier = notifier->next)
     notifier->callback(notifier->ptr, notifier->data);
-  notifying_block = outer_block;
+  ThisThread().notifying_block = outer_block;
   DeleteNotifiers(list);
 }
 
 bool IsRunningDeallocationCallbacksOf(uptr block_beg) {
-  return notifying_block == block_beg;
+  return ThisThread().notifying_block == block_beg;
 }
 
 void ForgetDeallocationCallbacks() {
-  for (;;) {
-    Notifier *list;
-    {
-      SpinMutexLock lock(&device_tables_mutex);
-      list = notifiers.Floor(~uptr{0});
-      if (!list)
-        return;
-      notifiers.Erase(list->block_beg);
-    }
-    DeleteNotifiers(list);
+  InternalMmapVector<Notifier *> dropped;
+  {
+    const TableLock lock(&lists);
+    lists.ForEach(
+        [&](const NotifierList *list) { dropped.push_back(list->first); });
+    lists.Clear();
   }
+  for (Notifier *list : dropped) DeleteNotifiers(list);
 }
 
 // The start of the live block of ours that `ptr` points into, or 0.
@@ -118,7 +111,7 @@ HSA_INTERCEPTOR(hsa_amd_register_deallocation_callback, void *ptr,
   Notifier *added = NewNotifier();
   if (!added)
     return kHsaOutOfResources;
-  *added = {block_beg, ptr, callback, data, nullptr};
+  *added = {ptr, callback, data, nullptr};
   GetDeviceAllocator().AddFlags(block_beg, DeviceBlock::kAltered);
   EditList(block_beg, [&](Notifier **link) {
     while (*link) link = &(*link)->next;

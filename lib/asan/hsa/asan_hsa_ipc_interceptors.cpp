@@ -10,7 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
 
 using namespace __asan;

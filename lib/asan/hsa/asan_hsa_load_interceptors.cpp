@@ -4,21 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Intercepts the loading and unloading of device code. HSA's calls see every
-// code object that gets onto a GPU; HIP's also see those that will not.
+// Interceptors of the HSA calls that load code objects. They see every one that
+// gets onto a GPU.
 //
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_rocm_interceptor.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
-#include "asan/kernel/asan_kernel_compression.h"
-#include "asan/kernel/asan_kernel_launches.h"
+#include "asan/kernel/asan_kernel_elf.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
-#include "sanitizer_common/sanitizer_file.h"
-#include "sanitizer_common/sanitizer_posix.h"
-#include "sanitizer_common/sanitizer_procmaps.h"
 
 using namespace __asan;
 
@@ -148,7 +145,7 @@ HSA_INTERCEPTOR(hsa_executable_freeze, HsaHandle executable,
 HSA_INTERCEPTOR(hsa_executable_destroy, HsaHandle executable) {
   HSA_INTERCEPTOR_ENTER(hsa_executable_destroy);
   ReportPendingKernelErrors();
-  RemoveCodeObjects(executable);
+  RemoveCodeObjects(executable, ForgetErrorSites);
   return real::hsa_executable_destroy(executable);
 }
 
@@ -167,126 +164,4 @@ HSA_INTERCEPTOR(hsa_executable_symbol_get_info, HsaHandle symbol, u32 attribute,
     *size = UnpaddedSizeOfGlobal(address, *size);
   }
   return status;
-}
-
-static void NoteEmbeddedBundle(const char *bundle) {
-  const uptr beg = reinterpret_cast<uptr>(bundle);
-  ElfModule owner;
-  if (!ElfModule::FindIf([&](const ElfModule &module) {
-        owner = module;
-        return module.Contains(beg);
-      }))
-    return;
-  const ByteRange bytes = {bundle, owner.end() - beg};
-  // ROCm's own libraries have gigabytes of compressed kernels. Only those of a
-  // module that was built with ASan are worth unpacking.
-  const bool has_asan =
-      owner.Imports("__asan_init") || owner.FindExport("__asan_init");
-  NoteDeviceCode(
-      has_asan ? DecompressAndSummarize(bytes) : SummarizeDeviceCode(bytes),
-      owner.path()[0] ? owner.path() : GetProcessName());
-}
-
-HIP_INTERCEPTOR_RETURNING(void *, __hipRegisterFatBinary, const void *data) {
-  struct Wrapper {
-    u32 magic, version;
-    const char *bundle;
-  };
-  constexpr u32 kHipMagic = 0x48495046;
-  HIP_INTERCEPTOR_ENTER(__hipRegisterFatBinary, data);
-  const auto *wrapper = static_cast<const Wrapper *>(data);
-  if (wrapper && wrapper->magic == kHipMagic)
-    NoteEmbeddedBundle(wrapper->bundle);
-  return REAL_HIP(__hipRegisterFatBinary)(data);
-}
-
-HIP_INTERCEPTOR_RETURNING(void, __hipUnregisterFatBinary, void *modules) {
-  HIP_INTERCEPTOR_ENTER(__hipUnregisterFatBinary, modules);
-  ForgetKernelHandles();
-  REAL_HIP(__hipUnregisterFatBinary)(modules);
-  ReportPendingKernelErrors();
-}
-
-// With XNACK on, a module needs no look before it reaches HSA.
-static bool ModulesMayNotRun() {
-  int devices;
-  return !XnackIsOn() && real_hip::hipGetDeviceCount(&devices) == kHipSuccess &&
-         !XnackIsOn();
-}
-
-static void NoteModuleFile(const char *path) {
-  if (!path || !ModulesMayNotRun() || !FileExists(path))
-    return;
-  InternalMmapVector<char> bytes;
-  if (ReadFileToVector(path, &bytes, /*max_len=*/1 << 30))
-    NoteDeviceCode(DecompressAndSummarize({bytes.data(), bytes.size()}), path);
-}
-
-// HIP is not told the image's size, so the end of its mapping has to do.
-static void NoteModuleImage(const void *image) {
-  if (!ModulesMayNotRun())
-    return;
-  const uptr beg = reinterpret_cast<uptr>(image);
-  uptr end = beg;
-  MemoryMappingLayout mappings(/*cache_enabled=*/false);
-  for (MemoryMappedSegment segment; mappings.Next(&segment);)
-    if (segment.IsReadable() && segment.start <= end && end < segment.end) {
-      end = segment.end;
-      break;
-    }
-  NoteDeviceCode(
-      DecompressAndSummarize({static_cast<const char *>(image), end - beg}),
-      "a module");
-}
-
-HIP_INTERCEPTOR(hipModuleLoad, void **module, const char *path) {
-  HIP_INTERCEPTOR_ENTER(hipModuleLoad, module, path);
-  NoteModuleFile(path);
-  return REAL_HIP(hipModuleLoad)(module, path);
-}
-
-HIP_INTERCEPTOR(hipModuleLoadData, void **module, const void *image) {
-  HIP_INTERCEPTOR_ENTER(hipModuleLoadData, module, image);
-  NoteModuleImage(image);
-  return REAL_HIP(hipModuleLoadData)(module, image);
-}
-
-HIP_INTERCEPTOR(hipModuleLoadDataEx, void **module, const void *image,
-                u32 count, void *options, void **values) {
-  HIP_INTERCEPTOR_ENTER(hipModuleLoadDataEx, module, image, count, options,
-                        values);
-  NoteModuleImage(image);
-  return REAL_HIP(hipModuleLoadDataEx)(module, image, count, options, values);
-}
-
-HIP_INTERCEPTOR(hipModuleUnload, void *module) {
-  HIP_INTERCEPTOR_ENTER(hipModuleUnload, module);
-  ForgetKernelHandles();
-  return REAL_HIP(hipModuleUnload)(module);
-}
-
-HIP_INTERCEPTOR(hipModuleLoadFatBinary, void **module, const void *bundle) {
-  HIP_INTERCEPTOR_ENTER(hipModuleLoadFatBinary, module, bundle);
-  NoteModuleImage(bundle);
-  return REAL_HIP(hipModuleLoadFatBinary)(module, bundle);
-}
-
-#define LIBRARY_LOADER(name, Source, note)                                     \
-  HIP_INTERCEPTOR(name, void **library, Source source, void *jit_options,      \
-                  void **jit_values, u32 jit_count, void *options,             \
-                  void **values, u32 count) {                                  \
-    HIP_INTERCEPTOR_ENTER(name, library, source, jit_options, jit_values,      \
-                          jit_count, options, values, count);                  \
-    note(source);                                                              \
-    return REAL_HIP(name)(library, source, jit_options, jit_values, jit_count, \
-                          options, values, count);                             \
-  }
-
-LIBRARY_LOADER(hipLibraryLoadData, const void *, NoteModuleImage)
-LIBRARY_LOADER(hipLibraryLoadFromFile, const char *, NoteModuleFile)
-
-HIP_INTERCEPTOR(hipLibraryUnload, void *library) {
-  HIP_INTERCEPTOR_ENTER(hipLibraryUnload, library);
-  ForgetKernelHandles();
-  return REAL_HIP(hipLibraryUnload)(library);
 }

@@ -9,7 +9,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/hsa/asan_hsa_blocks.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 using namespace __asan;

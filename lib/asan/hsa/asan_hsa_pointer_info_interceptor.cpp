@@ -10,17 +10,17 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_thread_context.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 using namespace __asan;
 
-static THREADLOCAL HsaListAllocator program_list_allocator;
-
 // The list belongs to the program. If ROCr called malloc for it directly, its
 // leak would pass for one of ROCr's.
 __attribute__((disable_tail_calls)) static void *AllocateList(uptr size) {
-  return program_list_allocator(size);
+  return ThisThread().list_allocator(size);
 }
 
 // The padding is whole pages, so the runtime's own rounding, which differs
@@ -49,52 +49,6 @@ static bool IsInRoundedBlock(const DeviceBlock &block, const void *ptr) {
          reinterpret_cast<uptr>(ptr) - block.beg < info.size_in_bytes;
 }
 
-// ROCr's answers about the blocks that it carves from one pool differ only in
-// address and size. Repeating the last one spares its search, which the blocks
-// in the quarantine slow down. Usable when zero-initialized.
-class LastAnswer {
- public:
-  void Keep(const DeviceBlock &block, const HsaPointerInfo &answer) {
-    if (!IsOrdinary(block) || answer.size > sizeof(bytes_))
-      return;
-    internal_memcpy(bytes_, &answer, answer.size);
-    source_ = block.source;
-    generation_ = GetAmdgpuTopology().generation();
-    knows_rounding_ = !IsAligned(block.size, GetPageSizeCached());
-    rounds_ = answer.size_in_bytes != block.size;
-  }
-
-  bool Repeat(const DeviceBlock &block, HsaPointerInfo *answer) const {
-    const uptr rounded = RoundUpTo(block.size, GetPageSizeCached());
-    if (generation_ != GetAmdgpuTopology().generation() ||
-        answer->size != kept_.size || !(block.source == source_) ||
-        !IsOrdinary(block) || (rounded != block.size && !knows_rounding_))
-      return false;
-    internal_memcpy(answer, bytes_, kept_.size);
-    answer->agent_base = block.beg;
-    answer->host_base = kept_.host_base ? block.beg : 0;
-    answer->size_in_bytes = rounds_ ? rounded : block.size;
-    return true;
-  }
-
- private:
-  static bool IsOrdinary(const DeviceBlock &block) {
-    return AmdgpuMemFuncs::IsInterchangeable(block.source) &&
-           !(block.flags & (DeviceBlock::kAltered | DeviceBlock::kExported));
-  }
-
-  union {
-    HsaPointerInfo kept_;
-    char bytes_[56];  // A longer struct has fields that we know nothing of.
-  };
-  DeviceSource source_;
-  uptr generation_;
-  bool knows_rounding_;
-  bool rounds_;
-};
-
-static THREADLOCAL LastAnswer last_answer;
-
 HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
                 HsaListAllocator allocate_list, u32 *agent_count,
                 HsaHandle **agents) {
@@ -104,15 +58,11 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
   DeviceBlock block;
   bool is_ours = GetDeviceAllocator().Find(addr, &block) &&
                  !(block.flags & DeviceBlock::kAdopted);
-  if (is_ours && (block.state != DeviceBlock::kLive ||
+  if (is_ours && (!block.IsAllocated() ||
                   !(block.Contains(addr) || IsInRoundedBlock(block, ptr)))) {
     is_ours = false;
     ptr = AddressUnknownToRuntime();
   }
-
-  if (is_ours && info && !allocate_list && call.admitted() &&
-      last_answer.Repeat(block, info))
-    return kHsaSuccess;
 
   // A caller's struct may end anywhere, even in the middle of a field.
   HsaPointerInfo whole = {};
@@ -121,15 +71,15 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
       is_ours && info && info->size && info->size < sizeof(whole);
   HsaPointerInfo *answer = is_short ? &whole : info;
 
-  const HsaListAllocator outer_allocator = program_list_allocator;
-  program_list_allocator = allocate_list;
+  const HsaListAllocator outer_allocator = ThisThread().list_allocator;
+  ThisThread().list_allocator = allocate_list;
   HsaStatus status;
   const bool answered = AmdgpuMemFuncs::GetPointerInfo(
       ptr, answer, allocate_list ? AllocateList : nullptr, agent_count, agents,
       &status);
-  program_list_allocator = outer_allocator;
-  if (answered && is_ours && RemovePadding(block, answer))
-    last_answer.Keep(block, *answer);
+  ThisThread().list_allocator = outer_allocator;
+  if (answered && is_ours)
+    RemovePadding(block, answer);
   if (answered && is_short) {
     whole.size = info->size;
     internal_memcpy(info, &whole, whole.size);

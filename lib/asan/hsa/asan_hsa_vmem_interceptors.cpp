@@ -13,84 +13,17 @@
 
 #include <sys/mman.h>
 
-#include "asan/report/asan_place_text.h"
-#include "asan/asan_device_rtl.h"
-#include "asan/hip/asan_hip_graph_memory.h"
-#include "asan/hip/asan_hip_pool_heap.h"
-#include "asan/core/asan_rocm_interceptor.h"
+#include "asan/check/asan_bad_free.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_listener.h"
+#include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_reservations.h"
+#include "asan/core/asan_rocm_interceptor.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
-
-// Records by their first address. Thread-safe; usable when zero-initialized.
-class RecordTable {
- public:
-  void Put(const DeviceBlock &record) {
-    SpinMutexLock lock(&device_tables_mutex);
-    DeviceBlock *stored = FindLocked(record.beg);
-    if (!stored || stored->beg != record.beg) {
-      stored = records_.Allocate();
-      index_.Insert(record.beg, stored);
-    }
-    *stored = record;
-  }
-
-  bool Find(uptr addr, DeviceBlock *record) {
-    SpinMutexLock lock(&device_tables_mutex);
-    const DeviceBlock *stored = FindLocked(addr);
-    if (stored)
-      *record = *stored;
-    return stored;
-  }
-
-  bool Take(uptr beg, DeviceBlock *record) {
-    SpinMutexLock lock(&device_tables_mutex);
-    DeviceBlock *stored = FindLocked(beg);
-    if (!stored || stored->beg != beg)
-      return false;
-    *record = *stored;
-    EraseLocked(stored);
-    return true;
-  }
-
-  void Clear() {
-    SpinMutexLock lock(&device_tables_mutex);
-    while (DeviceBlock *stored = index_.Floor(~uptr{0})) EraseLocked(stored);
-  }
-
- private:
-  DeviceBlock *FindLocked(uptr addr) {
-    DeviceBlock *stored = index_.Floor(addr);
-    return stored && stored->Contains(addr) ? stored : nullptr;
-  }
-
-  void EraseLocked(DeviceBlock *stored) {
-    index_.Erase(stored->beg);
-    records_.Free(stored);
-  }
-
-  RecordPool<DeviceBlock> records_;
-  AddressMap<DeviceBlock> index_;
-};
-
-static RecordTable reservations;
-static RecordTable memory_handles;  // Each as one byte at the handle's value.
-
-bool FindReservation(uptr addr, DeviceBlock *reservation) {
-  return reservations.Find(addr, reservation) &&
-         !(reservation->source.flags & kHsaReservationIsPlainMemory);
-}
-
-void ForgetReservation(uptr beg) {
-  DeviceBlock reservation;
-  reservations.Take(beg, &reservation);
-}
-
-void ForgetReservations() {
-  reservations.Clear();
-  memory_handles.Clear();
-}
 
 static HsaStatus NoteReservation(HsaStatus status, void *const *ptr, uptr size,
                                  u64 flags, const StackTrace &stack) {
@@ -99,54 +32,28 @@ static HsaStatus NoteReservation(HsaStatus status, void *const *ptr, uptr size,
   DeviceBlock reservation = DescribeMapping(
       DeviceBlockKind::kReservation, reinterpret_cast<uptr>(*ptr), size, stack);
   reservation.source.flags = static_cast<u32>(flags);
-  reservations.Put(reservation);
+  Reservations().Put(reservation);
   return status;
 }
 
-// Returns the size of the mapping at `beg`, or 0 if there is none.
-static uptr QuarantineMapping(uptr beg, ThreadAndStack end) {
-  const uptr size = GetDeviceAllocator().WithBooks([&](auto &books) -> uptr {
-    DeviceBlock *block = books.Find(beg);
-    if (!block || block->beg != beg || block->state != DeviceBlock::kLive ||
-        KindOf(*block) != DeviceBlockKind::kMapping)
-      return 0;
-    MarkDeviceChunkFreed(block, end);
-    block->state = DeviceBlock::kBeingFreed;
-    return block->size;
-  });
-  if (size)
-    GetDeviceAllocator().FinishFree(beg);
-  return size;
-}
-
 // Their poison must go before the addresses can get another use.
-static void ForgetEndedMappings(uptr reservation_beg) {
+static void ForgetEndedMappingsIn(uptr reservation_beg) {
   DeviceBlock reservation;
-  if (!reservations.Find(reservation_beg, &reservation))
-    return;
-  GetDeviceAllocator().WithBooks([&](auto &books) {
-    uptr end = reservation.End();
-    while (DeviceBlock *block = books.FindLast(reservation.beg, end)) {
-      end = block->RealBeg();
-      if (block->state == DeviceBlock::kQuarantined &&
-          KindOf(*block) == DeviceBlockKind::kMapping)
-        books.Remove(block);
-    }
-  });
+  if (Reservations().Find(reservation_beg, &reservation))
+    ForgetEndedMappings(reservation.beg, reservation.End());
 }
 
 // Runs the real call that ends the `kind` of thing at `beg`. The record is
 // taken out first, as another thread may get the same value right afterwards.
 template <class RealCall>
-static HsaStatus EndRecord(RecordTable &table, DeviceBlockKind kind, uptr beg,
+static HsaStatus EndRecord(BlockTable &table, DeviceBlockKind kind, uptr beg,
                            BufferedStackTrace *stack, RealCall real_call) {
   DeviceBlock record;
   const bool known = table.Take(beg, &record);
   const HsaStatus status = real_call();
   if (known && status == kHsaSuccess) {
-    MarkDeviceChunkFreed(&record, RecordStack(*stack));
-    GetDeviceAllocator().WithBooks(
-        [&](auto &books) { books.history().Add(record); });
+    MarkReleased(&record, RecordStack(*stack));
+    AddToHistory(record);
   } else if (known) {
     table.Put(record);
   } else if (status == kHsaInvalidAllocation &&
@@ -193,10 +100,9 @@ HSA_INTERCEPTOR(hsa_amd_vmem_address_reserve_align, void **ptr, uptr size,
 HSA_INTERCEPTOR(hsa_amd_vmem_address_free, void *ptr, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_address_free);
   GET_STACK_TRACE_DEVICE;
-  ForgetEndedMappings(reinterpret_cast<uptr>(ptr));
-  ForgetPoolHeap(reinterpret_cast<uptr>(ptr));
-  ForgetGraphAllocation(reinterpret_cast<uptr>(ptr));
-  return EndRecord(reservations, DeviceBlockKind::kReservation,
+  ForgetEndedMappingsIn(reinterpret_cast<uptr>(ptr));
+  block_listener.before_reservation_free(reinterpret_cast<uptr>(ptr));
+  return EndRecord(Reservations(), DeviceBlockKind::kReservation,
                    reinterpret_cast<uptr>(ptr), &stack,
                    [&] { return real::hsa_amd_vmem_address_free(ptr, size); });
 }
@@ -209,7 +115,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_handle_create, HsaHandle pool, uptr size, u32 type,
     return real::hsa_amd_vmem_handle_create(pool, size, type, flags, handle);
   });
   if (status == kHsaSuccess && DeviceChecksAreOn())
-    memory_handles.Put(
+    MemoryHandles().Put(
         DescribeMapping(DeviceBlockKind::kMemoryHandle, *handle, 1, stack));
   return status;
 }
@@ -219,7 +125,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_handle_create, HsaHandle pool, uptr size, u32 type,
 HSA_INTERCEPTOR(hsa_amd_vmem_handle_release, HsaHandle handle) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_handle_release);
   GET_STACK_TRACE_DEVICE;
-  return EndRecord(memory_handles, DeviceBlockKind::kMemoryHandle, handle,
+  return EndRecord(MemoryHandles(), DeviceBlockKind::kMemoryHandle, handle,
                    &stack,
                    [&] { return real::hsa_amd_vmem_handle_release(handle); });
 }
@@ -230,17 +136,19 @@ HSA_INTERCEPTOR(hsa_amd_vmem_map, void *ptr, uptr size, uptr offset,
   GET_STACK_TRACE_DEVICE;
   const HsaStatus status =
       real::hsa_amd_vmem_map(ptr, size, offset, handle, flags);
-  if (status == kHsaSuccess && DeviceChecksAreOn() &&
-      !IsInPoolHeap(reinterpret_cast<uptr>(ptr)))
-    GetDeviceAllocator().Adopt(FitToGraphAllocation(DescribeMapping(
-        DeviceBlockKind::kMapping, reinterpret_cast<uptr>(ptr), size, stack)));
+  if (status != kHsaSuccess || !DeviceChecksAreOn())
+    return status;
+  DeviceBlock mapping = DescribeMapping(
+      DeviceBlockKind::kMapping, reinterpret_cast<uptr>(ptr), size, stack);
+  if (block_listener.on_map(&mapping))
+    GetDeviceAllocator().Adopt(mapping);
   return status;
 }
 
 HSA_INTERCEPTOR(hsa_amd_vmem_unmap, void *ptr, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_unmap);
   GET_STACK_TRACE_DEVICE;
-  EndBlocksInPoolHeap(reinterpret_cast<uptr>(ptr), size, stack);
+  block_listener.before_unmap(reinterpret_cast<uptr>(ptr), size, stack);
   const HsaStatus status = real::hsa_amd_vmem_unmap(ptr, size);
   if (status != kHsaSuccess)
     return status;
@@ -248,7 +156,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_unmap, void *ptr, uptr size) {
   // Newer versions unmap adjacent mappings in one call.
   const uptr beg = reinterpret_cast<uptr>(ptr);
   for (uptr done = 0, step = 1; done < size && step; done += step)
-    step = QuarantineMapping(beg + done, end);
+    step = QuarantineMapping(DeviceBlockKind::kMapping, beg + done, end);
   KeepAddressesReserved(ptr, size);
   return status;
 }

@@ -10,16 +10,12 @@
 
 #include "asan/kernel/asan_kernel_checks.h"
 
-#include "asan/asan_device_rtl.h"
 #include "asan/asan_flags.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_hostcalls.h"
-#include "asan/kernel/asan_kernel_launches.h"
-#include "asan/kernel/asan_kernel_mailbox.h"
-#include "asan/core/asan_kernel_suppressions.h"
-#include "lsan/lsan_common.h"
+#include "asan/kernel/asan_kernel_names.h"
+#include "asan/report/asan_kernel_text.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
-#include "sanitizer_common/sanitizer_symbolizer.h"
 
 namespace __asan {
 
@@ -28,9 +24,8 @@ enum Xnack : u8 { kXnackUnknown, kXnackOff, kXnackOn };
 static atomic_uint8_t xnack;
 static atomic_uint8_t has_instrumented_kernels;
 static atomic_uint8_t has_used_unchecked_kernel;
-// The first device code that cannot do without XNACK. Guarded by
-// device_tables_mutex, and never changed once set.
-static char needs_xnack[kMaxPathLength];
+// Names the first device code that cannot do without XNACK. Set only once.
+static atomic_uintptr_t needs_xnack;
 
 static const char kXnackRemedy[] =
     "Checks in kernels need a GPU that has XNACK, and HSA_XNACK=1.";
@@ -50,17 +45,16 @@ bool KernelsAreChecked() {
 
 // It comes before HIP refuses the code, which some versions do by aborting.
 static void WarnIfCodeCannotRun() {
-  static bool warned;
-  {
-    SpinMutexLock lock(&device_tables_mutex);
-    if (warned || !needs_xnack[0] || !XnackIsOff())
-      return;
-    warned = true;
-  }
+  static atomic_uint8_t warned;
+  const auto *where = reinterpret_cast<const char *>(
+      atomic_load(&needs_xnack, memory_order_acquire));
+  if (!where || !XnackIsOff() ||
+      atomic_exchange(&warned, 1, memory_order_relaxed))
+    return;
   Report(
       "WARNING: %s: the kernels of %s are instrumented and cannot run: the GPU "
       "runs without XNACK. %s Otherwise build for a target without xnack+.\n",
-      SanitizerToolName, needs_xnack, kXnackRemedy);
+      SanitizerToolName, where, kXnackRemedy);
 }
 
 void NoteDeviceCode(DeviceCodeSummary code, const char *where) {
@@ -68,11 +62,10 @@ void NoteDeviceCode(DeviceCodeSummary code, const char *where) {
     atomic_store_relaxed(&has_instrumented_kernels, 1);
   if (!code.needs_xnack)
     return;
-  {
-    SpinMutexLock lock(&device_tables_mutex);
-    if (!needs_xnack[0])
-      internal_strlcpy(needs_xnack, where, sizeof(needs_xnack));
-  }
+  uptr none = 0;
+  atomic_compare_exchange_strong(&needs_xnack, &none,
+                                 reinterpret_cast<uptr>(InternName(where)),
+                                 memory_order_acq_rel);
   WarnIfCodeCannotRun();
 }
 
@@ -130,27 +123,6 @@ void StartKernelChecks() {
   WarnIfCodeCannotRun();
 }
 
-void StopKernelChecks() { CloseKernelMailbox(); }
-
-void ForgetKernelChecks() {
-  atomic_store_relaxed(&xnack, kXnackUnknown);
-  ForgetKernelMailboxPin();
-  RemoveAllCodeObjects();
-  ForgetKernelHandles();
-}
-
-const char *DemangleKernelName(const char *name) {
-  // The result comes from malloc, and is not the program's leak.
-  const __lsan::ScopedInterceptorDisabler disabler;
-  return name[0] == '_' && name[1] == 'Z'
-             ? Symbolizer::GetOrInit()->Demangle(name)
-             : name;
-}
-
-bool IsKernelSuppressed(const char *name) {
-  return HaveKernelSuppressions() &&
-         (MatchesKernelSuppression(name) ||
-          MatchesKernelSuppression(DemangleKernelName(name)));
-}
+void ForgetKernelChecks() { atomic_store_relaxed(&xnack, kXnackUnknown); }
 
 }  // namespace __asan

@@ -16,11 +16,6 @@
 
 namespace __asan {
 
-// Prints what kernels have reported so far, and does not return if one of the
-// reports is fatal. Call it after every synchronizing call, with no lock held.
-// It calls no runtime, and costs two loads when there is nothing to print.
-void ReportPendingKernelErrors();
-
 // Whether XNACK is on, the program has instrumented kernels, and it has used no
 // other kernel so far. Lock-free.
 bool KernelsAreChecked();
@@ -43,20 +38,8 @@ bool NoteApplicationKernel(const char *name, bool from_module);
 // The same for a code object that the application has loaded through HSA.
 void NotePlainCodeObject(bool requires_xnack);
 
-// Lets the kernels of a HIP device report before the process ends.
-void AwaitKernelsAtExit(int hip_device);
-
-// Does that now, for at most kernel_exit_timeout seconds.
-void AwaitRunningKernels();
-
-// Whether a `kernel:` suppression matches the name, mangled or not.
-bool IsKernelSuppressed(const char *name);
-
-const char *DemangleKernelName(const char *name);
-
 // The lifetimes of the HSA runtime.
 void StartKernelChecks();
-void StopKernelChecks();
 void ForgetKernelChecks();
 
 }  // namespace __asan

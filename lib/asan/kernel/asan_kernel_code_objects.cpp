@@ -10,21 +10,19 @@
 
 #include "asan/kernel/asan_kernel_code_objects.h"
 
-#include "asan/asan_descriptions.h"
-#include "asan/asan_device_rtl.h"
-#include "asan/kernel/asan_kernel_checks.h"
-#include "asan/kernel/asan_kernel_mailbox.h"
-#include "asan/core/asan_kernel_suppressions.h"
 #include "asan/asan_poisoning.h"
+#include "asan/core/asan_kernel_suppressions.h"
+#include "asan/core/asan_table.h"
+#include "asan/kernel/asan_kernel_names.h"
+#include "asan_device/asan_mailbox.h"
 #include "sanitizer_common/sanitizer_allocator_internal.h"
-#include "sanitizer_common/sanitizer_hash.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
 
 namespace __asan {
 
-// Guarded by device_tables_mutex.
-static CodeObject *code_objects;
-static u64 last_serial;
+static TableMutex list_mutex;
+static CodeObject *code_objects SANITIZER_GUARDED_BY(list_mutex);
+static u64 last_serial SANITIZER_GUARDED_BY(list_mutex);
 
 static void Release(CodeObject *object) {
   if (atomic_fetch_sub(&object->references, 1, memory_order_acq_rel) > 1)
@@ -34,7 +32,7 @@ static void Release(CodeObject *object) {
 }
 
 CodeObjectRef::CodeObjectRef(uptr addr) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&list_mutex);
   object_ = code_objects;
   while (object_ && !object_->place.Contains(addr)) object_ = object_->next;
   if (object_)
@@ -44,12 +42,6 @@ CodeObjectRef::CodeObjectRef(uptr addr) {
 CodeObjectRef::~CodeObjectRef() {
   if (object_)
     Release(object_);
-}
-
-static u64 HashName(const char *name, uptr length) {
-  MurMur2Hash64Builder hash(length);
-  for (uptr i = 0; i < length; i++) hash.add(name[i]);
-  return hash.get();
 }
 
 static bool HasLowerHash(const CodeObject::Kernel &a,
@@ -157,7 +149,7 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
           object->is_instrumented ? "an instrumented" : "a plain",
           reinterpret_cast<void *>(place.beg), object->kernels.size());
 
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&list_mutex);
   object->serial = ++last_serial;
   object->next = code_objects;
   code_objects = object;
@@ -165,15 +157,15 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
 
 void ListCodeObjects(HsaHandle executable,
                      InternalMmapVector<uptr> *addresses) {
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&list_mutex);
   for (const CodeObject *object = code_objects; object; object = object->next)
     if (object->place.executable == executable)
       addresses->push_back(object->place.beg);
 }
 
 template <class Predicate>
-static void RemoveIf(Predicate goes) {
-  SpinMutexLock lock(&device_tables_mutex);
+static void RemoveIf(ForgetRange forget_sites, Predicate goes) {
+  const TableLock lock(&list_mutex);
   for (CodeObject **link = &code_objects; CodeObject *object = *link;) {
     if (!goes(*object)) {
       link = &object->next;
@@ -182,26 +174,26 @@ static void RemoveIf(Predicate goes) {
     *link = object->next;
     ClearShadow(*object);
     if (object->control)
-      ForgetErrorSites(object->place.beg, object->place.size);
+      forget_sites(object->place.beg, object->place.size);
     Release(object);
   }
 }
 
-void RemoveCodeObjects(HsaHandle executable) {
-  RemoveIf([&](const CodeObject &object) {
+void RemoveCodeObjects(HsaHandle executable, ForgetRange forget_sites) {
+  RemoveIf(forget_sites, [&](const CodeObject &object) {
     return object.place.executable == executable;
   });
 }
 
-void RemoveAllCodeObjects() {
-  RemoveIf([](const CodeObject &) { return true; });
+void RemoveAllCodeObjects(ForgetRange forget_sites) {
+  RemoveIf(forget_sites, [](const CodeObject &) { return true; });
 }
 
 KernelBuild HowKernelWasBuilt(const char *name) {
   const CodeObject::Kernel wanted = {
       HashName(name, internal_strlen(name)), 0, {}};
   KernelBuild build = KernelBuild::kUnknown;
-  SpinMutexLock lock(&device_tables_mutex);
+  const TableLock lock(&list_mutex);
   for (const CodeObject *object = code_objects; object; object = object->next) {
     const uptr i = InternalLowerBound(object->kernels, wanted, HasLowerHash);
     if (i == object->kernels.size() ||
@@ -215,17 +207,18 @@ KernelBuild HowKernelWasBuilt(const char *name) {
   return build;
 }
 
-bool GetKernelName(uptr descriptor, InternalScopedString *name) {
+const char *GetKernelName(uptr descriptor) {
   const CodeObjectRef object(descriptor);
   if (!object || !object->is_instrumented)
-    return false;
+    return nullptr;
   for (const CodeObject::Kernel &kernel : object->kernels) {
     if (kernel.descriptor == descriptor) {
-      AppendBytes(name, kernel.name);
-      return true;
+      InternalScopedString name;
+      AppendBytes(&name, kernel.name);
+      return InternName(name.data());
     }
   }
-  return false;
+  return nullptr;
 }
 
 // The index of the first global that begins after `addr`.
@@ -245,45 +238,24 @@ uptr UnpaddedSizeOfGlobal(uptr addr, uptr size) {
                                                                 : size;
 }
 
-static void DescribeGlobal(const CodeObjectGlobal &global, uptr addr,
-                           DeviceId device) {
-  const uptr end = global.beg + global.size;
-  const char *relation = addr < global.beg ? "before"
-                         : addr < end      ? "inside of"
-                                           : "after";
-  const uptr distance = addr < global.beg ? global.beg - addr
-                        : addr < end      ? addr - global.beg
-                                          : addr - end;
-  Decorator d;
-  Printf(
-      "%s%p is located %zu bytes %s global variable '%s' defined in '%s' (%p) "
-      "of size %zu on amdgpu device %d\n%s",
-      d.Location(), reinterpret_cast<void *>(addr), distance, relation,
-      DemangleKernelName(global.name),
-      StripPathPrefix(global.source, common_flags()->strip_path_prefix),
-      reinterpret_cast<void *>(global.beg), global.size, device, d.Default());
-}
-
-bool DescribeAddressIfKernelGlobal(uptr addr) {
+bool FindKernelGlobals(uptr addr, Place *place) {
   const CodeObjectRef object(addr);
   if (!object)
     return false;
-  // A redzone belongs to the global before it, but also guards the next.
   constexpr uptr kNear = 64;
   const uptr next = NextGlobal(object, addr);
-  bool described = false;
   for (uptr i = next ? next - 1 : 0; i <= next && i < object->globals.size();
        i++) {
     const CodeObjectGlobal &global = object->globals[i];
     if (addr + kNear <= global.beg ||
         addr >= global.beg + global.size_with_redzone)
       continue;
-    DescribeGlobal(global, addr, object->place.device);
-    described = true;
+    place->kind = Place::kDeviceGlobal;
+    place->globals[place->global_count++] = {
+        global.beg, global.size, InternName(global.name),
+        InternName(global.source), object->place.device};
   }
-  if (described)
-    Printf("\n");
-  return described;
+  return place->global_count;
 }
 
 }  // namespace __asan

@@ -13,6 +13,7 @@
 
 #include "asan/asan_internal.h"
 #include "asan/kernel/asan_kernel_elf.h"
+#include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 #include "sanitizer_common/sanitizer_hsa_types.h"
 
@@ -80,17 +81,22 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
 void PoisonGlobals(const CodeObject &object);
 // The executable's code objects, as addresses for CodeObjectRef.
 void ListCodeObjects(HsaHandle executable, InternalMmapVector<uptr> *addresses);
-// Forgets them and clears their shadow.
-void RemoveCodeObjects(HsaHandle executable);
-void RemoveAllCodeObjects();
+// These forget them and clear their shadow. `forget_sites` gets the addresses
+// of each one that could report errors.
+using ForgetRange = void (*)(uptr beg, uptr size);
+void RemoveCodeObjects(HsaHandle executable, ForgetRange forget_sites);
+void RemoveAllCodeObjects(ForgetRange forget_sites);
 
 enum class KernelBuild { kUnknown, kInstrumented, kPlain, kPlainWithoutXnack };
 
 // Where several code objects have the name, the plain one counts.
 KernelBuild HowKernelWasBuilt(const char *name);
 
-// Appends the name of the instrumented kernel that has this descriptor.
-bool GetKernelName(uptr descriptor, InternalScopedString *name);
+// The name of the instrumented kernel that has this descriptor, or null.
+const char *GetKernelName(uptr descriptor);
+
+// Fills in the globals that `addr` is in or near, if there are any.
+bool FindKernelGlobals(uptr addr, Place *place);
 
 // The size in the source of the global at `addr`, or `size` if it is not one
 // that the compiler has padded to `size`.

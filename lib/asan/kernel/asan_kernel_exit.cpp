@@ -10,8 +10,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/kernel/asan_kernel_exit.h"
+
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 #include "asan/kernel/asan_kernel_checks.h"
-#include "asan/kernel/asan_kernel_launches.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_amdgpu_mem_funcs.h"
 
 namespace __asan {

@@ -11,6 +11,9 @@
 #include "asan/kernel/asan_kernel_hostcalls.h"
 
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_library.h"
+#include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_thread_context.h"
 
 namespace __asan {
 
@@ -26,7 +29,7 @@ void CheckHostcallListener() {
 
 // Nothing else in those versions waits for a signal to change.
 bool ShouldWakeHostcallListener(uptr caller_pc) {
-  static THREADLOCAL uptr listener_pc;
+  uptr &listener_pc = ThisThread().hostcall_listener_pc;
   if (!atomic_load_relaxed(&listener_loses_doorbells))
     return false;
   if (!listener_pc && ElfModule::FindIf([&](const ElfModule &module) {

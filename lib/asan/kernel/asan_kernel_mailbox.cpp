@@ -14,8 +14,9 @@
 
 #include "asan/kernel/asan_kernel_mailbox.h"
 
-#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/core/asan_thread_context.h"
 #include "asan/kernel/asan_kernel_report.h"
+#include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 
@@ -27,7 +28,6 @@ static atomic_uint32_t pin_count;
 // What `published` was before the last pass that left nothing to print.
 static atomic_uint32_t handled;
 static atomic_uint8_t someone_is_reporting;
-static THREADLOCAL bool this_thread_is_reporting;
 
 static KernelMailbox *GetMailbox() {
   return reinterpret_cast<KernelMailbox *>(
@@ -63,6 +63,7 @@ static void ReportLostErrors(const KernelMailbox &mailbox) {
   if (!is_fatal && (warned || !Load(&mailbox.lost_recoverable)))
     return;
   warned = true;
+  CountError();
   Report(
       "%s: %s: kernels have errors at more than %u sites; the rest are not "
       "shown\n",
@@ -109,11 +110,11 @@ void ReportPendingKernelErrors() {
                              atomic_load(&handled, memory_order_acquire)))
     return;
   // The program's error callback may synchronize.
-  if (this_thread_is_reporting || !TakeTurn())
+  if (ThisThread().is_emptying_mailbox || !TakeTurn())
     return;
-  this_thread_is_reporting = true;
+  ThisThread().is_emptying_mailbox = true;
   EmptyMailbox(mailbox);
-  this_thread_is_reporting = false;
+  ThisThread().is_emptying_mailbox = false;
   atomic_store(&someone_is_reporting, 0, memory_order_release);
 }
 

@@ -16,6 +16,11 @@
 
 namespace __asan {
 
+// Prints what kernels have reported so far, and does not return if one of the
+// reports is fatal. Call it after every synchronizing call, with no lock held.
+// It calls no runtime, and costs two loads when there is nothing to print.
+void ReportPendingKernelErrors();
+
 // Returns the mailbox's address on the GPUs. From now on a thread watches it.
 uptr OpenKernelMailbox();
 

@@ -10,8 +10,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/asan_descriptions.h"
-#include "asan/kernel/asan_kernel_report.h"
 #include "asan/asan_mapping.h"
+#include "asan/kernel/asan_kernel_report.h"
+#include "asan/kernel/asan_kernel_symbolizer.h"
+#include "asan/report/asan_finding.h"
+#include "asan/report/asan_kernel_text.h"
+#include "asan/report/asan_report_copy.h"
+#include "asan/report/asan_report_finding.h"
 #include "sanitizer_common/sanitizer_allocator_internal.h"
 
 namespace __asan {
@@ -21,33 +26,14 @@ static CodeObjectSource SourceOf(s64 load_bias, int fd, u64 size, u64 offset) {
 }
 
 // Their reports leave the shadow to us.
-static void ReadShadow(KernelError *error) {
-  const uptr addr = error->bad_byte = error->lanes[0].address;
+static void ReadShadow(uptr addr, Finding *finding) {
+  finding->address = addr;
   if (!addr || !AddrIsInMem(addr))
     return;
-  if (error->size && AddrIsInMem(addr + error->size - 1))
-    if (const uptr poison = __asan_region_is_poisoned(addr, error->size))
-      error->bad_byte = poison;
-  const u8 *shadow = reinterpret_cast<u8 *>(MemToShadow(error->bad_byte));
-  const bool is_partial =
-      *shadow && *shadow < ASAN_SHADOW_GRANULARITY &&
-      AddrIsInMem(error->bad_byte + ASAN_SHADOW_GRANULARITY);
-  error->shadow = shadow[is_partial];
-}
-
-// Their library reports every wave. Past the table's size, so do we.
-static bool IsFirstErrorAt(uptr pc) {
-  static atomic_uintptr_t sites[KernelMailbox::kRecords];
-  if (!common_flags()->suppress_equal_pcs)
-    return true;
-  for (atomic_uintptr_t &site : sites) {
-    uptr owner = 0;
-    if (atomic_compare_exchange_strong(&site, &owner, pc, memory_order_relaxed))
-      return true;
-    if (owner == pc)
-      return false;
-  }
-  return true;
+  if (finding->size && AddrIsInMem(addr + finding->size - 1))
+    if (const uptr poison = __asan_region_is_poisoned(addr, finding->size))
+      finding->address = poison;
+  finding->shadow = ShadowOfBadByte(finding->address);
 }
 
 namespace {
@@ -76,11 +62,9 @@ static void AddLeak(uptr pc, u64 size, int device,
       return;
     }
   }
-  const SymbolizedStackHolder frames(
-      SymbolizeKernelPc(CallBefore(pc), &source));
+  const SymbolizedStackHolder frames(SymbolizeKernelStack(&pc, 1, &source));
   InternalScopedString text;
-  uptr number = 0;
-  RenderKernelFrames(frames.get(), &number, &text);
+  RenderKernelFrames(frames.get(), &text);
   leak_sites.push_back({pc, device, size, 1, internal_strdup(text.data())});
 }
 
@@ -89,6 +73,7 @@ static void PrintAndForgetLeaks() {
     return;
   Sort(leak_sites.data(), leak_sites.size(),
        [](const LeakSite &a, const LeakSite &b) { return a.bytes > b.bytes; });
+  CountError();
   Decorator d;
   Printf(
       "=================================================================\n%s",
@@ -127,24 +112,25 @@ extern "C" SANITIZER_INTERFACE_ATTRIBUTE void __asan_report_nonself_error(
   const auto id = [&](uptr i) { return ids && i < id_count ? ids[i] : 0; };
   const CodeObjectSource source =
       SourceOf(load_bias, fd, code_object_size, code_object_offset);
-  KernelError error = {};
-  error.kind = is_write ? kKernelWrite : kKernelRead;
-  error.is_fatal = is_abort;
-  error.device = id(0);
-  for (uptr axis = 0; axis < 3; axis++) error.workgroup[axis] = id(1 + axis);
-  error.return_addresses = pcs;
-  error.frame_count = pcs ? Min(pc_count, kStackTraceMax) : 0;
-  error.source = &source;
-  error.size = access_size;
-  error.has_flat_work_items = true;
-  if (addresses)
-    error.lane_count = Min<uptr>(address_count, ARRAY_SIZE(error.lanes));
-  for (uptr i = 0; i < error.lane_count; i++)
-    error.lanes[i] = {addresses[i], {static_cast<u32>(id(4 + i)), 0, 0}};
-  if (!is_abort && error.frame_count && !IsFirstErrorAt(pcs[0]))
+  const uptr frame_count = pcs ? Min(pc_count, kStackTraceMax) : 0;
+  // Their library reports every wave.
+  if (!is_abort && frame_count && !IsFirstErrorAt(pcs[0]))
     return;
-  ReadShadow(&error);
-  ReportKernelError(error);
+  WaveFacts wave = {};
+  for (uptr axis = 0; axis < 3; axis++) wave.workgroup[axis] = id(1 + axis);
+  wave.has_flat_work_items = true;
+  if (addresses)
+    wave.lane_count = Min<uptr>(address_count, WaveFacts::kLanes);
+  for (uptr i = 0; i < wave.lane_count; i++)
+    wave.lanes[i] = {addresses[i], {static_cast<u32>(id(4 + i)), 0, 0}};
+
+  Finding finding = {};
+  finding.operation = is_write ? Finding::kWrite : Finding::kRead;
+  finding.is_fatal = is_abort;
+  finding.size = access_size;
+  finding.device = id(0);
+  ReadShadow(wave.lanes[0].address, &finding);
+  ReportKernelError(&finding, &wave, pcs, frame_count, &source);
 }
 
 // Device -1 prints what has been gathered, and starts afresh.

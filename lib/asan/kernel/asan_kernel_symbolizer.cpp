@@ -19,7 +19,6 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
 #include "sanitizer_common/sanitizer_posix.h"
-#include "sanitizer_common/sanitizer_stacktrace_printer.h"
 #include "sanitizer_common/sanitizer_symbolizer_internal.h"
 
 namespace __asan {
@@ -119,7 +118,8 @@ static void Symbolize(const CodeObjectSource &source, u64 serial,
   internal_close(copy);
 }
 
-SymbolizedStack *SymbolizeKernelPc(uptr pc, const CodeObjectSource *source) {
+static SymbolizedStack *SymbolizeKernelPc(uptr pc,
+                                          const CodeObjectSource *source) {
   // Ours have the even serials.
   static u64 foreign_serial = 1;
   SymbolizedStack *frames = SymbolizedStack::New(pc);
@@ -138,15 +138,17 @@ SymbolizedStack *SymbolizeKernelPc(uptr pc, const CodeObjectSource *source) {
   return frames;
 }
 
-void RenderKernelFrames(const SymbolizedStack *frames, uptr *number,
-                        InternalScopedString *text) {
-  for (; frames; frames = frames->next) {
-    StackTracePrinter::GetOrInit()->RenderFrame(
-        text, common_flags()->stack_trace_format, (*number)++,
-        frames->info.address, &frames->info, common_flags()->symbolize_vs_style,
-        common_flags()->strip_path_prefix);
-    text->Append("\n");
+SymbolizedStack *SymbolizeKernelStack(const uptr *return_addresses, uptr count,
+                                      const CodeObjectSource *source) {
+  // The symbolizer's process serves one thread at a time.
+  static Mutex mutex;
+  const Lock lock(&mutex);
+  SymbolizedStack *first = nullptr, **end = &first;
+  for (uptr i = 0; i < count; i++) {
+    *end = SymbolizeKernelPc(CallBefore(return_addresses[i]), source);
+    while (*end) end = &(*end)->next;
   }
+  return first;
 }
 
 }  // namespace __asan

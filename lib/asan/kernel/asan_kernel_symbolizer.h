@@ -28,13 +28,11 @@ struct CodeObjectSource {
 // The address of the call that returns to `return_address`.
 inline uptr CallBefore(uptr return_address) { return return_address - 4; }
 
-// The frames at `pc`, inlined ones first; at least one. `source` may be null,
-// and serves where `pc` is in no code object of our list. Hold the report lock.
-SymbolizedStack *SymbolizeKernelPc(uptr pc, const CodeObjectSource *source);
-
-// Appends one line for each frame, counting from `*number`.
-void RenderKernelFrames(const SymbolizedStack *frames, uptr *number,
-                        InternalScopedString *text);
+// The frames of the calls that return to these addresses, inlined ones first,
+// and at least one for each. `source` may be null, and serves for an address in
+// no code object of our list. The caller owns the list.
+SymbolizedStack *SymbolizeKernelStack(const uptr *return_addresses, uptr count,
+                                      const CodeObjectSource *source);
 
 }  // namespace __asan
 

@@ -4,19 +4,21 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The text of device reports. It keeps ASan's words and layout, for the sake
-// of scripts that read them.
+// The part of a report's text that says what lies at the address. It keeps
+// ASan's words and layout, for the sake of scripts that read them.
 //
 //===----------------------------------------------------------------------===//
 
 #include "asan/report/asan_place_text.h"
 
 #include "asan/asan_descriptions.h"
-#include "asan/check/asan_device_range.h"
 #include "asan/asan_errors.h"
-#include "asan/core/asan_block_kind.h"
-#include "asan/hip/asan_hip_report.h"
 #include "asan/asan_report.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_thread_context.h"
+#include "asan/report/asan_kernel_text.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
@@ -52,12 +54,15 @@ static const KindWords &WordsFor(const DeviceBlock &block) {
                                       : kWords[block.tool_kind];
 }
 
-static bool IsFreed(const DeviceBlock &block) {
-  return ViewDeviceChunk(block).IsQuarantined();
-}
-
-static bool HasOutlivedRuntime(const DeviceBlock &block) {
-  return block.state == DeviceBlock::kOrphaned && !IsFreed(block);
+// While a node of a graph is checked, reports say where it came from.
+static void DescribeGraphNodeOrigin() {
+  const ThreadAndStack origin = ThisThread().graph_node_origin;
+  if (!origin.stack_id)
+    return;
+  Decorator d;
+  Printf("%sThe graph's node was set up by thread %s here:%s\n", d.Allocation(),
+         AsanThreadIdAndName(origin.tid).c_str(), d.Default());
+  StackDepotGet(origin.stack_id).Print();
 }
 
 static void PrintWhereMemoryIs(const DeviceBlock &block) {
@@ -87,22 +92,28 @@ static void PrintEvent(const char *adverb, const char *verb,
   StackDepotGet(event.stack_id).Print();
 }
 
-void PrintPlaceInRegion(uptr beg, uptr size, uptr addr) {
-  const uptr end = beg + size;
-  const char *relation = "inside of";
-  uptr distance = addr - beg;
-  if (addr < beg) {
-    relation = "before";
-    distance = beg - addr;
-  } else if (addr >= end) {
-    relation = "after";
-    distance = addr - end;
-  }
+namespace {
+struct Distance {
+  Distance(uptr beg, uptr size, uptr addr)
+      : relation(addr < beg          ? "before"
+                 : addr - beg < size ? "inside of"
+                                     : "after"),
+        bytes(addr < beg          ? beg - addr
+              : addr - beg < size ? addr - beg
+                                  : addr - beg - size) {}
+
+  const char *relation;
+  uptr bytes;
+};
+}  // namespace
+
+static void PrintPlaceInRegion(uptr beg, uptr size, uptr addr) {
+  const Distance distance(beg, size, addr);
   Decorator d;
   Printf("%s%p is located %zu bytes %s %zu-byte region [%p,%p)\n%s",
-         d.Location(), reinterpret_cast<void *>(addr), distance, relation, size,
-         reinterpret_cast<void *>(beg), reinterpret_cast<void *>(end),
-         d.Default());
+         d.Location(), reinterpret_cast<void *>(addr), distance.bytes,
+         distance.relation, size, reinterpret_cast<void *>(beg),
+         reinterpret_cast<void *>(beg + size), d.Default());
 }
 
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr) {
@@ -110,11 +121,11 @@ void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr) {
     PrintPlaceInRegion(block.beg, block.size, addr);
   const ThreadAndStack start = GetDeviceChunkStart(block);
   const ThreadAndStack end = GetDeviceChunkEnd(block);
-  const bool has_ended = IsFreed(block) || HasOutlivedRuntime(block);
+  const bool has_ended = HasEnded(block);
   if (has_ended)
-    PrintEvent("",
-               IsFreed(block) ? WordsFor(block).ended : "HSA runtime shut down",
-               end);
+    PrintEvent(
+        "", block.IsFreed() ? WordsFor(block).ended : "HSA runtime shut down",
+        end);
   PrintEvent(has_ended ? "previously " : "", WordsFor(block).made, start);
   PrintWhereMemoryIs(block);
   DescribeGraphNodeOrigin();
@@ -123,149 +134,98 @@ void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr) {
   DescribeThread(GetThreadContextByTidLocked(start.tid));
 }
 
-// `describe` prints what is known about the address.
-template <class Describe>
-static void ReportBadCall(const char *bug_type, const char *headline, uptr addr,
-                          const BufferedStackTrace *call, Describe describe) {
-  const auto print = [&] {
-    Decorator d;
-    Printf("%s", d.Error());
-    Report("ERROR: AddressSanitizer: %s\n", headline);
-    Printf("%s", d.Default());
-    GET_STACK_TRACE_FATAL(call->size ? call->trace[0] : 0, call->top_frame_bp);
-    stack.Print();
-    describe();
-    DescribeThread(GetCurrentThread());
-    ReportErrorSummary(bug_type, &stack);
-  };
-  ReportDeviceError({GetCurrentTidOrInvalid(), bug_type, addr, print},
-                    /*fatal=*/false);
+const char *AllocatorOf(const Finding &finding) {
+  static const char *const kHostNames[] = {"", "malloc", "operator new",
+                                           "operator new []"};
+  return finding.place.kind == Place::kDeviceBlock
+             ? WordsFor(finding.place.block).made_by
+             : kHostNames[FindHeapChunkByAddress(finding.address)
+                              .GetAllocType()];
 }
 
-void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
-                             const BufferedStackTrace *stack) {
-  void *ptr = reinterpret_cast<void *>(addr);
-  const u32 tid = GetCurrentTidOrInvalid();
-  const char *bug_type = "bad-free";
-  InternalScopedString headline;
-  if (addr != block.beg) {
-    headline.AppendF(
-        "attempting free on address which was not malloc()-ed: %p in thread "
-        "T%d",
-        ptr, tid);
-  } else if (HasOutlivedRuntime(block)) {
-    headline.AppendF(
-        "attempting free on address from an earlier lifetime of the HSA "
-        "runtime: %p in thread T%d",
-        ptr, tid);
-  } else {
-    bug_type = "double-free";
-    headline.AppendF("attempting double-free on %p in thread T%d:", ptr, tid);
-  }
-  ReportBadCall(bug_type, headline.data(), addr, stack,
-                [&] { PrintDeviceBlockDescription(block, addr); });
-}
-
-static void ReportMismatch(const char *made_by, const char *freed_by, uptr addr,
-                           const BufferedStackTrace *stack) {
-  if (!flags()->alloc_dealloc_mismatch)
-    return;
-  InternalScopedString headline;
-  headline.AppendF("alloc-dealloc-mismatch (%s vs %s) on %p", made_by, freed_by,
-                   reinterpret_cast<void *>(addr));
-  ReportBadCall("alloc-dealloc-mismatch", headline.data(), addr, stack,
-                [&] { DescribeAddressIfHeap(addr); });
-}
-
-void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
-                                 u8 dealloc_type) {
-  static const char *const kNames[] = {"", "free", "operator delete",
-                                       "operator delete []"};
-  DeviceBlock block;
-  if (!GetDeviceAllocator().Find(addr, &block))
-    ReportFreeNotMalloced(addr, stack);
-  else if (addr != block.beg || !block.IsUsable())
-    ReportInvalidDeviceFree(block, addr, stack);
-  else
-    ReportMismatch(WordsFor(block).made_by, kNames[dealloc_type], addr, stack);
-}
-
-void ReportDeviceFreeOfForeignMemory(const char *function, uptr addr,
-                                     const BufferedStackTrace *stack) {
-  static const char *const kNames[] = {"", "malloc", "operator new",
-                                       "operator new []"};
-  DeviceBlock block;
-  const AsanChunkView chunk = FindHeapChunkByAddress(addr);
-  if (GetDeviceAllocator().Find(addr, &block))
-    ReportMismatch(WordsFor(block).made_by, function, addr, stack);
-  else if (chunk.IsValid() && !IsDeviceAllocType(chunk.GetAllocType()))
-    ReportMismatch(kNames[chunk.GetAllocType()], function, addr, stack);
-}
-
-static const char *BugTypeOf(const DeviceBlock &block, uptr addr) {
-  if (!block.Contains(addr))
-    return "heap-buffer-overflow";
-  if (IsFreed(block) || HasOutlivedRuntime(block))
-    return "heap-use-after-free";
-  return "use-of-unmapped-reservation";
-}
-
-void PrintBadAccess(const char *bug_type, const BadDeviceAccess &access) {
-  void *ptr = reinterpret_cast<void *>(access.addr);
+static void PrintKernelHeapBlock(const Place &place, uptr addr) {
+  const auto &block = place.kernel_heap;
+  PrintPlaceInRegion(block.beg, block.size, addr);
   Decorator d;
-  Printf("%s", d.Error());
-  Report("ERROR: AddressSanitizer: %s on address %p at pc %p bp %p sp %p\n",
-         bug_type, ptr, reinterpret_cast<void *>(access.pc),
-         reinterpret_cast<void *>(access.bp),
-         reinterpret_cast<void *>(access.sp));
-  Printf("%s%s%s of ", d.Default(), d.Access(),
-         access.is_write ? "WRITE" : "READ");
-  if (access.size)
-    Printf("size %zu", access.size);
+  if (block.free) {
+    Printf("%sfreed by a kernel here:%s\n", d.Allocation(), d.Default());
+    PrintKernelStack(block.free);
+  }
+  Printf("%s%sallocated by a kernel here:%s\n", d.Allocation(),
+         block.free ? "previously " : "", d.Default());
+  PrintKernelStack(block.allocation);
+}
+
+static void PrintGlobal(const DeviceGlobal &global, uptr addr) {
+  const Distance distance(global.beg, global.size, addr);
+  InternalScopedString source, device;
+  if (global.source) {
+    source.AppendF(
+        " defined in '%s'",
+        StripPathPrefix(global.source, common_flags()->strip_path_prefix));
+    device.AppendF(" on amdgpu device %d", global.device);
+  }
+  Decorator d;
+  Printf(
+      "%s%p is located %zu bytes %s global variable '%s'%s (%p) of size "
+      "%zu%s\n%s",
+      d.Location(), reinterpret_cast<void *>(addr), distance.bytes,
+      distance.relation, DemangleKernelName(global.name), source.data(),
+      reinterpret_cast<void *>(global.beg), global.size, device.data(),
+      d.Default());
+  if (!global.source)
+    Printf("The variable is in device code.\n");
+}
+
+static bool IsIntact(uptr tid, u32 stack_id) {
+  return tid < asanThreadRegistry().NumThreadsLocked() &&
+         stack_id <= StackDepotGetStats().n_uniq_ids &&
+         StackDepotGet(stack_id).trace;
+}
+
+// A kernel that goes on after its error has made the write by now, and a host
+// block's header lies in its redzone.
+bool HasDamagedHeader(const AsanChunkView &chunk) {
+  return !IsIntact(chunk.AllocTid(), chunk.GetAllocStackId()) ||
+         (chunk.IsQuarantined() &&
+          !IsIntact(chunk.FreeTid(), chunk.GetFreeStackId()));
+}
+
+static void PrintHostMemory(uptr addr, const char *kind) {
+  const AsanChunkView chunk = FindHeapChunkByAddress(addr);
+  if (chunk.IsValid() && HasDamagedHeader(chunk))
+    Printf(
+        "%p is near the host heap block at %p, whose header has been "
+        "overwritten.\n\n",
+        reinterpret_cast<void *>(addr), reinterpret_cast<void *>(chunk.Beg()));
   else
-    Printf("unknown size");
-  Printf(" at %p thread %s%s\n", ptr,
-         AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str(), d.Default());
+    PrintAddressDescription(addr, 1, kind);
 }
 
-void ReportUnshadowedAccess(const DeviceBlock &block,
-                            const BadDeviceAccess &access, bool fatal) {
-  const char *bug_type = BugTypeOf(block, access.addr);
-  const u32 tid = GetCurrentTidOrInvalid();
-  const auto print = [&] {
-    PrintBadAccess(bug_type, access);
-    BufferedStackTrace stack;
-    stack.Unwind(access.pc, access.bp, access.signal_context,
-                 common_flags()->fast_unwind_on_fatal);
-    stack.Print();
-    PrintDeviceBlockDescription(block, access.addr);
-    DescribeThread(GetCurrentThread());
-    ReportErrorSummary(bug_type, &stack);
-  };
-  ReportDeviceError({tid, bug_type, access.addr, print}, fatal);
-}
-
-// Freed managed memory, and what a pool has unmapped, stay on the books and out
-// of everyone's reach.
-static bool FindProtectedBlock(uptr addr, DeviceBlock *block) {
-  return GetDeviceAllocator().Find(addr, block) &&
-         block->state == DeviceBlock::kQuarantined &&
-         IsPaddedThroughHip(*block);
-}
-
-void ReportIfDeviceMemoryFault(const SignalContext &signal) {
-  DeviceBlock block;
-  if (!signal.is_memory_access || !signal.is_true_faulting_addr ||
-      signal.IsStackOverflow() ||
-      !(FindVacatedBlock(signal.addr, &block) ||
-        FindProtectedBlock(signal.addr, &block)))
-    return;
-  ReportUnshadowedAccess(
-      block,
-      {signal.addr, /*size=*/0, signal.write_flag == SignalContext::Write,
-       StackTrace::GetNextInstructionPc(signal.pc), signal.bp, signal.sp,
-       signal.context},
-      /*fatal=*/true);
+void PrintPlace(const Place &place, uptr addr, const char *kind) {
+  switch (place.kind) {
+    case Place::kDeviceBlock:
+      return PrintDeviceBlockDescription(place.block, addr);
+    case Place::kKernelHeapBlock:
+      return PrintKernelHeapBlock(place, addr);
+    case Place::kDeviceGlobal:
+      for (uptr i = 0; i < place.global_count; i++)
+        PrintGlobal(place.globals[i], addr);
+      Printf("\n");
+      return DescribeGraphNodeOrigin();
+    case Place::kHostMemory:
+      return PrintHostMemory(addr, kind);
+    case Place::kNullPage:
+      return Printf("Hint: address points to the zero page.\n\n");
+    case Place::kShadowMemory:
+      return Printf(
+          "Hint: the address is in ASan's shadow memory. An instrumented "
+          "kernel can read that only with XNACK: set HSA_XNACK=1, or build the "
+          "kernel for a target without xnack+.\n\n");
+    case Place::kElsewhere:
+      return Printf("Address %p is a wild pointer.\n\n",
+                    reinterpret_cast<void *>(addr));
+  }
 }
 
 }  // namespace __asan

@@ -4,49 +4,33 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reports about device memory that ASan's own reports cannot make. They take
-// copies of records, so a block may be released while it is described.
+// The part of a report's text that says what lies at the address. It keeps
+// ASan's words and layout, for the sake of scripts that read them.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_PLACE_TEXT_H
 #define ASAN_PLACE_TEXT_H
 
-#include "asan/core/asan_blocks.h"
+#include "asan/asan_allocator.h"
+#include "asan/report/asan_finding.h"
 
 namespace __asan {
 
-// The line that says where `addr` is located.
-void PrintPlaceInRegion(uptr beg, uptr size, uptr addr);
-
-// The place of `addr` relative to `block`, and the block's stacks. The thread
-// registry must be locked.
+// The printers need the thread registry locked.
+void PrintPlace(const Place &place, uptr addr, const char *kind);
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);
 
-// A double free, a free of an interior pointer or of an earlier lifetime's
-// block, whichever it is.
-void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
-                             const BufferedStackTrace *stack);
+// The function that allocated the memory of a wrong free.
+const char *AllocatorOf(const Finding &finding);
 
-// An HSA or HIP free of a host allocation, or of a block that it cannot free.
-void ReportDeviceFreeOfForeignMemory(const char *function, uptr addr,
-                                     const BufferedStackTrace *stack);
+// Whether a report shows a free or a shutdown for the block.
+inline bool HasEnded(const DeviceBlock &block) {
+  return block.IsFreed() || block.state == DeviceBlock::kOrphaned;
+}
 
-struct BadDeviceAccess {
-  uptr addr;
-  uptr size;  // 0 if unknown.
-  bool is_write;
-  uptr pc, bp, sp;
-  void *signal_context;
-};
-
-// The first two lines of a report.
-void PrintBadAccess(const char *bug_type, const BadDeviceAccess &access);
-
-// An access outside `block`, or after its end of life, that the shadow does
-// not show.
-void ReportUnshadowedAccess(const DeviceBlock &block,
-                            const BadDeviceAccess &access, bool fatal);
+// If so, the host block's stacks cannot be read.
+bool HasDamagedHeader(const AsanChunkView &chunk);
 
 }  // namespace __asan
 

@@ -4,44 +4,140 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The folder is named by a variable of its own, since test drivers often
-// replace ASAN_OPTIONS. Each process appends to the file <pid>.<program> there.
+// Passes errors and reports on to `amdgpu-asan run`, if that is watching.
 //
 //===----------------------------------------------------------------------===//
 
 #include "asan/report/asan_report_copy.h"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 #include "asan/asan_internal.h"
+#include "asan/core/asan_device_hooks.h"
+#include "asan/report/asan_run_protocol.h"
+#include "sanitizer_common/sanitizer_error_callback.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
 
-static constexpr int kMaxNameLength = 200;
 static const char *folder;
+static RunChannel *channel;
+// A forked child is another process, with a file and errors of its own.
+static atomic_uintptr_t pid_that_spills;
+static atomic_uintptr_t pid_with_error;
+
+static bool IsThisProcess(const atomic_uintptr_t &pid) {
+  return atomic_load_relaxed(&pid) == internal_getpid();
+}
 
 // Keeps neither a buffer, which a crash would lose, nor a descriptor, which the
-// program might close.
-static void CopyAndKeep(const char *text) {
+// program might close. Returns the part that was not written.
+static const char *AppendToFile(const char *name, const char *text) {
   InternalScopedString path;
-  path.AppendF("%s/%zu.%.*s", folder, internal_getpid(), kMaxNameLength,
-               GetProcessName());
+  path.AppendF("%s/%s", folder, name);
   const uptr fd = internal_open(
       path.data(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-  if (!internal_iserror(fd)) {
-    internal_write(fd, text, internal_strlen(text));
-    internal_close(fd);
-  }
+  if (internal_iserror(fd))
+    return text;
+  const uptr written = internal_write(fd, text, internal_strlen(text));
+  internal_close(fd);
+  return internal_iserror(written) ? text : text + written;
+}
+
+static void Spill(const char *name, const char *text) {
+  const uptr name_size = internal_strlen(name) + 1;
+  const uptr size = name_size + internal_strlen(text) + 1;
+  const uptr offset =
+      __atomic_fetch_add(&channel->spill_used, size, __ATOMIC_RELAXED);
+  if (offset > RunChannel::kSpillSize || size > RunChannel::kSpillSize - offset)
+    return;
+  internal_memcpy(channel->spill + offset, name, name_size);
+  internal_memcpy(channel->spill + offset + name_size, text, size - name_size);
+}
+
+static void Copy(const char *text) {
+  constexpr int kMaxNameLength = 200;
+  InternalScopedString name;
+  name.AppendF("%zu.%.*s", internal_getpid(), kMaxNameLength, GetProcessName());
+  // After one failure the file gets no more, which keeps the text in order.
+  if (!IsThisProcess(pid_that_spills))
+    text = AppendToFile(name.data(), text);
+  if (!*text || !channel)
+    return;
+  atomic_store_relaxed(&pid_that_spills, internal_getpid());
+  Spill(name.data(), text);
+}
+
+static void CopyAndKeep(const char *text) {
+  Copy(text);
   AppendToErrorMessageBuffer(text);
 }
 
+bool ReportsAreCopied() { return folder; }
+
+void CopyRecord(const char *json) {
+  InternalScopedString line;
+  line.AppendF("\n%c%s\n", kRecordMark, json);
+  Copy(line.data());
+}
+
+void CountError() {
+  atomic_store_relaxed(&pid_with_error, internal_getpid());
+  if (channel)
+    __atomic_fetch_add(&channel->errors, 1, __ATOMIC_RELAXED);
+}
+
+// A bad option or a failed CHECK ends the process without any report.
+static void CountFatalError() {
+  if (IsThisProcess(pid_with_error))
+    return;
+  CountError();
+  CopyRecord("{\"kind\":\"fatal-error\"}");
+}
+
+// ASan is not ready for the C library's shmat to be called yet.
+static uptr SystemCall(uptr number, uptr first) {
+  uptr result;
+  __asm__ volatile("syscall"
+                   : "=a"(result)
+                   : "a"(number), "D"(first), "S"(0), "d"(0)
+                   : "rcx", "r11", "memory");
+  return result;
+}
+
+static void AttachChannel() {
+  const char *text = GetEnv(kRunChannelVariable);
+  if (!text)
+    return;
+  const s64 id = internal_simple_strtoll(text, &text, 10);
+  if (*text != ':')
+    return;
+  const uptr address = SystemCall(SYS_shmat, id);
+  if (internal_iserror(address))
+    return;
+  auto *attached = reinterpret_cast<RunChannel *>(address);
+  if (attached->key ==
+      static_cast<u64>(internal_simple_strtoll(text + 1, nullptr, 10)))
+    channel = attached;
+  else
+    SystemCall(SYS_shmdt, address);
+}
+
 void InitializeReportCopy() {
-  const char *named = GetEnv("AMDGPU_ASAN_REPORT_FOLDER");
+  const char *named = GetEnv(kReportFolderVariable);
   if (!named || !*named)
     return;
   folder = internal_strdup(named);
-  SetPrintfAndReportCallback(CopyAndKeep);
+  AttachChannel();
+  AddDieCallback(CountFatalError);
+  error_callback = CountError;
+  ResumeReportCopy();
+}
+
+void ResumeReportCopy() {
+  if (folder)
+    SetPrintfAndReportCallback(CopyAndKeep);
 }
 
 }  // namespace __asan

@@ -4,16 +4,27 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Leaves a copy of all that the sanitizer prints for `amdgpu-asan run`.
+// Passes errors and reports on to `amdgpu-asan run`, if that is watching.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_REPORT_COPY_H
 #define ASAN_REPORT_COPY_H
 
+#include "asan/asan_internal.h"
+
 namespace __asan {
 
-void InitializeReportCopy();
+// ASan's start-up replaces the hook that copies. This sets it again.
+void ResumeReportCopy();
+
+// Makes the run fail, whatever becomes of the report's text.
+void CountError();
+
+bool ReportsAreCopied();
+
+// Writes one line for the command alone.
+void CopyRecord(const char *json);
 
 }  // namespace __asan
 

@@ -118,8 +118,7 @@ protected:
   }
 
   DeviceStats::Counts counts(DeviceId device = 0) {
-    return allocator.WithBooks(
-        [&](auto &books) { return books.stats().Get(device); });
+    return allocator.Counts(device);
   }
 
   Allocator allocator{};

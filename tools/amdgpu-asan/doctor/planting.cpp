@@ -5,7 +5,7 @@
 #include "compiler_flags.h"
 #include "error.h"
 #include "files.h"
-#include "report/findings.h"
+#include "report/collector.h"
 #include "toolchain.h"
 
 #include <algorithm>
@@ -91,11 +91,10 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
 
 /// Prints the outcome, and returns whether it is the right one.
 bool tryBug(const Bug &Planted, Arguments Command) {
-  const TemporaryFolder Reports;
-  setVariable(ReportFolderVariable, Reports.path());
+  const Collector Reports;
   Command.emplace_back(Planted.Mode);
   const Captured Result = capture(Command);
-  const std::vector<Finding> Errors = Findings::collect(Reports.path()).Errors;
+  const std::vector<Finding> Errors = Reports.findings().Errors;
   if (Planted.Kind.empty() && Errors.empty() && Result.Succeeded) {
     std::cout << "silent\n";
     return true;

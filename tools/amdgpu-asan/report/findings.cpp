@@ -1,12 +1,12 @@
-// Reads reports as the runtime prints them, so that one reader serves ours,
-// ASan's own and LeakSanitizer's.
-// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// Reads what a process has printed. Our own findings come as records, and their
+// text is only kept. Those of ASan, LeakSanitizer and UBSan are taken from the
+// text. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "findings.h"
 
-#include "files.h"
+#include "asan/report/asan_run_protocol.h"
 #include "frame.h"
+#include "record.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -15,7 +15,6 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
-namespace fs = std::filesystem;
 using llvm::Regex;
 using llvm::StringRef;
 
@@ -45,26 +44,69 @@ public:
       : Source(std::move(Source)), Result(Result) {}
 
   void read(StringRef Line) {
+    if (Line.consume_front(StringRef(&__asan::kRecordMark, 1))) {
+      readRecord(Line);
+      return;
+    }
     const bool FollowsRuler = std::exchange(SawRuler, Ruler.match(Line));
     if (SawRuler) {
-      endReport();
+      if (!AwaitsText)
+        endReport();
     } else if (FollowsRuler && Headline.match(Line, &Found)) {
       beginReport(Line, Found[1], Found[2]);
     } else if (WarningLine.match(Line, &Found)) {
       Result.Warnings.push_back({Source, Found[1].str()});
+    } else if ((!InReport || FromUbsan) && UbsanLine.match(Line, &Found)) {
+      beginUndefinedBehavior(Line, Found[1], Found[2]);
     } else if (InReport) {
       readReportLine(Line);
+    } else if (!Line.empty()) {
+      LooseText += (Line + "\n").str();
     }
   }
 
   void endReport() {
     finishFinding();
-    InReport = false;
+    InReport = AwaitsText = FromRecord = FromUbsan = false;
+    LooseText.clear();
   }
 
 private:
+  void readRecord(StringRef Json) {
+    std::optional<Finding> Recorded = parseRecord(Json);
+    if (!Recorded)
+      return;
+    std::string Before = std::move(LooseText);
+    endReport();
+    Current = &Result.Errors.emplace_back(std::move(*Recorded));
+    Current->Source = Source;
+    Current->Message = Current->Kind;
+    FromRecord = AwaitsText = Current->Kind != "fatal-error";
+    if (FromRecord)
+      return;
+    // The runtime has given up, and has said why just before.
+    Current->Text = std::move(Before);
+    if (!Current->Text.empty())
+      Current->Message = StringRef(Current->Text).split('\n').first;
+    Current->Complete = true;
+    finishFinding();
+  }
+
+  void beginUndefinedBehavior(StringRef Line, StringRef Place,
+                              StringRef Message) {
+    InReport = FromUbsan = true;
+    beginFinding("undefined-behavior", Message);
+    Current->Text = (Line + "\n").str();
+    Current->Frames.push_back(parsePlace(Place));
+  }
+
   void beginReport(StringRef Line, StringRef Tool, StringRef Message) {
     InReport = true;
+    if (std::exchange(AwaitsText, false)) {
+      Current->Message = Message;
+      Current->Text = (Line + "\n").str();
+      return;
+    }
     // Each entry in a list of leaks is a finding of its own.
     if (Tool == "LeakSanitizer" || Message.ends_with(" leaks"))
       return;
@@ -100,7 +142,8 @@ private:
       endReport();
     } else if (Current) {
       Current->Text += (Line + "\n").str();
-      readDetail(Line);
+      if (!FromRecord)
+        readDetail(Line);
     }
   }
 
@@ -108,17 +151,16 @@ private:
     Current->Text += (Line + "\n").str();
     Current->Complete = true;
     const StringRef Summary = Line.split("Sanitizer: ").second;
-    if (!Summary.empty())
+    if (!Summary.empty() && !FromRecord)
       Current->Kind = kindOf(Summary);
-    // A canary's summary names a kernel only where no other can have done it.
-    if (const auto [Kind, Kernel] = Summary.split(" in ");
-        Kind == Current->Kind &&
-        StringRef(Current->Message).ends_with("canary"))
-      Current->Kernel = Kernel;
   }
 
   void readDetail(StringRef Line) {
     if (const auto Parsed = parseFrame(Line)) {
+      // A stack, if UBSan prints one, begins at the place of the headline.
+      if (FromUbsan && Frames && Frames->size() == 1 &&
+          Frames->front().Pc.empty())
+        Frames->clear();
       if (Frames)
         Frames->push_back(*Parsed);
     } else if (Line.empty()) {
@@ -129,16 +171,10 @@ private:
         Current->Complete = true;
         finishFinding();
       }
-    } else if (LaunchLine.match(Line, &Found)) {
-      Current->Launches.push_back(
-          {Found[2].empty() ? Current->Kernel : Found[2].str(), {}});
-      Frames = &Current->Launches.back().Frames;
     } else if (AccessLine.match(Line, &Found) && !Current->Accessed) {
       Current->Accessed = {Found[1] == "WRITE",
-                           Found[4].empty() ? std::nullopt
-                                            : std::optional(number(Found[4]))};
-    } else if (KernelLine.match(Line, &Found) && Current->Kernel.empty()) {
-      Current->Kernel = Found[1];
+                           Found[3].empty() ? std::nullopt
+                                            : std::optional(number(Found[3]))};
     } else {
       readAboutBlock(Line);
     }
@@ -154,8 +190,7 @@ private:
              Current->Region)
       Frames = Found[2].empty() ? &Current->Region->Free
                                 : &Current->Region->Allocation;
-    else if (Line.ends_with(":") && !Line.starts_with("found ") &&
-             (BlocksSeen || !Current->Frames.empty()))
+    else if (Line.ends_with(":") && (BlocksSeen || !Current->Frames.empty()))
       Frames = nullptr;
     else if (BlocksSeen <= 1)
       readDevice(Line);
@@ -186,23 +221,23 @@ private:
   const Regex DeviceIn{"amdgpu device ([0-9]+)"};
   const Regex LeakLine{
       "^[A-Za-z ]*[lL]eak of ([0-9]+) byte\\(s\\) in ([0-9]+) [a-z]+\\(s\\)"};
-  const Regex AccessLine{"^(READ|WRITE) ((of size|changed) ([0-9]+))?"};
-  const Regex KernelLine{"^In kernel '(.*)', by"};
-  const Regex LaunchLine{"^(Kernel '(.*)' \\(launch|A graph|The kernel|A "
-                         "kernel).* (launched|captured) by thread .* here:$"};
+  const Regex AccessLine{"^(READ|WRITE) (of size ([0-9]+))?"};
+  const Regex UbsanLine{"^(.*): runtime error: (.*)"};
   const Regex HeapPlace{"^(0x[0-9a-f]+) is located .* ([0-9]+)-byte region "
                         "\\[(0x[0-9a-f]+),"};
   const Regex GlobalPlace{"^(0x[0-9a-f]+) is located .* variable '([^']*)'(.*) "
                           "\\((0x[0-9a-f]+)\\) of size ([0-9]+)"};
-  const Regex EventLine{"^(previously )?(allocated|attached|mapped|reserved|"
-                        "registered)?(freed|detached|unmapped|unregistered|HSA "
-                        "runtime shut down)? by .* here:$"};
+  const Regex EventLine{"^(previously )?(allocated)?(freed)? by .* here:$"};
 
   const Process Source;
   Findings &Result;
   Groups Found;
   bool SawRuler = false;
   bool InReport = false;
+  bool FromRecord = false;
+  bool AwaitsText = false; ///< A record has been read, but not its headline.
+  bool FromUbsan = false;
+  std::string LooseText; ///< What has come since the last report.
   Finding *Current = nullptr;
   Stack *Frames = nullptr; ///< Where the next frames belong.
   unsigned BlocksSeen = 0;
@@ -210,25 +245,14 @@ private:
 
 } // namespace
 
-Findings Findings::collect(const fs::path &Folder) {
-  std::vector<std::pair<fs::file_time_type, fs::path>> Files;
-  for (const fs::directory_entry &File : fs::directory_iterator(Folder))
-    Files.emplace_back(File.last_write_time(), File.path());
-  std::ranges::sort(Files);
-
-  Findings Result;
-  for (const auto &[Time, Path] : Files) {
-    const std::string Name = Path.filename(), Text = readFile(Path);
-    const auto [Pid, Program] = StringRef(Name).split('.');
-    Reader Lines({static_cast<unsigned>(number(Pid)), Program.str()}, Result);
-    for (StringRef Rest = Text; !Rest.empty();) {
-      const auto [Line, Next] = Rest.split('\n');
-      Lines.read(Line);
-      Rest = Next;
-    }
-    Lines.endReport();
+void Findings::read(const Process &Source, std::string_view Output) {
+  Reader Lines(Source, *this);
+  for (StringRef Rest = Output; !Rest.empty();) {
+    const auto [Line, Next] = Rest.split('\n');
+    Lines.read(Line);
+    Rest = Next;
   }
-  return Result;
+  Lines.endReport();
 }
 
 } // namespace amdgpu_asan

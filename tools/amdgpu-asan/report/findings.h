@@ -4,9 +4,9 @@
 #define AMDGPU_ASAN_REPORT_FINDINGS_H
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace amdgpu_asan {
@@ -75,15 +75,12 @@ struct Warning {
 };
 
 struct Findings {
-  /// Reads the files that the runtimes have left in the folder.
-  static Findings collect(const std::filesystem::path &Folder);
+  /// Adds what the process has printed, records included.
+  void read(const Process &Source, std::string_view Output);
 
   std::vector<Finding> Errors;
   std::vector<Warning> Warnings;
 };
-
-/// Holds that folder's path. The runtime knows this name too.
-inline constexpr const char *ReportFolderVariable = "AMDGPU_ASAN_REPORT_FOLDER";
 
 } // namespace amdgpu_asan
 

@@ -54,20 +54,22 @@ static bool takeTrailingNumber(StringRef &Text, unsigned &Number) {
   return true;
 }
 
-static void parsePlace(StringRef Place, Frame &Result) {
+Frame parsePlace(StringRef Place) {
+  Frame Result;
   if (Place.starts_with("(") && Place.ends_with(")")) {
     const auto [Module, Offset] = Place.drop_front().drop_back().rsplit("+0x");
     if (!Offset.empty()) {
       Result.Module = Module;
       Result.ModuleOffset = ("0x" + Offset).str();
     }
-    return;
+    return Result;
   }
   unsigned Number = 0;
   if (takeTrailingNumber(Place, Result.Line) &&
       takeTrailingNumber(Place, Number))
     Result.Column = std::exchange(Result.Line, Number);
   Result.File = Place;
+  return Result;
 }
 
 std::optional<Frame> parseFrame(StringRef Line) {
@@ -77,16 +79,17 @@ std::optional<Frame> parseFrame(StringRef Line) {
       !Line.starts_with(" 0x"))
     return std::nullopt;
   auto [Pc, Rest] = Line.drop_front().split(' ');
-  Frame Result;
-  Result.Pc = Pc;
+  StringRef Function;
   if (Rest.ends_with(")"))
     Rest = Rest.rsplit(" (BuildId: ").first;
   if (Rest.consume_front("in ")) {
     const size_t End = findEndOfFunction(Rest);
-    Result.Function = Rest.take_front(End);
+    Function = Rest.take_front(End);
     Rest = Rest.substr(End);
   }
-  parsePlace(Rest.ltrim(' '), Result);
+  Frame Result = parsePlace(Rest.ltrim(' '));
+  Result.Pc = Pc;
+  Result.Function = Function;
   return Result;
 }
 

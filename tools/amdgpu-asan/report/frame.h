@@ -13,6 +13,9 @@ namespace amdgpu_asan {
 
 std::optional<Frame> parseFrame(llvm::StringRef Line);
 
+/// Takes FILE[:LINE[:COLUMN]] or (MODULE+OFFSET).
+Frame parsePlace(llvm::StringRef Place);
+
 } // namespace amdgpu_asan
 
 #endif // AMDGPU_ASAN_REPORT_FRAME_H

@@ -1,0 +1,236 @@
+//===-- asan_block_states.cpp ---------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Every change of a block's state.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_block_states.h"
+
+#include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_device_shadow.h"
+
+namespace __asan {
+
+using Books = AsanDeviceAllocator::Books;
+
+// Runs `change` on the block that starts at `beg`, and returns its result, or
+// zero if there is no such block.
+template <class Change>
+static uptr WithBlockAt(uptr beg, Change change) {
+  return GetDeviceAllocator().WithBooks([&](Books &books) -> uptr {
+    DeviceBlock *block = books.Find(beg);
+    return block && block->beg == beg ? change(books, block) : 0;
+  });
+}
+
+static void Move(Books &books, DeviceBlock *block, DeviceBlock::State state,
+                 ThreadAndStack end) {
+  books.Move(block, state);
+  EndDeviceChunk(block, end, block->IsFreed());
+}
+
+// The application's HIP call may have come long before HIP's own free.
+static ThreadAndStack FirstFree(const DeviceBlock &block, ThreadAndStack free) {
+  return block.FreeWasCalled() ? GetDeviceChunkEnd(block) : free;
+}
+
+DeviceFreeVerdict BeginRuntimeFree(uptr addr, ThreadAndStack free,
+                                   DeviceBlock *before) {
+  return GetDeviceAllocator().BeginFree(addr, before, [&](DeviceBlock &block) {
+    EndDeviceChunk(&block, FirstFree(*before, free), /*is_freed=*/true);
+  });
+}
+
+void ForgetOrphan(uptr addr, ThreadAndStack free) {
+  WithBlockAt(addr, [&](Books &books, DeviceBlock *block) {
+    if (block->IsAllocated()) {  // The shutdown is under way.
+      ExemptDeviceChunkFromLeakCheck(block);
+    } else if (block->state == DeviceBlock::kOrphaned) {
+      EndDeviceChunk(block, free, /*is_freed=*/true);
+      books.Remove(block, /*is_free=*/true);
+    }
+    return true;
+  });
+}
+
+void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak) {
+  GetDeviceAllocator().EndLifetime([&](DeviceBlock &block) {
+    if (!may_leak || block.IsFreed())
+      ExemptDeviceChunkFromLeakCheck(&block);
+    EndDeviceChunk(&block, shutdown, /*is_freed=*/false);
+  });
+}
+
+void SetBlockOrigin(uptr beg, HipOrigin origin) {
+  WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
+    // A pool's mapping may hold several blocks.
+    if (block->IsAllocated() && (origin != HipOrigin::kPool ||
+                                 KindOf(*block) != DeviceBlockKind::kMapping))
+      block->tool_origin = static_cast<u8>(origin);
+    return true;
+  });
+}
+
+bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before) {
+  return GetDeviceAllocator().WithBooks([&](Books &books) {
+    DeviceBlock *block = books.Find(addr);
+    if (!block)
+      return false;
+    *before = *block;
+    if (block->state != DeviceBlock::kLive)
+      return false;
+    Move(books, block, DeviceBlock::kFreeCalled, free);
+    return true;
+  });
+}
+
+void CancelFree(uptr beg) {
+  WithBlockAt(beg, [](Books &books, DeviceBlock *block) {
+    if (block->state == DeviceBlock::kFreeCalled)
+      Move(books, block, DeviceBlock::kLive, {kInvalidTid, 0});
+    return true;
+  });
+}
+
+bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after) {
+  return WithBlockAt(beg, [&](Books &books, DeviceBlock *block) {
+    const ThreadAndStack free = GetDeviceChunkEnd(*block);
+    if (block->state != DeviceBlock::kFreeCalled ||
+        (freeing_tid != kInvalidTid && freeing_tid != free.tid))
+      return false;
+    Move(books, block, DeviceBlock::kCached, free);
+    PoisonCachedDeviceBlock(*block);
+    *after = *block;
+    return true;
+  });
+}
+
+void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
+                     ThreadAndStack allocation) {
+  WithBlockAt(beg, [&](Books &books, DeviceBlock *block) {
+    if (!IsAllocatedFromPool(*block))
+      return false;
+    // A free in a capture goes unnoticed, and the graph still uses the block.
+    books.Resize(block, block->FreeWasCalled() ? size : Max(size, block->size));
+    books.Move(block, DeviceBlock::kLive);
+    InitDeviceChunk(block, allocation, /*may_leak=*/false);
+    block->flags &= ~DeviceBlock::kUserPoisoned;
+    // Canaries must not overwrite what an earlier, larger use still needs.
+    if (still_used <= block->size)
+      block->flags &= ~DeviceBlock::kWatched;
+    PoisonReusedDeviceBlock(*block, Max(still_used, block->size));
+    return true;
+  });
+}
+
+void LimitPoolMemory(uptr beg, uptr still_used) {
+  WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
+    if (IsAllocatedFromPool(*block))
+      PoisonBeyond(*block, Max(still_used, block->size));
+    return true;
+  });
+}
+
+void TrimNewBlock(uptr beg, uptr size, ThreadAndStack allocation) {
+  WithBlockAt(beg, [&](Books &books, DeviceBlock *block) {
+    if (IsApplicationHipBlock(*block))
+      return false;
+    books.Resize(block, size);
+    InitDeviceChunk(block, allocation, /*may_leak=*/false);
+    PoisonLiveDeviceBlock(*block);
+    return true;
+  });
+}
+
+uptr ForgetMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end) {
+  return WithBlockAt(beg, [&](Books &books, DeviceBlock *block) -> uptr {
+    if (KindOf(*block) != kind)
+      return 0;
+    EndDeviceChunk(block, end, /*is_freed=*/true);
+    return books.Remove(block, /*is_free=*/true).size;
+  });
+}
+
+uptr QuarantineMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end) {
+  const uptr size =
+      WithBlockAt(beg, [&](Books &books, DeviceBlock *block) -> uptr {
+        if (KindOf(*block) != kind || !block->IsAllocated())
+          return 0;
+        Move(books, block, DeviceBlock::kBeingFreed, FirstFree(*block, end));
+        return block->size;
+      });
+  if (size)
+    GetDeviceAllocator().FinishFree(beg);
+  return size;
+}
+
+void QuarantineReleasedBlock(const DeviceBlock &block) {
+  GetDeviceAllocator().WithBooks([&](Books &books) {
+    Move(books, books.AddLive(block), DeviceBlock::kBeingFreed,
+         GetDeviceChunkEnd(block));
+  });
+  GetDeviceAllocator().FinishFree(block.beg);
+}
+
+void ForgetEndedMappings(uptr beg, uptr end) {
+  GetDeviceAllocator().WithBooks([&](Books &books) {
+    while (DeviceBlock *block = books.FindLast(beg, end)) {
+      end = block->RealBeg();
+      if (block->state == DeviceBlock::kQuarantined &&
+          KindOf(*block) == DeviceBlockKind::kMapping)
+        books.Remove(block);
+    }
+  });
+}
+
+void DropBlock(const DeviceBlock &copy) {
+  WithBlockAt(copy.beg, [&](Books &books, DeviceBlock *block) {
+    if (block->RealEnd() == copy.RealEnd())
+      books.Remove(block);
+    return true;
+  });
+}
+
+static bool Watch(DeviceBlock *block, DeviceBlock *before) {
+  *before = *block;
+  block->flags |= DeviceBlock::kWatched;
+  return true;
+}
+
+bool WatchBlock(uptr beg, BlockPredicate is_wanted, DeviceBlock *before) {
+  return WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
+    return is_wanted(*block) && Watch(block, before);
+  });
+}
+
+bool WatchLastBlock(uptr beg, uptr end, DeviceBlock *before) {
+  return GetDeviceAllocator().WithBooks([&](Books &books) {
+    DeviceBlock *block = books.FindLast(beg, end);
+    return block && Watch(block, before);
+  });
+}
+
+void MarkLive(DeviceBlock *record) {
+  record->state = DeviceBlock::kLive;
+  InitDeviceChunk(record, GetDeviceChunkStart(*record), /*may_leak=*/false);
+}
+
+void MarkReserved(DeviceBlock *record) {
+  record->state = DeviceBlock::kReserved;
+}
+
+void MarkReleased(DeviceBlock *record, ThreadAndStack free) {
+  record->state = DeviceBlock::kReleased;
+  EndDeviceChunk(record, free, /*is_freed=*/true);
+}
+
+void AddToHistory(const DeviceBlock &record) {
+  GetDeviceAllocator().WithBooks(
+      [&](Books &books) { books.history().Add(record); });
+}
+
+}  // namespace __asan

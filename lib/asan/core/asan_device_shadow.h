@@ -1,0 +1,31 @@
+//===-- asan_device_shadow.h ------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Writes the shadow of device blocks. All of these need the allocator's lock.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_DEVICE_SHADOW_H
+#define ASAN_DEVICE_SHADOW_H
+
+#include "asan/asan_internal.h"
+#include "sanitizer_common/sanitizer_device_block.h"
+
+namespace __asan {
+
+// The block and its redzones.
+void PoisonLiveDeviceBlock(const DeviceBlock &block);
+
+// For a block that is larger than its present use: all but the first `usable`
+// bytes count as its right redzone.
+void PoisonBeyond(const DeviceBlock &block, uptr usable);
+void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable);
+
+void PoisonCachedDeviceBlock(const DeviceBlock &block);
+
+}  // namespace __asan
+
+#endif  // ASAN_DEVICE_SHADOW_H

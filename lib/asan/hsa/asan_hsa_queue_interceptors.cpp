@@ -1,0 +1,58 @@
+//===-- asan_hsa_queue_interceptors.cpp -----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Interceptors of the HSA calls that wait for a signal or claim a queue's
+// packets.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_rocm_interceptor.h"
+#include "asan/kernel/asan_kernel_hostcalls.h"
+#include "asan/kernel/asan_kernel_launches.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
+#include "sanitizer_common/sanitizer_hsa_calls.h"
+#include "sanitizer_common/sanitizer_rocm_modules.h"
+
+using namespace __asan;
+
+// HSA's functions that return no status.
+#define HSA_VALUE_INTERCEPTOR(result, name, ...)            \
+  static result (*Real_##name())(__VA_ARGS__) {             \
+    static atomic_uintptr_t cache;                          \
+    AsanInitFromRtl();                                      \
+    void *real = HsaLibrary().Resolve(#name, &cache);       \
+    if (!real)                                              \
+      Die();                                                \
+    return reinterpret_cast<result (*)(__VA_ARGS__)>(real); \
+  }                                                         \
+  ROCM_INTERCEPTOR(HsaLibrary, result, name, __VA_ARGS__)
+
+// These serve programs that use HSA. HIP waits with its locks held, and an
+// error callback that calls HIP would deadlock on them, so its calls report
+// later.
+#define SIGNAL_WAIT_INTERCEPTOR(name)                                          \
+  HSA_VALUE_INTERCEPTOR(s64, name, HsaHandle signal, u32 condition, s64 value, \
+                        u64 timeout, u32 state) {                              \
+    const s64 seen = Real_##name()(signal, condition, value, timeout, state);  \
+    if (!IsInRocmModule(GET_CALLER_PC()))                                      \
+      ReportPendingKernelErrors();                                             \
+    const bool wakes = condition == kHsaConditionNotEqual && seen == value &&  \
+                       ShouldWakeHostcallListener(GET_CALLER_PC());            \
+    return wakes ? value + 1 : seen;                                           \
+  }
+
+SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_scacquire)
+SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_relaxed)
+
+// A wave knows its packet, and this ties that to the launch.
+HSA_VALUE_INTERCEPTOR(u64, hsa_queue_add_write_index_screlease,
+                      const HsaQueue *queue, u64 count) {
+  const u64 index = Real_hsa_queue_add_write_index_screlease()(queue, count);
+  NoteQueuePacket(queue->ring,
+                  queue->ring + queue->packet_count * kHsaPacketSize, index,
+                  count);
+  return index;
+}

@@ -1,0 +1,181 @@
+//===-- asan_finding.h ------------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What a detector has found, as plain facts. asan_finding_kind.h names the bug,
+// and the printers make the text and the record from these facts alone.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_FINDING_H
+#define ASAN_FINDING_H
+
+#include "asan/core/asan_device_chunk.h"
+#include "sanitizer_common/sanitizer_symbolizer.h"
+
+namespace __asan {
+
+// A variable in device code.
+struct DeviceGlobal {
+  uptr beg;
+  uptr size;
+  const char *name;
+  const char *source;  // Null if only HIP knows the variable.
+  DeviceId device;
+};
+
+// What lies at the bad address.
+struct Place {
+  enum Kind : u8 {
+    kElsewhere,
+    kDeviceBlock,
+    kKernelHeapBlock,  // From malloc in a kernel.
+    kDeviceGlobal,
+    kHostMemory,
+    kNullPage,
+    kShadowMemory,
+  };
+
+  Kind kind;
+  // For kDeviceBlock. A copy, so the block may be released meanwhile.
+  DeviceBlock block;
+
+  struct {
+    uptr beg, size;
+    const SymbolizedStack *allocation;
+    const SymbolizedStack *free;  // Null while it is live.
+  } kernel_heap;
+
+  // A redzone belongs to the variable before it, but also guards the next.
+  DeviceGlobal globals[2];
+  uptr global_count;
+
+  // Another block that the access may have been meant for.
+  bool has_neighbor;
+  DeviceBlock neighbor;
+};
+
+// A launch of a kernel or a graph that a report shows.
+struct LaunchFacts {
+  enum Role : u8 {
+    kSuspect,
+    kDispatch,           // It made the very dispatch that went wrong.
+    kLastLaunchOfName,   // That one is unknown; this is of the same kernel.
+    kLastCaptureOfName,  // The same, but it went into a graph.
+  };
+
+  Role role;
+  const char *kernel;  // Mangled. Null for a graph.
+  u64 sequence;
+  int hip_device;
+  ThreadAndStack caller;
+};
+
+struct LaunchList {
+  static constexpr uptr kCapacity = 8;
+
+  LaunchFacts launches[kCapacity];  // Newest first.
+  uptr count;
+  u64 omitted;  // Earlier ones that are suspects too.
+};
+
+struct KernelLane {
+  uptr address;
+  u32 work_item[3];
+};
+
+// The lanes of one wave that went wrong at one site. A wild write may have
+// garbled these, so no field needs to make sense.
+struct WaveFacts {
+  static constexpr uptr kLanes = 64;
+
+  u64 workgroup[3];
+  KernelLane lanes[kLanes];
+  uptr lane_count;
+  bool has_flat_work_items;       // Only work_item[0] is set.
+  const SymbolizedStack *frames;  // Innermost first. May be null.
+};
+
+// When canaries are verified.
+enum class CanaryOccasion : u8 {
+  kFree,
+  kLeavingQuarantine,
+  kAfterKernel,
+  kShutdown,
+  kExit,
+};
+
+// The bytes of a span that differ from the canaries' pattern.
+struct CanaryDamage {
+  static constexpr uptr kSampleSize = 16;
+
+  uptr count;
+  uptr first;
+  uptr last;
+  // The values of the adjacent changed bytes that start at `first`.
+  uptr sample_size;
+  u8 sample[kSampleSize];
+};
+
+struct CanaryFacts {
+  CanaryDamage damage;
+  CanaryOccasion occasion;
+  bool any_launch;       // Since the canary was last intact.
+  bool has_sole_kernel;  // All of those launches were of one kernel.
+};
+
+// What is not known is zero. Pointers must stay valid until it is reported.
+struct Finding {
+  enum Detector : u8 {
+    kHostAccess,  // The check of a call's range, or a fault of the CPU.
+    kFreeCall,
+    kKernel,
+    kCanary,
+    kGpuFault,
+  };
+  enum Operation : u8 { kUnknown, kRead, kWrite, kFree, kSecondFree };
+
+  Detector detector;
+  Operation operation;
+  bool is_fatal;  // Even with halt_on_error=0.
+  uptr address;
+  uptr size;
+  // The shadow byte that makes the address bad, if that is the evidence.
+  u8 shadow;
+  Place place;
+
+  // Where the host was. For kKernel only `pc` is set, to the kernel's.
+  StackTrace stack;
+  uptr pc, bp, sp;
+
+  // For kFreeCall: the function, if it is not the one that frees such memory.
+  const char *wrong_free;
+
+  int device;  // For kKernel and kGpuFault: the GPU that made the access.
+  const char *kernel;  // Mangled; null unless it is certain.
+  LaunchList launches;
+  const WaveFacts *wave;
+  CanaryFacts canary;
+  u32 fault_reasons;  // Those of HsaEvent.
+};
+
+inline bool IsFree(const Finding &finding) {
+  return finding.operation == Finding::kFree ||
+         finding.operation == Finding::kSecondFree;
+}
+
+inline void PlaceInBlock(const DeviceBlock &block, Place *place) {
+  place->kind = Place::kDeviceBlock;
+  place->block = block;
+}
+
+// How far `addr` lies outside the block's own bytes.
+inline uptr DistanceFrom(const DeviceBlock &block, uptr addr) {
+  return addr < block.beg ? block.beg - addr : addr - Min(addr, block.End());
+}
+
+}  // namespace __asan
+
+#endif  // ASAN_FINDING_H

@@ -1,0 +1,269 @@
+//===-- asan_finding_text.cpp ---------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The text of a finding.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/report/asan_finding_text.h"
+
+#include "asan/asan_descriptions.h"
+#include "asan/asan_flags.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_device_chunk.h"
+#include "asan/report/asan_finding_kind.h"
+#include "asan/report/asan_kernel_text.h"
+#include "asan/report/asan_place_text.h"
+#include "sanitizer_common/sanitizer_hsa_types.h"
+#include "sanitizer_common/sanitizer_stackdepot.h"
+
+namespace __asan {
+
+static void *AsPointer(uptr addr) { return reinterpret_cast<void *>(addr); }
+
+static const char *NameOf(Finding::Operation operation) {
+  static const char *const kNames[] = {"ACCESS", "READ", "WRITE", "FREE",
+                                       "FREE"};
+  return kNames[operation];
+}
+
+// `detail` is the second line, and may be empty.
+static void PrintHeadline(const InternalScopedString &headline,
+                          const InternalScopedString &detail) {
+  Decorator d;
+  Printf("%s", d.Error());
+  Report("ERROR: AddressSanitizer: %s\n", headline.data());
+  Printf("%s", d.Default());
+  if (detail.length())
+    Printf("%s%s%s\n", d.Access(), detail.data(), d.Default());
+}
+
+static void PrintRestOfHostError(const Finding &finding, const char *kind) {
+  finding.stack.Print();
+  PrintPlace(finding.place, finding.address, kind);
+  DescribeThread(GetCurrentThread());
+  ReportErrorSummary(kind, &finding.stack);
+}
+
+static void PrintHostAccess(const Finding &finding, const char *kind) {
+  InternalScopedString headline, detail;
+  headline.AppendF("%s on address %p at pc %p bp %p sp %p", kind,
+                   AsPointer(finding.address), AsPointer(finding.pc),
+                   AsPointer(finding.bp), AsPointer(finding.sp));
+  detail.AppendF("%s of ", NameOf(finding.operation));
+  if (finding.size)
+    detail.AppendF("size %zu", finding.size);
+  else
+    detail.Append("unknown size");
+  detail.AppendF(" at %p thread %s", AsPointer(finding.address),
+                 AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
+  PrintHeadline(headline, detail);
+  PrintRestOfHostError(finding, kind);
+}
+
+static void PrintFreeCall(const Finding &finding, const char *kind) {
+  void *ptr = AsPointer(finding.address);
+  const DeviceBlock &block = finding.place.block;
+  const u32 tid = GetCurrentTidOrInvalid();
+  InternalScopedString headline;
+  if (finding.wrong_free)
+    headline.AppendF("%s (%s vs %s) on %p", kind, AllocatorOf(finding),
+                     finding.wrong_free, ptr);
+  else if (finding.address != block.beg)
+    headline.AppendF(
+        "attempting free on address which was not malloc()-ed: %p in thread "
+        "T%d",
+        ptr, tid);
+  else if (block.state == DeviceBlock::kOrphaned)
+    headline.AppendF(
+        "attempting free on address from an earlier lifetime of the HSA "
+        "runtime: %p in thread T%d",
+        ptr, tid);
+  else
+    headline.AppendF("attempting %s on %p in thread T%d:", kind, ptr, tid);
+  PrintHeadline(headline, InternalScopedString());
+  PrintRestOfHostError(finding, kind);
+}
+
+static void PrintKernelError(const Finding &finding, const char *kind) {
+  const WaveFacts &wave = *finding.wave;
+  InternalScopedString headline, detail;
+  headline.AppendF(
+      "%s%s on amdgpu device %d at pc %p",
+      finding.operation == Finding::kSecondFree ? "attempting " : "", kind,
+      finding.device, AsPointer(finding.pc));
+  detail.Append(NameOf(finding.operation));
+  if (!IsFree(finding))
+    detail.AppendF(" of size %zu", finding.size);
+  detail.AppendF(" in workgroup id (%llu,%llu,%llu)", wave.workgroup[0],
+                 wave.workgroup[1], wave.workgroup[2]);
+  PrintHeadline(headline, detail);
+  PrintKernelStack(wave.frames);
+
+  if (finding.kernel)
+    Printf("In kernel '%s', by", DemangleKernelName(finding.kernel));
+  else
+    Printf("By");
+  Printf(" %zu lane(s) of the first wave to report:\n", wave.lane_count);
+  PrintLanes(wave);
+  PrintPlace(finding.place, finding.address, kind);
+  PrintLaunches(finding.launches);
+  if (finding.launches.count &&
+      finding.launches.launches[0].caller.tid != kInvalidTid)
+    DescribeThread(
+        GetThreadContextByTidLocked(finding.launches.launches[0].caller.tid));
+
+  if (!wave.frames)
+    return ReportErrorSummary(kind);
+  const SymbolizedStack *frame = SkipInternalFrames(wave.frames);
+  ReportErrorSummary(kind, (frame ? frame : wave.frames)->info);
+}
+
+static void PrintOccasion(CanaryOccasion occasion, const StackTrace &stack) {
+  static const char *const kWhen[] = {
+      "when the region was freed", "when the region left the quarantine",
+      "after a kernel", "when the HSA runtime shut down", "at exit"};
+  const char *when = kWhen[static_cast<uptr>(occasion)];
+  if (occasion == CanaryOccasion::kExit) {
+    Printf("found %s\n\n", when);
+    return;
+  }
+  Printf("found %s, by thread %s here:\n", when,
+         AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
+  stack.Print();
+  DescribeThread(GetCurrentThread());
+}
+
+// A canary tells which bytes were written, but not by whom.
+static void PrintSuspects(const Finding &finding) {
+  if (!finding.canary.any_launch) {
+    Printf(
+        "No kernel was launched through HIP since the canary was last intact. "
+        "The write came from the host, a copy, or a kernel that was already "
+        "running.\n\n");
+  } else {
+    Printf("Launched since the canary was last intact, newest first:\n");
+    PrintLaunches(finding.launches);
+    if (!finding.canary.has_sole_kernel &&
+        !flags()->device_canaries_after_kernel)
+      Printf(
+          "HINT: ASAN_OPTIONS=device_canaries_after_kernel=1 names the kernel "
+          "that did it.\n\n");
+  }
+  if (finding.place.block.flags & DeviceBlock::kExported)
+    Printf("The region is exported, so another process may have done it.\n\n");
+  if (finding.place.block.IsHostMemory())
+    Printf("Host code that is not instrumented may have done it too.\n\n");
+}
+
+static void PrintChangedCanary(const Finding &finding, const char *kind) {
+  const CanaryDamage &damage = finding.canary.damage;
+  InternalScopedString headline, detail;
+  headline.AppendF("%s on address %p, found by a canary", kind,
+                   AsPointer(finding.address));
+  detail.AppendF("WRITE changed %zu byte(s) in [%p,%p) to", damage.count,
+                 AsPointer(damage.first), AsPointer(damage.last + 1));
+  for (uptr i = 0; i < damage.sample_size; i++)
+    detail.AppendF(" %02x", damage.sample[i]);
+  if (damage.count > damage.sample_size)
+    detail.Append(" ...");
+  PrintHeadline(headline, detail);
+  PrintOccasion(finding.canary.occasion, finding.stack);
+  PrintPlace(finding.place, finding.address, kind);
+  if (finding.place.has_neighbor) {
+    Printf(
+        "The change starts where the redzone does, so it may be an overflow of "
+        "the region before:\n");
+    PrintDeviceBlockDescription(finding.place.neighbor, finding.address);
+  }
+  PrintSuspects(finding);
+
+  if (finding.kernel) {
+    InternalScopedString summary;
+    summary.AppendF("%s in %s", kind, DemangleKernelName(finding.kernel));
+    return ReportErrorSummary(summary.data());
+  }
+  const StackTrace allocation =
+      StackDepotGet(GetDeviceChunkStart(finding.place.block).stack_id);
+  ReportErrorSummary(kind, &allocation);
+}
+
+static void PrintReasons(u32 reasons) {
+  static constexpr struct {
+    u32 bit;
+    const char *text;
+  } kReasons[] = {
+      {HsaEvent::kNotPresent, "page not present"},
+      {HsaEvent::kReadOnly, "write to a read-only page"},
+      {HsaEvent::kNoExecute, "execution of a data page"},
+      {HsaEvent::kHostOnly, "page is for the host only"},
+      {HsaEvent::kDramEcc, "DRAM ECC failure"},
+      {HsaEvent::kImprecise, "the address is imprecise"},
+      {HsaEvent::kSramEcc, "SRAM ECC failure"},
+      {HsaEvent::kHang, "GPU hang"},
+  };
+  InternalScopedString text;
+  for (const auto &reason : kReasons)
+    if (reasons & reason.bit)
+      text.AppendF("%s%s", text.length() ? ", " : "", reason.text);
+  Decorator d;
+  Printf("%sGPU memory fault: %s. The address is that of the page.%s\n\n",
+         d.Access(), text.length() ? text.data() : "no reason given",
+         d.Default());
+}
+
+static void PrintPlaceOfFault(const Place &place, uptr addr, const char *kind) {
+  if (place.kind == Place::kHostMemory)
+    Printf(
+        "Hint: the address is in ordinary host memory. Without XNACK, a "
+        "kernel can use that only after hipHostRegister.\n\n");
+  else if (place.kind == Place::kElsewhere)
+    Printf("The address is in no live or recently freed region.\n\n");
+  else
+    PrintPlace(place, addr, kind);
+  if (place.kind == Place::kDeviceBlock && place.block.IsUsable() &&
+      KindOf(place.block) != DeviceBlockKind::kReservation &&
+      place.block.Contains(addr))
+    Printf(
+        "Hint: the region is live, but this GPU has not been given such "
+        "access to it.\n\n");
+  if (place.has_neighbor) {
+    Printf("The nearest region:\n");
+    PrintDeviceBlockDescription(place.neighbor, addr);
+  }
+}
+
+static void PrintGpuFault(const Finding &finding, const char *kind) {
+  InternalScopedString headline;
+  headline.AppendF("%s on amdgpu device %d at address %p", kind, finding.device,
+                   AsPointer(finding.address));
+  PrintHeadline(headline, InternalScopedString());
+  PrintReasons(finding.fault_reasons);
+  PrintPlaceOfFault(finding.place, finding.address, kind);
+  if (finding.launches.count || finding.launches.omitted) {
+    Printf("Launched last, newest first:\n");
+    PrintLaunches(finding.launches);
+  }
+  ReportErrorSummary(kind);
+}
+
+void PrintFinding(const Finding &finding) {
+  const char *kind = KindOfBug(finding);
+  switch (finding.detector) {
+    case Finding::kHostAccess:
+      return PrintHostAccess(finding, kind);
+    case Finding::kFreeCall:
+      return PrintFreeCall(finding, kind);
+    case Finding::kKernel:
+      return PrintKernelError(finding, kind);
+    case Finding::kCanary:
+      return PrintChangedCanary(finding, kind);
+    case Finding::kGpuFault:
+      return PrintGpuFault(finding, kind);
+  }
+}
+
+}  // namespace __asan

@@ -1,0 +1,32 @@
+//===-- asan_kernel_text.h --------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The parts of a report's text that are about kernels.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_KERNEL_TEXT_H
+#define ASAN_KERNEL_TEXT_H
+
+#include "asan/report/asan_finding.h"
+
+namespace __asan {
+
+const char *DemangleKernelName(const char *name);
+
+// Appends one line for each frame.
+void RenderKernelFrames(const SymbolizedStack *frames,
+                        InternalScopedString *text);
+void PrintKernelStack(const SymbolizedStack *frames);
+
+void PrintLanes(const WaveFacts &wave);
+
+// Each launch with its host stack.
+void PrintLaunches(const LaunchList &list);
+
+}  // namespace __asan
+
+#endif  // ASAN_KERNEL_TEXT_H

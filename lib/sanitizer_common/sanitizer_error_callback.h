@@ -1,0 +1,26 @@
+//===-- sanitizer_error_callback.h ------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Lets the tool count the errors of the sanitizers that it contains.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SANITIZER_ERROR_CALLBACK_H
+#define SANITIZER_ERROR_CALLBACK_H
+
+namespace __sanitizer {
+
+inline void (*error_callback)();
+
+// LeakSanitizer and UBSan call this for each error that they print.
+inline void OnSanitizerError() {
+  if (error_callback)
+    error_callback();
+}
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_ERROR_CALLBACK_H

@@ -1,0 +1,151 @@
+// Gathers the errors of all the processes that this one starts.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "collector.h"
+
+#include "error.h"
+#include "process.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <map>
+#include <random>
+#include <utility>
+
+#include <llvm/ADT/StringRef.h>
+
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+namespace fs = std::filesystem;
+using __asan::kReportFolderVariable;
+using __asan::kRunChannelVariable;
+using __asan::RunChannel;
+using llvm::StringRef;
+
+namespace amdgpu_asan {
+
+void Collector::Detach::operator()(RunChannel *Attached) const {
+  shmdt(Attached);
+}
+
+Collector::ChannelPointer Collector::attach(int Id) {
+  void *Address = shmat(Id, nullptr, 0);
+  return ChannelPointer(reinterpret_cast<std::intptr_t>(Address) == -1
+                            ? nullptr
+                            : static_cast<RunChannel *>(Address));
+}
+
+void Collector::createChannel() {
+  const int Id = shmget(IPC_PRIVATE, sizeof(RunChannel),
+                        S_IRUSR | S_IWUSR | SHM_NORESERVE);
+  Channel = attach(Id);
+  // Linux keeps the segment, open to others, until the last user is gone.
+  shmctl(Id, IPC_RMID, nullptr);
+  if (!Channel)
+    return;
+  std::random_device Random;
+  Channel->key = std::uniform_int_distribution<long>(1)(Random);
+  setVariable(kRunChannelVariable,
+              std::to_string(Id) + ":" + std::to_string(Channel->key));
+}
+
+Collector::Collector()
+    : OuterFolder(getVariable(kReportFolderVariable)),
+      OuterChannel(getVariable(kRunChannelVariable)) {
+  createChannel();
+  try {
+    Folder.emplace();
+  } catch (const Error &) {
+    if (!Channel)
+      throw;
+  }
+  // No file can be made in /dev/null, so all the text goes to the channel.
+  setVariable(kReportFolderVariable, Folder ? Folder->path() : "/dev/null");
+}
+
+static void restore(const char *Name, const std::optional<std::string> &Value) {
+  if (Value)
+    setenv(Name, Value->c_str(), /*replace=*/1);
+  else
+    unsetenv(Name);
+}
+
+Collector::~Collector() {
+  restore(kReportFolderVariable, OuterFolder);
+  restore(kRunChannelVariable, OuterChannel);
+}
+
+static StringRef spillOf(const RunChannel &Channel) {
+  return {Channel.spill, std::min(Channel.spill_used, RunChannel::kSpillSize)};
+}
+
+/// The text that each process could not write to its file, by the file's name.
+static std::map<std::string, std::string> spilledTexts(StringRef Spill) {
+  std::map<std::string, std::string> Texts;
+  // A process that was killed leaves zeros in the room that it had taken.
+  while (!(Spill = Spill.ltrim('\0')).empty()) {
+    const auto [Name, Rest] = Spill.split('\0');
+    const auto [Text, Next] = Rest.split('\0');
+    Texts[Name.str()] += Text;
+    Spill = Next;
+  }
+  return Texts;
+}
+
+static Process processOf(StringRef FileName) {
+  const auto [Pid, Program] = FileName.split('.');
+  Process Source{0, Program.str()};
+  Pid.getAsInteger(10, Source.Pid);
+  return Source;
+}
+
+Findings Collector::findings() const {
+  std::vector<std::pair<fs::file_time_type, fs::path>> Files;
+  if (Folder)
+    for (const fs::path &File : entriesOf(Folder->path()))
+      Files.emplace_back(fs::last_write_time(File), File);
+  std::ranges::sort(Files);
+
+  Findings Result;
+  auto Spilled = spilledTexts(Channel ? spillOf(*Channel) : "");
+  for (const auto &[Time, Path] : Files) {
+    const std::string Name = Path.filename();
+    Result.read(processOf(Name),
+                readFile(Path) + std::exchange(Spilled[Name], ""));
+  }
+  for (const auto &[Name, Text] : Spilled)
+    Result.read(processOf(Name), Text);
+
+  if (Channel && Channel->errors && Result.Errors.empty()) {
+    Finding &Lost = Result.Errors.emplace_back();
+    Lost.Kind = "unknown-error";
+    Lost.Message =
+        "a process reported an error, whose text is only in its own output";
+  }
+  return Result;
+}
+
+void Collector::passToOuterRun() const {
+  std::error_code Ignored;
+  if (OuterFolder && Folder)
+    fs::copy(Folder->path(), *OuterFolder, Ignored);
+
+  int Id = 0;
+  unsigned long Key = 0;
+  const std::string Address = OuterChannel.value_or("");
+  const auto [IdText, KeyText] = StringRef(Address).split(':');
+  if (!Channel || IdText.getAsInteger(10, Id) || KeyText.getAsInteger(10, Key))
+    return;
+  const ChannelPointer Outer = attach(Id);
+  if (!Outer || Outer->key != Key)
+    return;
+  std::atomic_ref(Outer->errors) += Channel->errors;
+  const StringRef Spill = spillOf(*Channel);
+  if (const unsigned long Offset =
+          std::atomic_ref(Outer->spill_used).fetch_add(Spill.size());
+      Offset <= RunChannel::kSpillSize - Spill.size())
+    std::ranges::copy(Spill, Outer->spill + Offset);
+}
+
+} // namespace amdgpu_asan

@@ -1,0 +1,47 @@
+// Gathers the errors of all the processes that this one starts.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_REPORT_COLLECTOR_H
+#define AMDGPU_ASAN_REPORT_COLLECTOR_H
+
+#include "asan/report/asan_run_protocol.h"
+#include "files.h"
+#include "findings.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace amdgpu_asan {
+
+class Collector {
+public:
+  /// Sets the variables through which the processes find it.
+  Collector();
+  /// Sets them back.
+  ~Collector();
+  Collector(const Collector &) = delete;
+  Collector &operator=(const Collector &) = delete;
+
+  Findings findings() const;
+
+  /// A run inside a run leaves the outer one what that would have got.
+  void passToOuterRun() const;
+
+private:
+  struct Detach {
+    void operator()(__asan::RunChannel *Attached) const;
+  };
+  using ChannelPointer = std::unique_ptr<__asan::RunChannel, Detach>;
+
+  static ChannelPointer attach(int Id);
+  void createChannel();
+
+  std::optional<std::string> OuterFolder, OuterChannel;
+  /// Either may be missing, but not both.
+  std::optional<TemporaryFolder> Folder;
+  ChannelPointer Channel;
+};
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_REPORT_COLLECTOR_H

@@ -55,4 +55,8 @@ ASAN_FLAG(bool, check_hip_calls, true,
 ASAN_FLAG(bool, detect_device_leaks, false,
           "Report at exit what the application allocated through HIP and "
           "never freed.")
+ASAN_FLAG(
+    bool, allocator_follows_libc, false,
+    "If true, the host's allocation functions accept what glibc's do, and "
+    "operator new and delete behave as the C++ library's.")
 #endif

@@ -101,11 +101,13 @@ std::string_view missingLibraries(std::string_view OurRuntime) {
 
 /// The defaults for a program that was built without ASan. ASAN_OPTIONS wins.
 extern "C" const char *__asan_default_options() {
-  // Such a program expects malloc to fail with null. Unless it is a GPU
-  // program, its leaks are not what the user came for.
-  if (isLinkedWithRocm())
-    return "verify_asan_link_order=0:allocator_may_return_null=1";
-  return "verify_asan_link_order=0:allocator_may_return_null=1:detect_leaks=0";
+  // Such a program expects to allocate, and to fail, as it does with glibc.
+  // Unless it is a GPU program, its leaks are not what the user came for.
+#define COMMON_DEFAULTS                                                        \
+  "verify_asan_link_order=0:allocator_may_return_null=1:"                      \
+  "allocator_follows_libc=1"
+  return isLinkedWithRocm() ? COMMON_DEFAULTS
+                            : COMMON_DEFAULTS ":detect_leaks=0";
 }
 
 } // namespace amdgpu_asan::launcher

@@ -113,19 +113,18 @@ static void peers() {
 static void hostFunctions() {
   static std::atomic<int> runs;
   hipStream_t stream = newStream();
-  int queued = 0;
-  for (const std::string form : {"", "_spt"}) {
-    if (!hipHas("hipLaunchHostFunc" + form))
-      continue;
-    EXPECT_OK(callHip(("hipLaunchHostFunc" + form).c_str(), stream,
-                      +[](void *) { ++runs; }, &runs));
-    EXPECT_OK(callHip(("hipStreamAddCallback" + form).c_str(), stream,
-                      +[](hipStream_t, hipError_t, void *) { ++runs; }, &runs,
-                      0));
-    queued += 2;
+  const hipStreamCallback_t callback = [](hipStream_t, hipError_t, void *) {
+    ++runs;
+  };
+  EXPECT_OK(hipStreamAddCallback(stream, callback, &runs, 0));
+  // HIP 5.2 lacks the other calls.
+  if (isHip6()) {
+    EXPECT_OK(callHip("hipStreamAddCallback_spt", stream, callback, &runs, 0));
+    for (const char *name : {"hipLaunchHostFunc", "hipLaunchHostFunc_spt"})
+      EXPECT_OK(callHip(name, stream, +[](void *) { ++runs; }, &runs));
   }
   EXPECT_OK(hipStreamSynchronize(stream));
-  EXPECT_EQ(runs, queued);
+  EXPECT_EQ(runs, isHip6() ? 4 : 1);
 }
 
 // A free that passed the interceptors by would leave a leak on the books.

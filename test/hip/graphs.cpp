@@ -3,8 +3,8 @@
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
 // DEFINE: %{modes} = captured added changed nested updated undisturbed scratch
-// RUN: %recover %run %t %{modes} %if !rocm-5.2 %{ newer allocations refused-free %}
-// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if !rocm-5.2 %{ newer allocations refused-free %}
+// RUN: %recover %run %t %{modes} %if !rocm-5.2 %{ changed-child newer allocations refused-free %}
+// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if !rocm-5.2 %{ changed-child newer allocations refused-free %}
 
 #include "Inputs/hip_test.h"
 
@@ -164,16 +164,28 @@ static void changed() {
   expectUses(moved, third, "hipGraphExecMemsetNodeSetParams");
 }
 
-static void nested() {
-  char *block = deviceBytes(Size);
-  hipGraph_t child = newGraph(), parent = newGraph(), clone = nullptr;
+static hipGraphNode_t addChildWithCopy(hipGraph_t parent, char *block) {
+  hipGraph_t child = newGraph();
   hipGraphNode_t node = nullptr;
   addCopy(child, block);
   EXPECT_OK(hipGraphAddChildGraphNode(&node, parent, nullptr, 0, child));
+  return node;
+}
+
+static void nested() {
+  char *block = deviceBytes(Size);
+  hipGraph_t parent = newGraph(), clone = nullptr;
+  addChildWithCopy(parent, block);
   EXPECT_OK(hipGraphClone(&clone, parent));
-  // HIP 5.2 refuses to change a child graph.
-  if (!isHip6())
-    return expectUses(instantiate(clone), block, "hipGraphAddMemcpyNode1D");
+  expectUses(instantiate(clone), block, "hipGraphAddMemcpyNode1D");
+}
+
+// HIP 5.2 refuses to change a child graph.
+static void changedChild() {
+  char *block = deviceBytes(Size);
+  hipGraph_t parent = newGraph(), clone = nullptr;
+  hipGraphNode_t node = addChildWithCopy(parent, block);
+  EXPECT_OK(hipGraphClone(&clone, parent));
   hipGraphExec_t moved = instantiate(parent);
   char *other = deviceBytes(Size);
   hipGraph_t replacement = newGraph();
@@ -454,6 +466,7 @@ int main(int, char **argv) {
                             {"added", added},
                             {"changed", changed},
                             {"nested", nested},
+                            {"changed-child", changedChild},
                             {"updated", updated},
                             {"undisturbed", undisturbed},
                             {"scratch", scratch},

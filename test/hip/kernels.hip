@@ -40,7 +40,8 @@ static void symbols() {
   for (const std::string form : {"", "Async", "_spt", "Async_spt"}) {
     const std::string to = "hipMemcpyToSymbol" + form;
     const std::string from = "hipMemcpyFromSymbol" + form;
-    if (!hipHas(to))
+    // HIP 5.2 lacks this form.
+    if (form == "Async_spt" && !isHip6())
       continue;
     const auto write = [&](size_t size, size_t offset) {
       return callHip(to.c_str(), symbol, host, size, offset,

@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
-// DEFINE: %{modes} = released reuse threads not-before early-reuse other-stream out-of-order managed extents
-// RUN: %recover %run %t %{modes}
-// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes}
+// DEFINE: %{modes} = released reuse threads not-before early-reuse other-stream managed extents
+// RUN: %recover %run %t %{modes} %if rocm-5.2 %{ out-of-order %}
+// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if rocm-5.2 %{ out-of-order %}
 
 #include "Inputs/hip_test.h"
 #include "on_threads.h"
@@ -130,11 +130,8 @@ static void earlyReuse() {
 }
 
 // HIP reuses a block in the stream that allocated it, even while another stream
-// has yet to pass its free.
+// has yet to pass its free. HIP 6.3 would wait for the gate in the second free.
 static void outOfOrder() {
-  // HIP 6.3 would wait for the gate in the second free.
-  if (isHip6())
-    return;
   char *block = poolBytes(40000, other);
   Gate gate(stream);
   EXPECT_OK(hipFreeAsync(block, stream));

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // RUN: %cxx_asan %s -o %t %link_hsa
-// RUN: %run %t pointer-info struct-sizes userdata free-memory callbacks 2>&1 | count 0
+// RUN: %run %t pointer-info struct-sizes userdata %if !rocm-5.2 %{ free-memory %} callbacks 2>&1 | count 0
 // RUN: %env_asan_opts=print_stats=1:atexit=1 %run(gpus=2) %t statistics 2>&1 | FileCheck %s -check-prefix=STATS
 // RUN: %env_asan_opts=print_stats=1:atexit=1 %run %t never-started 2>&1 | FileCheck %s -check-prefix=UNSTARTED -implicit-check-not='Stats: device'
 // RUN: %env_asan_opts=print_stats=1:atexit=1 %run %t no-blocks 2>&1 | FileCheck %s -check-prefix=EMPTY -implicit-check-not='Stats: device'
@@ -75,18 +75,18 @@ static void userdata() {
   }
 }
 
+// ROCm 5.2 lacks the attribute.
 static void freeMemory() {
   const ScopedHsa hsa;
   const auto available = [&] {
     constexpr int MemoryAvailable = 0xA015;
     uint64_t bytes = 0;
-    const hsa_status_t status = hsa_agent_get_info(
-        hsa.gpu, static_cast<hsa_agent_info_t>(MemoryAvailable), &bytes);
-    return status == HSA_STATUS_SUCCESS ? bytes : 0;
+    EXPECT_OK(hsa_agent_get_info(
+        hsa.gpu, static_cast<hsa_agent_info_t>(MemoryAvailable), &bytes));
+    return bytes;
   };
   const uint64_t before = available();
-  if (!before)
-    return; // ROCm 5.2 lacks the attribute.
+  EXPECT(before > 64 * MiB);
   for (const size_t size : {Page, MiB, 64 * MiB + 1}) {
     char *block = allocate(hsa.vram, size);
     EXPECT(available() <= before - size);

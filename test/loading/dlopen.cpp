@@ -98,10 +98,7 @@ static void chain() {
   EXPECT_EQ(lookUp<int()>(interposer, "nextShadowed")(), 2);
 }
 
-#ifdef PLAIN
-static void missingFunction() {}
-static void direct() {}
-#else
+#ifndef PLAIN
 // ROCm 5.2 lacks it, and so do its headers.
 extern "C" hsa_status_t
 handleRelease(uint64_t) asm("hsa_amd_vmem_handle_release");
@@ -124,7 +121,9 @@ int main(int, char **argv) {
   return runModes(argv, {{"absent", absent},
                          {"plugin", plugin},
                          {"handle", handle},
-                         {"chain", chain},
+#ifndef PLAIN
                          {"missing-function", missingFunction},
-                         {"direct", direct}});
+                         {"direct", direct},
+#endif
+                         {"chain", chain}});
 }

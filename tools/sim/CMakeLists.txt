@@ -38,8 +38,8 @@ target_link_options(amdgpu-sim-driver INTERFACE LINKER:--gc-sections)
 
 add_library(amdgpu-sim MODULE
   driver/interpose_calls.cpp
-  driver/interpose_environment.cpp
   driver/interpose_files.cpp
+  driver/interpose_images.cpp
   driver/interpose_libdrm.cpp
   driver/private_libc.cpp)
 # The C library declares paths non-null, yet answers a null one with EFAULT.

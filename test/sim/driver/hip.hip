@@ -23,7 +23,7 @@
 // TRAP: HSA_STATUS_ERROR_EXCEPTION
 
 // HIP 7 takes the attribute from its compiler's table of GPU models.
-// RUN: %run_bare %t arrays 0 %if !rocm-7 %{ image-support 0 %}
+// RUN: %run_bare %t pitched %if !rocm-5.2 %{ arrays 0 %} %if rocm-6.3 %{ image-support 0 %}
 // RUN: env HSA_DISABLE_IMAGE=0 %run_bare %t arrays 1 image-support 1
 
 // RUN: %run_bare(stats=1) %t pageable 2>&1 \
@@ -240,6 +240,14 @@ void arrays() {
             nextNumber());
 }
 
+// HIP takes the pitch from the limits of images.
+void pitched() {
+  void *rows = nullptr;
+  size_t pitch = 0;
+  EXPECT_OK(hipMallocPitch(&rows, &pitch, 100, 3));
+  EXPECT_EQ(pitch, 256);
+}
+
 void imageSupport() {
   int supported = -1;
   EXPECT_OK(
@@ -271,6 +279,7 @@ int main(int, char **argv) {
                          {"timing", timing},
                          {"print", print},
                          {"arrays", arrays},
+                         {"pitched", pitched},
                          {"image-support", imageSupport},
                          {"trap", trap}});
 }

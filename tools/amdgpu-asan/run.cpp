@@ -132,6 +132,8 @@ Termination runAndCollect(const RunOptions &Options,
   const Termination End = supervise(Options.Command);
   const RunRecord Run{Options.Command, End, Reports.findings()};
   Reports.passToOuterRun();
+  if (Report && Report->mayBlock())
+    acceptNewSignals();
   if (Report)
     Report->write(Run);
   if (Options.ErrorExitCode && !Run.Found.Errors.empty())

@@ -66,12 +66,18 @@ static void waitForOrphans() {
   }
 }
 
-Termination supervise(const Arguments &Command) {
-  sigset_t Signals, Before;
+static sigset_t awaitedSignals() {
+  sigset_t Signals;
   sigemptyset(&Signals);
   for (const int Signal :
        {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
     sigaddset(&Signals, Signal);
+  return Signals;
+}
+
+Termination supervise(const Arguments &Command) {
+  const sigset_t Signals = awaitedSignals();
+  sigset_t Before;
   sigprocmask(SIG_BLOCK, &Signals, &Before);
   // While SIGCHLD is ignored, a child's status is lost.
   const auto ChildHandling = std::signal(SIGCHLD, SIG_DFL);
@@ -89,6 +95,14 @@ Termination supervise(const Arguments &Command) {
   const Termination End = waitForProgram(Program, Signals);
   waitForOrphans();
   return End;
+}
+
+void acceptNewSignals() {
+  const sigset_t Signals = awaitedSignals();
+  const timespec NoWait{};
+  while (sigtimedwait(&Signals, nullptr, &NoWait) > 0) {
+  }
+  sigprocmask(SIG_UNBLOCK, &Signals, nullptr);
 }
 
 void endLike(Termination End) {

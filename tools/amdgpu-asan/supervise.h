@@ -11,6 +11,10 @@ namespace amdgpu_asan {
 /// that it left behind. Those signals stay blocked afterwards.
 Termination supervise(const Arguments &Command);
 
+/// Drops those signals that came too late for the program, and lets the next
+/// ones act on this process.
+void acceptNewSignals();
+
 /// Ends this process in the same way.
 [[noreturn]] void endLike(Termination End);
 

@@ -25,6 +25,8 @@ public:
   explicit ReportFile(const std::filesystem::path &Path);
 
   void write(const RunRecord &Run) const;
+  /// Whether writing may wait for a reader.
+  bool mayBlock() const { return InPlace.has_value(); }
 
 private:
   std::filesystem::path Path;

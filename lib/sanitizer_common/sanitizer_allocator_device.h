@@ -12,7 +12,7 @@
 #define SANITIZER_ALLOCATOR_DEVICE_H
 
 #include "sanitizer_common/sanitizer_device_books.h"
-#include "sanitizer_common/sanitizer_mutex.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __sanitizer {
 
@@ -46,9 +46,10 @@ class DeviceAllocator {
   using Books = DeviceBooks<Observer>;
   using Status = typename Backend::Status;
 
-  // Zero turns the quarantine off. Takes effect at the next free or drain.
+  // Each device has a quarantine of this size. Zero turns them off. Takes
+  // effect at the next free or drain.
   void SetQuarantineLimit(uptr bytes) {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     quarantine_limit_ = bytes;
   }
 
@@ -79,15 +80,18 @@ class DeviceAllocator {
   }
 
   // Runs `allocate`, which returns a status, and repeats it after giving back
-  // the quarantine if memory has run out.
+  // the device's quarantine if memory has run out.
   template <class Attempt>
-  Status RetryWithoutQuarantine(Attempt allocate) {
+  Status RetryWithoutQuarantine(DeviceId device, Attempt allocate) {
     for (uptr retries = 0;; retries++) {
       const uptr finished_before = atomic_load_relaxed(&finished_releases_);
       const Status status = allocate();
       if (LIKELY(status != Backend::kOutOfMemory))
         return status;
-      Drain();
+      if (device == kUnknownDevice)
+        Drain();
+      else
+        Drain(device);
       // Other threads may be giving memory back at this moment.
       const uptr finished = atomic_load_relaxed(&finished_releases_);
       const bool pending = atomic_load_relaxed(&started_releases_) != finished;
@@ -108,7 +112,7 @@ class DeviceAllocator {
     mapping.flags |= DeviceBlock::kAdopted;
     if (!Observer::CanTrack(mapping))
       return;
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     books_.AddLive(mapping);
   }
 
@@ -116,7 +120,7 @@ class DeviceAllocator {
   // free is valid, `on_claim` may write the block's header first.
   template <class OnClaim>
   DeviceFreeVerdict BeginFree(uptr ptr, DeviceBlock *found, OnClaim on_claim) {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     DeviceBlock *block = books_.Find(ptr);
     if (!block || (block->flags & DeviceBlock::kAdopted))
       return DeviceFreeVerdict::kUnknown;
@@ -151,8 +155,12 @@ class DeviceAllocator {
     mutex_.Unlock();
   }
 
-  // Gives the quarantine back to the runtime.
+  // These give quarantined blocks back to the runtime.
   void Drain() {
+    for (uptr device = 0; device < kDeviceIdCount; device++) Drain(device);
+  }
+
+  void Drain(DeviceId device) {
     if (books_.IsEmpty())
       return;
     const typename Backend::ScopedUse use;
@@ -160,10 +168,10 @@ class DeviceAllocator {
       return;
     mutex_.Lock();
     // What other threads add meanwhile must not keep this one here for ever.
-    uptr left = books_.QuarantinedBytes();
-    while (left && books_.OldestQuarantined()) {
-      left -= Min(left, books_.OldestQuarantined()->RealSize());
-      ReleaseAndRelock(books_.OldestQuarantined());
+    uptr left = books_.QuarantinedBytes(device);
+    while (left && books_.OldestQuarantined(device)) {
+      left -= Min(left, books_.OldestQuarantined(device)->RealSize());
+      ReleaseAndRelock(books_.OldestQuarantined(device));
     }
     mutex_.Unlock();
   }
@@ -186,10 +194,11 @@ class DeviceAllocator {
   // blocks stay on the books as orphans, after `on_orphan` has seen them.
   template <class OnOrphan>
   void EndLifetime(OnOrphan on_orphan) {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     lifetime_++;
-    while (DeviceBlock *block = books_.OldestQuarantined())
-      books_.Remove(block);
+    for (uptr device = 0; device < kDeviceIdCount; device++)
+      while (DeviceBlock *block = books_.OldestQuarantined(device))
+        books_.Remove(block);
     InternalMmapVector<DeviceBlock *> being_freed;
     books_.ForEach([&](DeviceBlock *block) {
       if (block->state == DeviceBlock::kBeingFreed) {
@@ -207,7 +216,7 @@ class DeviceAllocator {
   bool Find(uptr addr, DeviceBlock *found) const {
     if (books_.IsEmpty())
       return false;
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     const DeviceBlock *block = FindCurrent(addr);
     if (block)
       *found = *block;
@@ -216,7 +225,7 @@ class DeviceAllocator {
 
   // Copies the last block that held `addr` and is no longer ours.
   bool FindFormer(uptr addr, DeviceBlock *found) {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     const DeviceBlock *block = books_.Find(addr);
     if (block && block->state != DeviceBlock::kOrphaned)
       return false;
@@ -230,7 +239,7 @@ class DeviceAllocator {
   void AddFlags(uptr addr, u8 flags) {
     if (books_.IsEmpty())
       return;
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     if (DeviceBlock *block = FindCurrent(addr))
       block->flags |= flags;
   }
@@ -239,12 +248,12 @@ class DeviceAllocator {
   // code.
   template <class Visitor>
   void ForEach(Visitor visit) const {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     books_.ForEach([&](const DeviceBlock *block) { visit(*block); });
   }
 
   DeviceStats::Counts Counts(DeviceId device) const {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     return books_.stats().Get(device);
   }
 
@@ -252,7 +261,7 @@ class DeviceAllocator {
   // must not leave the tool's code.
   template <class Use>
   auto WithBooks(Use use) {
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     return use(books_);
   }
 
@@ -266,7 +275,7 @@ class DeviceAllocator {
   void *GetBlockBegin(const void *p) const {
     if (LIKELY(books_.IsEmpty()))
       return nullptr;
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     return FindCurrent(reinterpret_cast<uptr>(p));
   }
 
@@ -317,24 +326,25 @@ class DeviceAllocator {
   }
 
   void TrimQuarantine(DeviceId device, uptr wanted) SANITIZER_REQUIRES(mutex_) {
-    while (books_.QuarantinedBytes() > quarantine_limit_ ||
+    while (books_.QuarantinedBytes(device) > quarantine_limit_ ||
            IsCrowded(device, wanted))
-      ReleaseAndRelock(books_.OldestQuarantined());
+      ReleaseAndRelock(books_.OldestQuarantined(device));
   }
 
   // Takes the block that freeing the new one would push out of the quarantine.
   void *ReuseQuarantined(const DeviceBlock &request) {
     if (!Backend::IsInterchangeable(request.source))
       return nullptr;
-    SpinMutexLock lock(&mutex_);
-    DeviceBlock *oldest = books_.OldestQuarantined();
+    const DeferringLock lock(&mutex_);
+    DeviceBlock *oldest = books_.OldestQuarantined(request.source.device);
     if (!oldest || oldest->size != request.size ||
         !(oldest->source == request.source) ||
         oldest->left_redzone != request.left_redzone ||
         oldest->right_redzone != request.right_redzone ||
         (oldest->flags & (DeviceBlock::kExported | DeviceBlock::kAltered |
                           DeviceBlock::kWatched)) ||
-        books_.QuarantinedBytes() + oldest->RealSize() <= quarantine_limit_)
+        books_.QuarantinedBytes(request.source.device) + oldest->RealSize() <=
+            quarantine_limit_)
       return nullptr;
     books_.Revive(oldest, request);
     return reinterpret_cast<void *>(oldest->beg);
@@ -346,7 +356,7 @@ class DeviceAllocator {
     TrimQuarantine(block.source.device, block.size + block.Padding());
     mutex_.Unlock();
     void *real = nullptr;
-    RetryWithoutQuarantine([&] {
+    RetryWithoutQuarantine(block.source.device, [&] {
       real =
           Backend::Allocate(block.source, block.size + block.Padding(), status);
       return *status;
@@ -354,7 +364,7 @@ class DeviceAllocator {
     if (!real)
       return nullptr;
     block.beg = reinterpret_cast<uptr>(real) + block.left_redzone;
-    SpinMutexLock lock(&mutex_);
+    const DeferringLock lock(&mutex_);
     if (UNLIKELY(lifetime != lifetime_ || !Observer::CanTrack(block)))
       return real;  // The runtime's own pointer needs no translation.
     return reinterpret_cast<void *>(books_.AddLive(block)->beg);
@@ -375,7 +385,7 @@ class DeviceAllocator {
     mutex_.Lock();
   }
 
-  mutable StaticSpinMutex mutex_;
+  mutable DeferringSpinMutex mutex_;
   uptr quarantine_limit_;
   uptr lifetime_;
   atomic_uintptr_t started_releases_;

@@ -11,18 +11,20 @@
 #include "sanitizer_common/sanitizer_amdgpu_mem_funcs.h"
 
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __sanitizer {
 
 void AmdgpuMemFuncs::SetState(AmdgpuRuntimeState state) {
-  atomic_store(&amdgpu_runtime_state, static_cast<u8>(state), memory_order_seq_cst);
+  atomic_store(&amdgpu_runtime_state, static_cast<u8>(state),
+               memory_order_seq_cst);
 }
 
 bool AmdgpuMemFuncs::NotifyAmdgpuRuntimeShutdown() {
   constexpr u8 kShutDown = static_cast<u8>(AmdgpuRuntimeState::kShutDown);
   return State() != AmdgpuRuntimeState::kForked &&
-         atomic_exchange(&amdgpu_runtime_state, kShutDown, memory_order_seq_cst) !=
-             kShutDown;
+         atomic_exchange(&amdgpu_runtime_state, kShutDown,
+                         memory_order_seq_cst) != kShutDown;
 }
 
 void *AmdgpuMemFuncs::Allocate(const DeviceSource &source, uptr size,
@@ -33,6 +35,8 @@ void *AmdgpuMemFuncs::Allocate(const DeviceSource &source, uptr size,
     *status = kHsaNotInitialized;
     return nullptr;
   }
+  // A handler that calls exit would wait for ROCr's lock in our last checks.
+  const ScopedSignalDeferral deferral;
   void *ptr = nullptr;
   *status = function == HsaFunction::hsa_memory_allocate
                 ? real::hsa_memory_allocate(source.pool, size, &ptr)
@@ -48,6 +52,7 @@ void AmdgpuMemFuncs::Deallocate(void *ptr) {
     LogSkippedHsaCall(HsaFunction::hsa_amd_memory_pool_free);
     return;
   }
+  const ScopedSignalDeferral deferral;
   const Status status = real::hsa_amd_memory_pool_free(ptr);
   if (status != kHsaSuccess)
     VReport(2, "%s: amdgpu: the runtime did not take back %p: status 0x%x\n",

@@ -62,6 +62,9 @@ struct DeviceBlock {
     kUserPoisoned = 1 << 3,
     kWatched = 1 << 4,  // The tool looks at its memory before that goes back.
     kStamped = 1 << 5,  // Giving it back voids its neighbours' IPC handles.
+    // The program has called madvise or mprotect on its pages.
+    kPagesAltered = 1 << 6,
+    kUnreadable = 1 << 7,  // It has even taken away the right to read some.
   };
 
   // Comes first, so that a block's address is also that of the tool's header.
@@ -76,6 +79,7 @@ struct DeviceBlock {
   u8 flags;
   u8 tool_kind;
   u8 tool_origin;
+  u8 tool_device;
   DeviceBlock *next;  // In the quarantine.
 
   uptr End() const { return beg + size; }

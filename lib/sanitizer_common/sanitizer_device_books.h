@@ -73,7 +73,7 @@ class DeviceBooks {
     LeaveState(block);
     block->state = DeviceBlock::kQuarantined;
     stats_.Add(*block);
-    quarantine_.Push(block);
+    quarantines_[block->source.device].Push(block);
     Observer::OnQuarantined(*block);
   }
 
@@ -121,8 +121,12 @@ class DeviceBooks {
     return removed;
   }
 
-  DeviceBlock *OldestQuarantined() { return quarantine_.Oldest(); }
-  uptr QuarantinedBytes() const { return quarantine_.bytes(); }
+  DeviceBlock *OldestQuarantined(DeviceId device) {
+    return quarantines_[device].Oldest();
+  }
+  uptr QuarantinedBytes(DeviceId device) const {
+    return quarantines_[device].bytes();
+  }
   DeviceHistory &history() { return history_; }
   const DeviceStats &stats() const { return stats_; }
   uptr MemoryUsage() const {
@@ -141,13 +145,13 @@ class DeviceBooks {
     if (block->IsUsable())
       Observer::OnFreed(*block);
     else if (block->state == DeviceBlock::kQuarantined)
-      quarantine_.Remove(block);
+      quarantines_[block->source.device].Remove(block);
   }
 
   atomic_uintptr_t block_count_;
   RecordPool<DeviceBlock> records_;
   AddressMap<DeviceBlock> index_;
-  DeviceQuarantine quarantine_;
+  DeviceQuarantine quarantines_[kDeviceIdCount];
   DeviceStats stats_;
   DeviceHistory history_;
 };

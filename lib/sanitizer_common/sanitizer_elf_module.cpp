@@ -110,12 +110,14 @@ bool ElfModule::GetSymbolTable(SymbolTable *table) const {
          (table->gnu_hash || table->sysv_hash);
 }
 
-uptr ElfModule::FindExport(const char *name) const {
+uptr ElfModule::FindExport(const char *name, uptr *size) const {
   SymbolTable table;
   if (!GetSymbolTable(&table))
     return 0;
   const u32 index = table.gnu_hash ? table.FindHashed(name)
                                    : table.FindUnhashed(name, /*defined=*/true);
+  if (index && size)
+    *size = table.symbols[index].st_size;
   return index ? load_bias_ + table.symbols[index].st_value : 0;
 }
 

@@ -37,7 +37,7 @@ class ElfModule {
   bool Contains(uptr addr) const { return beg_ <= addr && addr < end_; }
 
   // The address of a symbol that the module defines, or 0.
-  uptr FindExport(const char *name) const;
+  uptr FindExport(const char *name, uptr *size = nullptr) const;
   bool Imports(const char *name) const;
 
  private:

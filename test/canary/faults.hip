@@ -110,8 +110,9 @@ static void survived() {
 }
 
 // The program's own handler has the last word. The GPU then runs nothing more,
-// and the canaries do not wait for it at exit.
-// RUN: %run(xnack=0) %t handled 2>&1 | FileCheck %s --check-prefix=HANDLED --implicit-check-not="has waited"
+// and the canaries do not wait for it at exit. The status tells of the error,
+// even after _exit.
+// RUN: not %run(xnack=0) %t handled 2>&1 | FileCheck %s --check-prefix=HANDLED --implicit-check-not="has waited"
 // HANDLED: SUMMARY: AddressSanitizer: gpu-memory-fault
 // HANDLED-NEXT: done: handled
 static void handled() {

@@ -39,8 +39,12 @@ using namespace __asan;
 static_assert(sizeof(HipError) == sizeof(hipError_t));
 SAME_VALUE(kHipSuccess, hipSuccess);
 SAME_VALUE(kHipInvalidValue, hipErrorInvalidValue);
+SAME_VALUE(kHipNotReady, hipErrorNotReady);
 SAME_VALUE(kHipNotSupported, hipErrorNotSupported);
 SAME_VALUE(kHipMemAttachGlobal, hipMemAttachGlobal);
+SAME_VALUE(kHipHostRegisterPortable, hipHostRegisterPortable);
+SAME_VALUE(kHipWaitUntilAtLeast, hipStreamWaitValueGte);
+SAME_VALUE(kHipCaptureModeRelaxed, hipStreamCaptureModeRelaxed);
 SAME_VALUE(kHipPointerRangeStart, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR);
 SAME_VALUE(kHipPointerRangeSize, HIP_POINTER_ATTRIBUTE_RANGE_SIZE);
 SAME_VALUE(kHipPoolUsedBytes, hipMemPoolAttrUsedMemCurrent);
@@ -50,6 +54,10 @@ SAME_VALUE(kHipPoolPeakUsedBytes, hipMemPoolAttrUsedMemHigh);
 #define SAME_HANDLE(ours, theirs) \
   static_assert(__builtin_constant_p(0) ? ours == reinterpret_cast<uptr>(theirs) : false)
 SAME_HANDLE(kHipPerThreadStream, hipStreamPerThread);
+
+#if HIP_VERSION_MAJOR > 5
+SAME_VALUE(kHipLimitStackSize, hipLimitStackSize);
+#endif
 
 constexpr bool IsHip5 = HIP_VERSION_MAJOR < 6;
 constexpr HipMemoryTypes MemoryTypes = IsHip5 ? kHip5MemoryTypes : kHip6MemoryTypes;

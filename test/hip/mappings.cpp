@@ -126,6 +126,9 @@ static void leak() {
   char *range = nullptr;
   EXPECT_OK(hipMemAddressReserve(out(range), 3 * Chunk, 0, nullptr, 0));
   EXPECT_OK(hipMemRelease(mapNew(range)));
+  // HIP 7 refuses to unmap a part, so the mapping keeps its handle alive.
+  if (isHip7())
+    EXPECT_EQ(hipMemUnmap(range, Chunk / 2), hipErrorInvalidValue);
   EXPECT_OK(hipMemRelease(mapNew(range + Chunk)));
   hipMemGenericAllocationHandle_t retained{};
   EXPECT_OK(hipMemRetainAllocationHandle(&retained, range + Chunk));

@@ -7,6 +7,7 @@
 #include "resource_directory.h"
 #include "rocm_flags.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -85,6 +86,14 @@ static void addUnoptimizedLinkWorkaround(Arguments &Flags,
     append(Flags, {"-Xoffload-linker", "--lto-newpm-passes=lto<O0>,globaldce"});
 }
 
+/// Code objects of version 4 give a recursive kernel a fixed stack, by default
+/// of 16 KiB. Checks make its frames larger.
+static void addRoomForRecursion(Arguments &Flags) {
+  const std::string Option =
+      "-mllvm=-amdgpu-assume-external-call-stack-size=65536";
+  append(Flags, {"-Xarch_device", Option, "-Xoffload-linker", "-" + Option});
+}
+
 static void addOldHipWorkarounds(Arguments &Flags, const ClangArguments &User) {
   if (!User.valueOf("-mcode-object-version"))
     append(Flags, {"-mcode-object-version=4"});
@@ -137,6 +146,10 @@ Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
     addEarlyInstrumentation(Flags, User);
     keepSharedMemoryInPlace(Flags, Tools.Compiler);
   }
+  if (checksKernels(User) &&
+      (User.hasAny({"-mcode-object-version=4"}) ||
+       std::ranges::count(Flags, "-mcode-object-version=4")))
+    addRoomForRecursion(Flags);
   addUnoptimizedLinkWorkaround(Flags, User);
   // Clang would instrument OpenMP's kernels for any target, and link no
   // runtime with them.

@@ -22,9 +22,10 @@
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
 #include "asan/kernel/asan_kernel_launches.h"
-#include "asan/report/asan_finding.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_flag_parser.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __asan {
 
@@ -39,6 +40,7 @@ struct Canaries {
   u64 serial;
   u64 innocent_launch;  // No launch up to this one has changed them.
   bool body_is_filled;
+  DeviceId device;  // Whose lock guards the record.
 };
 
 // Found by some thread, and not yet reported.
@@ -73,34 +75,85 @@ static atomic_uint8_t stopped;
 static atomic_uint8_t exit_check_registered;
 static atomic_uint8_t verified_at_exit;
 
-// Its holder may wait for a copy, for a bounded time, but neither calls a
-// runtime nor reports. A watched block's memory stays ours while it is held.
-// The table's own lock is held only briefly, so that fork need not wait.
-static Mutex canary_mutex;
-static RecordTable<Canaries> table;
-static u64 last_serial;
+namespace {
+struct DeviceState {
+  // Guards the canaries of the device's blocks, whose memory stays ours while
+  // it is held. Its holder may wait for a copy, for a bounded time, but neither
+  // calls a runtime nor reports.
+  Mutex mutex{MutexUnchecked};
+  VramCopier copier = {};
+};
+}  // namespace
 
-// Runs `use` under the lock, unless the runtime or the GPU is past use.
+static DeviceState devices[kDeviceIdCount];
+// Its own lock is held only briefly, so that fork need not wait.
+static RecordTable<Canaries> table;
+static atomic_uint64_t last_serial;
+
+// For the parts of a pool's heap, only HIP's number of the device is known.
+static DeviceId DeviceOf(const DeviceBlock &block) {
+  if (CpuCanReach(block))
+    return kHostDevice;
+  return block.source.device == kUnknownDevice ? HipDeviceOf(block)
+                                               : block.source.device;
+}
+
+static CanaryPattern PatternOf(const DeviceBlock &block,
+                               const Canaries &canaries) {
+  return {block, canaries.serial, &devices[canaries.device].copier};
+}
+
+// Runs `use` under the device's lock, unless the runtime or the GPU is past
+// use.
 template <class Use>
-static void WithCanaries(Use use) {
+static void WithDevice(DeviceId device, Use use) {
   const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
   if (!call.admitted() || !DeviceChecksAreOn() || atomic_load_relaxed(&stopped))
     return;
-  AcquireStagingBuffer();
-  const Lock lock(&canary_mutex);
+  const ScopedSignalDeferral deferral;
+  if (device != kHostDevice)
+    devices[device].copier.AcquireBuffer();
+  const Lock lock(&devices[device].mutex);
   use();
 }
 
-static Canaries *Find(uptr beg) {
+// kUnknownDevice if the block has no canaries.
+static DeviceId DeviceOfCanaries(uptr beg) {
   const TableLock lock(&table);
-  return table.Find(beg);
+  const Canaries *canaries = table.Find(beg);
+  return canaries ? canaries->device : kUnknownDevice;
 }
 
-// A pool may have carved another block at the same address since `block` was
-// copied.
-static Canaries *Find(const DeviceBlock &block) {
-  Canaries *canaries = Find(block.beg);
-  return canaries && canaries->real_end == block.RealEnd() ? canaries : nullptr;
+// Needs the device's lock.
+static Canaries *Find(uptr beg, DeviceId device) {
+  const TableLock lock(&table);
+  Canaries *canaries = table.Find(beg);
+  return canaries && canaries->device == device ? canaries : nullptr;
+}
+
+// Lets `check` look at the canaries of the block at `beg`, if it has any, and
+// then reports what it has found.
+template <class Check>
+static void CheckAndReport(uptr beg, DeviceId device, Check check) {
+  if (device == kUnknownDevice)
+    return;
+  Findings findings;
+  WithDevice(device, [&] {
+    if (Canaries *canaries = Find(beg, device))
+      check(canaries, &findings);
+  });
+  findings.Report();
+}
+
+// The same, with the block as it is by then.
+template <class Check>
+static void CheckCurrentBlock(uptr beg, Check check) {
+  CheckAndReport(
+      beg, DeviceOfCanaries(beg), [&](Canaries *canaries, Findings *findings) {
+        DeviceBlock block;
+        if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg)
+          check(block, canaries, findings);
+      });
 }
 
 static void Erase(Canaries *canaries) {
@@ -127,14 +180,17 @@ static CanarySpan Body(const DeviceBlock &block) {
 
 // The rest of the last page is left out: ROCr does not count it as allocated.
 static CanarySpan RightRedzone(const DeviceBlock &block) {
-  return {block.End(), block.End() + Capped(block.right_redzone)};
+  const uptr beg = block.flags & DeviceBlock::kPagesAltered
+                       ? RoundUpTo(block.End(), GetPageSizeCached())
+                       : block.End();
+  return {beg, block.End() + Capped(block.right_redzone)};
 }
 
 // Mends what it finds, so that a program that goes on is told only once.
 static void Verify(const DeviceBlock &block, Canaries *canaries,
                    CanaryOccasion occasion, u64 finished_launch,
                    Findings *findings) {
-  const CanaryPattern pattern(block, canaries->serial);
+  const CanaryPattern pattern = PatternOf(block, *canaries);
   const CanarySpan spans[] = {
       canaries->body_is_filled ? Body(block) : CanarySpan{},
       RightRedzone(block), LeftRedzone(block)};
@@ -156,18 +212,13 @@ static void VerifyAll(CanaryOccasion occasion, u64 finished_launch = 0) {
     const TableLock lock(&table);
     table.ForEach([&](Canaries *canaries) { begs.push_back(canaries->key); });
   }
-  for (const uptr beg : begs) {
-    Findings findings;
-    WithCanaries([&] {
-      // A block that has left the books is verified by whoever releases it.
-      DeviceBlock block;
-      Canaries *canaries = Find(beg);
-      if (canaries && GetDeviceAllocator().Find(beg, &block) &&
-          block.beg == beg && (block.flags & DeviceBlock::kWatched))
-        Verify(block, canaries, occasion, finished_launch, &findings);
+  // A block that has been released is verified by whoever releases it.
+  for (const uptr beg : begs)
+    CheckCurrentBlock(beg, [&](const DeviceBlock &block, Canaries *canaries,
+                               Findings *findings) {
+      if (block.flags & DeviceBlock::kWatched)
+        Verify(block, canaries, occasion, finished_launch, findings);
     });
-    findings.Report();
-  }
 }
 
 static void VerifyAtExit() {
@@ -207,17 +258,26 @@ static bool CanHaveCanaries(const DeviceBlock &block) {
 }
 
 static void Plant(uptr beg) {
+  DeviceBlock block;
+  if (!GetDeviceAllocator().Find(beg, &block))
+    return;
+  const DeviceId device = DeviceOf(block);
   bool planted = false;
-  WithCanaries([&] {
-    DeviceBlock block;
+  WithDevice(device, [&] {
     if (!WatchBlock(beg, CanHaveCanaries, &block))
       return;
-    const CanaryPattern pattern(block, ++last_serial);
+    const Canaries canaries = {
+        beg,
+        block.RealEnd(),
+        atomic_fetch_add(&last_serial, 1, memory_order_relaxed) + 1,
+        LastKernelLaunch(),
+        /*body_is_filled=*/false,
+        device};
+    const CanaryPattern pattern = PatternOf(block, canaries);
     planted =
         pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
     if (planted)
-      Insert({beg, block.RealEnd(), last_serial, LastKernelLaunch(),
-              /*body_is_filled=*/false});
+      Insert(canaries);
   });
   // Only now, so that it runs before the destructors of ROCm's own objects.
   if (planted &&
@@ -248,67 +308,66 @@ void PlantCanariesForUncheckedKernel() {
 
 // Another process may still have a right to an exported block's contents.
 static bool IsFilledWhenFreed(const DeviceBlock &block) {
-  return !(block.flags & DeviceBlock::kExported) &&
+  return !(block.flags &
+           (DeviceBlock::kExported | DeviceBlock::kPagesAltered)) &&
          KindOf(block) != DeviceBlockKind::kManaged &&
          block.RealSize() <=
              static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
 }
 
-static void VerifyAndFill(const DeviceBlock &block, Findings *findings) {
-  Canaries *canaries = Find(block.beg);
-  if (!canaries)
-    return;
+static void VerifyAndFill(const DeviceBlock &block, Canaries *canaries,
+                          Findings *findings) {
   Verify(block, canaries, CanaryOccasion::kFree, LastKernelLaunch(), findings);
   if (IsFilledWhenFreed(block))
-    canaries->body_is_filled =
-        CanaryPattern(block, canaries->serial).Fill(Body(block));
+    canaries->body_is_filled = PatternOf(block, *canaries).Fill(Body(block));
   else
     Erase(canaries);
 }
 
 void CheckCanariesAtFree(const DeviceBlock &block) {
-  Findings findings;
-  WithCanaries([&] { VerifyAndFill(block, &findings); });
-  findings.Report();
+  CheckAndReport(block.beg, DeviceOfCanaries(block.beg),
+                 [&](Canaries *canaries, Findings *findings) {
+                   VerifyAndFill(block, canaries, findings);
+                 });
 }
 
-// A new tenant retires the canaries first, for which it needs the lock.
+// A new use retires the canaries first, for which it needs the lock.
 void CheckCanariesOfCachedBlock(uptr beg) {
-  Findings findings;
-  WithCanaries([&] {
-    DeviceBlock block;
-    if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg &&
-        block.state == DeviceBlock::kCached)
-      VerifyAndFill(block, &findings);
+  CheckCurrentBlock(beg, [](const DeviceBlock &block, Canaries *canaries,
+                            Findings *findings) {
+    if (block.state == DeviceBlock::kCached)
+      VerifyAndFill(block, canaries, findings);
   });
-  findings.Report();
 }
 
-void CheckCanariesIfStillHeld(uptr beg) {
-  Findings findings;
-  WithCanaries([&] {
-    DeviceBlock block;
-    Canaries *canaries = Find(beg);
-    if (canaries && GetDeviceAllocator().Find(beg, &block) &&
-        block.beg == beg && block.IsAllocated())
-      Verify(block, canaries, CanaryOccasion::kFree, /*finished_launch=*/0,
-             &findings);
+void CheckCanariesIfStillHeld(uptr beg, CanaryOccasion occasion) {
+  CheckCurrentBlock(beg, [&](const DeviceBlock &block, Canaries *canaries,
+                             Findings *findings) {
+    if (block.IsAllocated())
+      Verify(block, canaries, occasion, /*finished_launch=*/0, findings);
   });
-  findings.Report();
 }
 
 bool RetireCanaries(const DeviceBlock &block) {
-  Findings findings;
-  WithCanaries([&] {
-    if (Canaries *canaries = Find(block))
-      Verify(block, canaries, CanaryOccasion::kLeavingQuarantine,
-             /*finished_launch=*/0, &findings);
-  });
-  findings.Report();
-  const Lock lock(&canary_mutex);
-  if (Canaries *canaries = Find(block))
+  // A pool may have carved another block at the same address since `block` was
+  // copied.
+  const auto are_its_own = [&](const Canaries *canaries) {
+    return canaries && canaries->real_end == block.RealEnd();
+  };
+  // Canaries that are being planted have no record yet, so the block tells the
+  // device.
+  const DeviceId device = DeviceOf(block);
+  CheckAndReport(block.beg, device,
+                 [&](Canaries *canaries, Findings *findings) {
+                   if (are_its_own(canaries))
+                     Verify(block, canaries, CanaryOccasion::kLeavingQuarantine,
+                            /*finished_launch=*/0, findings);
+                 });
+  const ScopedSignalDeferral deferral;
+  const Lock lock(&devices[device].mutex);
+  if (Canaries *canaries = Find(block.beg, device); are_its_own(canaries))
     Erase(canaries);
-  return !IsVramCopyPending(block.RealBeg(), block.RealEnd());
+  return !devices[device].copier.IsPending(block.RealBeg(), block.RealEnd());
 }
 
 void VerifyCanariesAfterKernel(u64 finished_launch) {
@@ -319,23 +378,31 @@ void FinishCanaries() {
   if (!atomic_load_relaxed(&verified_at_exit))
     VerifyAll(CanaryOccasion::kShutdown);
   StopCanaries();
-  ReleaseStagingBuffer();
+  for (DeviceState &device : devices) device.copier.ReleaseBuffer();
 }
 
 void StopCanaries() { atomic_store_relaxed(&stopped, 1); }
 
+static void ForgetRecordsOf(DeviceId device) {
+  const TableLock lock(&table);
+  table.EraseIf(
+      [&](const Canaries *canaries) { return canaries->device == device; });
+}
+
 void ForgetCanaries() {
-  const Lock lock(&canary_mutex);
-  const TableLock table_lock(&table);
-  table.Clear();
-  ForgetStagingBuffer();
+  const ScopedSignalDeferral deferral;
+  for (uptr device = 0; device < kDeviceIdCount; device++) {
+    const Lock lock(&devices[device].mutex);
+    devices[device].copier.ForgetBuffer();
+    if (device < GetAmdgpuTopology().gpu_count() || device == kHostDevice)
+      ForgetRecordsOf(device);
+  }
   atomic_store_relaxed(&stopped, 0);
 }
 
 void ForgetCanaryThreads() {
-  new (&canary_mutex) Mutex();
+  for (DeviceState &device : devices) new (&device) DeviceState();
   atomic_store_relaxed(&pending_findings, 0);
-  ForgetVramCopyThread();
 }
 
 }  // namespace __asan

@@ -15,6 +15,7 @@
 #ifndef ASAN_CANARY_H
 #define ASAN_CANARY_H
 
+#include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 
 namespace __asan {
@@ -37,9 +38,9 @@ void CheckCanariesAtFree(const DeviceBlock &block);
 // The same for a block that one of HIP's pools keeps, unless it has a new use.
 void CheckCanariesOfCachedBlock(uptr beg);
 
-// After a successful hipFree. HIP may hold on to the block, and give it back
-// later, on a thread of its own.
-void CheckCanariesIfStillHeld(uptr beg);
+// For a block that stays allocated. After a successful hipFree, for one, HIP
+// may hold on to the block, and give it back later on a thread of its own.
+void CheckCanariesIfStillHeld(uptr beg, CanaryOccasion occasion);
 
 // Verifies a watched block's canaries for the last time, before its memory gets
 // another use. Returns false if a copy of ours may still write to it.

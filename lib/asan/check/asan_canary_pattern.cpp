@@ -14,8 +14,6 @@
 #include "asan/check/asan_canary_pattern.h"
 
 #include "asan/asan_interceptors.h"
-#include "asan/check/asan_canary_transfer.h"
-#include "asan/core/asan_block_kind.h"
 
 namespace __asan {
 
@@ -39,11 +37,11 @@ struct Periods {
 
 static constexpr Periods kPeriods;
 
-CanaryPattern::CanaryPattern(const DeviceBlock &block, u64 serial)
+CanaryPattern::CanaryPattern(const DeviceBlock &block, u64 serial,
+                             VramCopier *copier)
     : origin_(block.RealBeg()),
       serial_(serial),
-      cpu_can_reach_(block.IsHostMemory() ||
-                     OriginOf(block) == HipOrigin::kManaged) {}
+      copier_(CpuCanReach(block) ? nullptr : copier) {}
 
 uptr CanaryPattern::PhaseAt(uptr addr) const {
   return (addr - origin_ + serial_) % kPeriod;
@@ -78,17 +76,17 @@ void CanaryPattern::FindDamage(uptr addr, uptr size, const u8 *bytes,
 bool CanaryPattern::Fill(CanarySpan span) const {
   if (span.IsEmpty())
     return true;
-  if (cpu_can_reach_) {
+  if (!copier_) {
     Generate(span.beg, span.end - span.beg, reinterpret_cast<u8 *>(span.beg));
     return true;
   }
   for (uptr size; !span.IsEmpty(); span.beg += size) {
     size = Min(span.end - span.beg, kStagingBufferSize);
-    u8 *buffer = StagingBuffer();
+    u8 *buffer = copier_->Buffer();
     if (!buffer)
       return false;
     Generate(span.beg, size, buffer);
-    if (!CopyToVram(span.beg, size))
+    if (!copier_->CopyToVram(span.beg, size))
       return false;
   }
   return true;
@@ -98,16 +96,16 @@ bool CanaryPattern::Compare(CanarySpan span, CanaryDamage *damage) const {
   *damage = {};
   if (span.IsEmpty())
     return true;
-  if (cpu_can_reach_) {
+  if (!copier_) {
     FindDamage(span.beg, span.end - span.beg,
                reinterpret_cast<const u8 *>(span.beg), damage);
     return true;
   }
   for (uptr size; !span.IsEmpty(); span.beg += size) {
     size = Min(span.end - span.beg, kStagingBufferSize);
-    if (!CopyFromVram(span.beg, size))
+    if (!copier_->CopyFromVram(span.beg, size))
       return false;
-    FindDamage(span.beg, size, StagingBuffer(), damage);
+    FindDamage(span.beg, size, copier_->Buffer(), damage);
   }
   return true;
 }

@@ -11,6 +11,8 @@
 #ifndef ASAN_CANARY_PATTERN_H
 #define ASAN_CANARY_PATTERN_H
 
+#include "asan/check/asan_canary_transfer.h"
+#include "asan/core/asan_block_kind.h"
 #include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 
@@ -23,12 +25,16 @@ struct CanarySpan {
   bool IsEmpty() const { return beg >= end; }
 };
 
+inline bool CpuCanReach(const DeviceBlock &block) {
+  return block.IsHostMemory() || OriginOf(block) == HipOrigin::kManaged;
+}
+
 // The pattern of one block. Blocks with nearby serial numbers differ in every
 // byte, so that a copy from one redzone into another shows. For one thread at
-// a time, among all patterns.
+// a time, among all patterns with the same copier.
 class CanaryPattern {
  public:
-  CanaryPattern(const DeviceBlock &block, u64 serial);
+  CanaryPattern(const DeviceBlock &block, u64 serial, VramCopier *copier);
 
   // Both return false if the memory could not be reached.
   bool Fill(CanarySpan span) const;
@@ -42,7 +48,7 @@ class CanaryPattern {
 
   const uptr origin_;
   const u64 serial_;
-  const bool cpu_can_reach_;
+  VramCopier *const copier_;  // Null where the CPU can reach the block.
 };
 
 }  // namespace __asan

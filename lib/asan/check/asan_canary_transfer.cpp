@@ -21,56 +21,40 @@
 
 namespace __asan {
 
-namespace {
-
 enum : u32 { kIdle, kCopying };
 
-struct Copier {
-  bool has_thread;
-  atomic_uint32_t state;
-  void *to;
-  const void *from;
-  uptr size;
-  uptr vram_addr;
-  HsaStatus status;
-};
-
-}  // namespace
-
-static Copier copier;
-static atomic_uintptr_t staging_buffer;
-
-static bool IsCopying() {
-  return atomic_load(&copier.state, memory_order_acquire) == kCopying;
+bool VramCopier::IsCopying() const {
+  return atomic_load(&state_, memory_order_acquire) == kCopying;
 }
 
-static void *CopyOnRequest(void *) {
+void *VramCopier::CopyOnRequest(void *self) {
+  VramCopier &copier = *static_cast<VramCopier *>(self);
   for (;;) {
-    while (!IsCopying()) FutexWait(&copier.state, kIdle);
+    while (!copier.IsCopying()) FutexWait(&copier.state_, kIdle);
     {
       // The thread that asked was admitted, but may stop waiting for us.
       const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
-      copier.status = real::hsa_memory_copy.EvenIfShutDown(
-          copier.to, copier.from, copier.size);
+      copier.status_ = real::hsa_memory_copy.EvenIfShutDown(
+          copier.to_, copier.from_, copier.size_);
     }
-    atomic_store(&copier.state, kIdle, memory_order_release);
-    FutexWake(&copier.state, 1);
+    atomic_store(&copier.state_, kIdle, memory_order_release);
+    FutexWake(&copier.state_, 1);
   }
 }
 
-static bool Copy(void *to, const void *from, uptr size, uptr vram_addr) {
+bool VramCopier::Copy(void *to, const void *from, uptr size, uptr vram_addr) {
   if (!to || !from)
     return false;
-  if (!copier.has_thread)
-    copier.has_thread = internal_start_thread(CopyOnRequest, nullptr);
-  copier.to = to;
-  copier.from = from;
-  copier.size = size;
-  copier.vram_addr = vram_addr;
-  atomic_store(&copier.state, kCopying, memory_order_release);
-  FutexWake(&copier.state, 1);
-  if (WaitForChange(&copier.state, kCopying))
-    return copier.status == kHsaSuccess;
+  if (!has_thread_)
+    has_thread_ = internal_start_thread(CopyOnRequest, this);
+  to_ = to;
+  from_ = from;
+  size_ = size;
+  vram_addr_ = vram_addr;
+  atomic_store(&state_, kCopying, memory_order_release);
+  FutexWake(&state_, 1);
+  if (WaitForChange(&state_, kCopying))
+    return status_ == kHsaSuccess;
   Report(
       "WARNING: AddressSanitizer: a copy of canaries has waited %d s "
       "(device_canary_timeout) for the GPU; until it is done, canaries in VRAM "
@@ -79,8 +63,8 @@ static bool Copy(void *to, const void *from, uptr size, uptr vram_addr) {
   return false;
 }
 
-void AcquireStagingBuffer() {
-  if (LIKELY(atomic_load(&staging_buffer, memory_order_acquire)))
+void VramCopier::AcquireBuffer() {
+  if (LIKELY(atomic_load(&buffer_, memory_order_acquire)))
     return;
   // Our thread could not look it up while this one runs a library's
   // constructor, and so holds the loader's lock.
@@ -91,38 +75,36 @@ void AcquireStagingBuffer() {
                                 kStagingBufferSize, &buffer) != kHsaSuccess)
     return;
   uptr none = 0;
-  if (!atomic_compare_exchange_strong(&staging_buffer, &none,
+  if (!atomic_compare_exchange_strong(&buffer_, &none,
                                       reinterpret_cast<uptr>(buffer),
                                       memory_order_acq_rel))
     real::hsa_memory_free(buffer);
 }
 
-void ReleaseStagingBuffer() {
-  const uptr buffer = atomic_exchange(&staging_buffer, 0, memory_order_acq_rel);
+void VramCopier::ReleaseBuffer() {
+  const uptr buffer = atomic_exchange(&buffer_, 0, memory_order_acq_rel);
   if (buffer && !IsCopying())
     real::hsa_memory_free(reinterpret_cast<void *>(buffer));
 }
 
-void ForgetStagingBuffer() { atomic_store_relaxed(&staging_buffer, 0); }
+void VramCopier::ForgetBuffer() { atomic_store_relaxed(&buffer_, 0); }
 
-u8 *StagingBuffer() {
+u8 *VramCopier::Buffer() const {
   if (IsCopying())
     return nullptr;
-  return reinterpret_cast<u8 *>(atomic_load_relaxed(&staging_buffer));
+  return reinterpret_cast<u8 *>(atomic_load_relaxed(&buffer_));
 }
 
-bool CopyFromVram(uptr addr, uptr size) {
-  return Copy(StagingBuffer(), reinterpret_cast<void *>(addr), size, addr);
+bool VramCopier::CopyFromVram(uptr addr, uptr size) {
+  return Copy(Buffer(), reinterpret_cast<void *>(addr), size, addr);
 }
 
-bool CopyToVram(uptr addr, uptr size) {
-  return Copy(reinterpret_cast<void *>(addr), StagingBuffer(), size, addr);
+bool VramCopier::CopyToVram(uptr addr, uptr size) {
+  return Copy(reinterpret_cast<void *>(addr), Buffer(), size, addr);
 }
 
-bool IsVramCopyPending(uptr beg, uptr end) {
-  return IsCopying() && copier.vram_addr >= beg && copier.vram_addr < end;
+bool VramCopier::IsPending(uptr beg, uptr end) const {
+  return IsCopying() && vram_addr_ >= beg && vram_addr_ < end;
 }
-
-void ForgetVramCopyThread() { copier = {}; }
 
 }  // namespace __asan

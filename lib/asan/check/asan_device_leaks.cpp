@@ -39,7 +39,7 @@ static bool IsRuntimeBookkeeping(uptr location, uptr chunk) {
 }
 
 static bool IsReadable(const DeviceBlock &block) {
-  if (!block.IsHostMemory())
+  if (!block.IsHostMemory() || (block.flags & DeviceBlock::kUnreadable))
     return false;
   if (block.state != DeviceBlock::kOrphaned)
     return true;
@@ -59,28 +59,83 @@ static bool IsUnreached(const __lsan::LsanMetadata &metadata) {
          metadata.tag() != __lsan::kIgnored;
 }
 
-// A program that is linked as C lacks ASan's operator new. ROCm then gets the
-// C++ library's, whose frame hides from the fast unwinder who has called it.
-static ElfModule FindForeignOperatorNew() {
-  ElfModule found = {};
-  ElfModule::FindIf([&](const ElfModule &module) {
-    if (!module.FindExport("_Znwm"))
+namespace {
+// Tells which heap chunks ROCm has allocated, whoever's operator new it gets.
+class RocmAllocations {
+ public:
+  RocmAllocations() {
+    ElfModule::FindIf([&](const ElfModule &module) {
+      const bool is_cxx_library =
+          module.NameStartsWith("libstdc++") || module.NameStartsWith("libc++");
+      if (is_cxx_library && in_use_.IsEmpty())
+        foreign_library_ = module;
+      in_use_.AddMissing(module);
+      if (is_cxx_library)
+        of_cxx_library_.AddMissing(module);
       return false;
-    if (module.NameStartsWith("libstdc++") || module.NameStartsWith("libc++"))
-      found = module;
-    return true;
-  });
-  return found;
-}
+    });
+  }
+
+  bool Includes(const StackTrace &stack) const {
+    if (IsCalledByRocm(stack))
+      return true;
+    // A program that is linked as C lacks ASan's operator new. ROCm then gets
+    // the C++ library's, which hides its caller from the fast unwinder.
+    if (stack.size > 1 && foreign_library_.Contains(stack.trace[1]))
+      return true;
+    // The program may have replaced some forms, which the library's others
+    // call.
+    for (uptr i = 1; i + 1 < stack.size; i++) {
+      const uptr caller = stack.trace[i + 1];
+      if (in_use_.Contains(stack.trace[i]) &&
+          (IsInRocmModule(caller) || of_cxx_library_.Contains(caller)))
+        return true;
+    }
+    return false;
+  }
+
+ private:
+  // The code of each form of operator new.
+  class Forms {
+   public:
+    void AddMissing(const ElfModule &module) {
+      for (uptr i = 0; i < ARRAY_SIZE(kNames); i++)
+        if (!begs_[i])
+          begs_[i] = module.FindExport(kNames[i], &sizes_[i]);
+    }
+    bool IsEmpty() const { return !begs_[0]; }
+    bool Contains(uptr pc) const {
+      for (uptr i = 0; i < ARRAY_SIZE(kNames); i++)
+        if (pc - begs_[i] < sizes_[i])
+          return true;
+      return false;
+    }
+
+   private:
+    static constexpr const char *kNames[] = {"_Znwm",
+                                             "_Znam",
+                                             "_ZnwmRKSt9nothrow_t",
+                                             "_ZnamRKSt9nothrow_t",
+                                             "_ZnwmSt11align_val_t",
+                                             "_ZnamSt11align_val_t"};
+    uptr begs_[ARRAY_SIZE(kNames)] = {};
+    uptr sizes_[ARRAY_SIZE(kNames)] = {};
+  };
+
+  Forms in_use_;
+  Forms of_cxx_library_;
+  ElfModule foreign_library_ = {};
+};
+}  // namespace
 
 // ROCm's leaks are not the program's to mend. Only the direct caller of malloc
-// counts: every stack with a ROCm frame would take in what the program leaks in
-// its callbacks.
+// or new counts: every stack with a ROCm frame would take in what the program
+// leaks in its callbacks.
 static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
   struct Walk {
     __lsan::Frontier *frontier;
-    ElfModule operator_new;
-  } walk = {frontier, FindForeignOperatorNew()};
+    RocmAllocations of_rocm;
+  } walk = {frontier, {}};
   __lsan::ForEachChunk(
       [](uptr chunk, void *arg) {
         const Walk &walk = *static_cast<Walk *>(arg);
@@ -88,9 +143,7 @@ static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
         __lsan::LsanMetadata metadata(chunk);
         if (!metadata.allocated() || !IsUnreached(metadata))
           return;
-        const StackTrace stack = StackDepotGet(metadata.stack_trace_id());
-        if (IsCalledByRocm(stack) ||
-            (stack.size > 1 && walk.operator_new.Contains(stack.trace[1]))) {
+        if (walk.of_rocm.Includes(StackDepotGet(metadata.stack_trace_id()))) {
           metadata.set_tag(__lsan::kReachable);
           walk.frontier->push_back(chunk);
         }

@@ -17,6 +17,7 @@
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_device_hooks.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/report/asan_finding.h"
@@ -98,17 +99,22 @@ static void FindPlaceOfFault(uptr addr, Place *place) {
 // The process that had a fault. A forked child has not.
 static atomic_uintptr_t faulted_pid;
 static Mutex explaining;
+static atomic_uint64_t explaining_tid;
+
+bool GpuHasFaulted() {
+  if (atomic_load_relaxed(&faulted_pid) != internal_getpid())
+    return false;
+  // The report may still be under way on another thread.
+  if (atomic_load_relaxed(&explaining_tid) != GetTid()) {
+    const Lock lock(&explaining);
+  }
+  return true;
+}
 
 // HIP 7, or a handler of the program's, may let the process go on.
 static void FailIfGpuFaulted() {
-  if (atomic_load_relaxed(&faulted_pid) != internal_getpid() ||
-      !common_flags()->exitcode)
-    return;
-  // The report may still be under way.
-  {
-    const Lock lock(&explaining);
-  }
-  Die();
+  if (GpuHasFaulted() && common_flags()->exitcode)
+    Die();
 }
 
 // Registered this early, it runs after the program's destructors.
@@ -118,6 +124,7 @@ void ExplainGpuMemoryFault(const HsaEvent &fault) {
   StopCanaries();
   ReportPendingKernelErrors();
   const Lock lock(&explaining);
+  atomic_store_relaxed(&explaining_tid, GetTid());
   atomic_store_relaxed(&faulted_pid, internal_getpid());
   Finding finding = {};
   finding.detector = Finding::kGpuFault;

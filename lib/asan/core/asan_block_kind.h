@@ -61,6 +61,9 @@ inline HipOrigin OriginOf(const DeviceBlock &block) {
   return static_cast<HipOrigin>(block.tool_origin);
 }
 
+// The device that HIP counts the application's block to, in HIP's numbering.
+inline int HipDeviceOf(const DeviceBlock &block) { return block.tool_device; }
+
 inline bool IsApplicationHipBlock(const DeviceBlock &block) {
   return OriginOf(block) != HipOrigin::kNone;
 }

@@ -65,12 +65,14 @@ void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak) {
   });
 }
 
-void SetBlockOrigin(uptr beg, HipOrigin origin) {
+void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device) {
   WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
     // A pool's mapping may hold several blocks.
-    if (block->IsAllocated() && (origin != HipOrigin::kPool ||
-                                 KindOf(*block) != DeviceBlockKind::kMapping))
-      block->tool_origin = static_cast<u8>(origin);
+    if (!block->IsAllocated() || (origin == HipOrigin::kPool &&
+                                  KindOf(*block) == DeviceBlockKind::kMapping))
+      return false;
+    block->tool_origin = static_cast<u8>(origin);
+    block->tool_device = hip_device;
     return true;
   });
 }

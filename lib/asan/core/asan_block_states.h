@@ -33,7 +33,7 @@ void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak);
 // The frees and pools of HIP.
 
 // Marks a block as the application's.
-void SetBlockOrigin(uptr beg, HipOrigin origin);
+void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device);
 // From kLive to kFreeCalled, for the block that holds `addr`. Returns false if
 // another free came first. `before` gets a copy.
 bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before);

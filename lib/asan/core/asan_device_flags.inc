@@ -10,7 +10,7 @@
 
 #if SANITIZER_AMDGPU
 ASAN_FLAG(int, device_quarantine_size_mb, 256,
-          "Size (in Mb) of the quarantine for freed GPU memory, redzones "
+          "Size (in Mb) of each GPU's quarantine for freed memory, redzones "
           "included. It is given back when the GPU runs out of memory.")
 ASAN_FLAG(int, device_redzone, 4096,
           "Size (in bytes) of the redzone on each side of a GPU block, rounded "

@@ -69,6 +69,16 @@ void OnUserPoisoning(uptr addr);
 // `type_info` is that of the exception, if known.
 uptr FindInCxxRuntime(const char *name, const void *type_info);
 
+// Returns the handler to install in the place of the program's. What the
+// installation then gives as the old one goes through AsProgramsHandler.
+uptr ReplaceSignalHandler(int signal, uptr handler, int flags, uptr *replaced);
+uptr AsProgramsHandler(uptr installed, uptr replaced);
+
+// Before madvise or mprotect on the range.
+void OnPageCall(uptr addr, bool stays_readable);
+
+bool GpuHasFaulted();
+
 // Around fork, for locks that the allocator's own does not cover.
 void LockDeviceTables();
 void UnlockDeviceTables(bool fork_child);
@@ -88,6 +98,12 @@ inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 inline void OnUserPoisoning(uptr) {}
 inline uptr FindInCxxRuntime(const char *, const void *) { return 0; }
+inline uptr ReplaceSignalHandler(int, uptr handler, int, uptr *) {
+  return handler;
+}
+inline uptr AsProgramsHandler(uptr installed, uptr) { return installed; }
+inline void OnPageCall(uptr, bool) {}
+inline bool GpuHasFaulted() { return false; }
 inline void LockDeviceTables() {}
 inline void UnlockDeviceTables(bool) {}
 

@@ -11,6 +11,7 @@
 #include "asan/core/asan_hip_calls.h"
 
 #include "asan/core/asan_thread_context.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
 namespace __asan {
@@ -23,6 +24,24 @@ bool HipIsAtLeast(u32 major, u32 minor) {
     atomic_store_relaxed(&cache, version);
   }
   return static_cast<u32>(version) >= major * 10000000 + minor * 100000;
+}
+
+// A call into HIP costs a tenth of a launch.
+int CurrentHipDevice() {
+  int device = 0;
+  if (GetAmdgpuTopology().gpu_count() != 1)
+    real_hip::hipGetDevice(&device);
+  return device;
+}
+
+ScopedHipDevice::ScopedHipDevice(int device)
+    : outer_(CurrentHipDevice()),
+      is_changed_(device != outer_ &&
+                  real_hip::hipSetDevice(device) == kHipSuccess) {}
+
+ScopedHipDevice::~ScopedHipDevice() {
+  if (is_changed_)
+    real_hip::hipSetDevice(outer_);
 }
 
 ScopedHipCall::ScopedHipCall(const char *function, uptr pc, uptr bp,

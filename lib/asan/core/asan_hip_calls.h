@@ -64,10 +64,28 @@ namespace real_hip {
 
 bool HipIsAtLeast(u32 major, u32 minor = 0);
 
-// Not every version takes hipStreamLegacy here.
+int CurrentHipDevice();
+
+// Makes a device the thread's current one for a while.
+class ScopedHipDevice {
+ public:
+  explicit ScopedHipDevice(int device);
+  ~ScopedHipDevice();
+  ScopedHipDevice(const ScopedHipDevice &) = delete;
+  ScopedHipDevice &operator=(const ScopedHipDevice &) = delete;
+
+ private:
+  const int outer_;
+  const bool is_changed_;
+};
+
+// Not every call of every version takes hipStreamLegacy.
+inline HipStream WithoutLegacyName(HipStream stream) {
+  return reinterpret_cast<uptr>(stream) == kHipLegacyStream ? nullptr : stream;
+}
+
 inline int DeviceOfStream(HipStream stream) {
-  return real_hip::hipGetStreamDeviceId(
-      reinterpret_cast<uptr>(stream) == kHipLegacyStream ? nullptr : stream);
+  return real_hip::hipGetStreamDeviceId(WithoutLegacyName(stream));
 }
 
 // Spans an intercepted HIP call. HIP also calls its own exported functions, and

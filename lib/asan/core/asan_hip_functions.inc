@@ -18,9 +18,19 @@ HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))
 HIP_FUNCTION(hipGetDeviceCount, (int *count))
 HIP_FUNCTION(hipFuncGetAttributes,
              (HipFunctionAttributes * attributes, const void *stub))
-HIP_FUNCTION(hipStreamAddCallback,
-             (HipStream stream, void (*callback)(HipStream, HipError, void *),
-              void *data, u32 flags))
+HIP_FUNCTION(hipDeviceGetLimit, (uptr * value, u32 limit))
+HIP_FUNCTION(hipDeviceSetLimit, (u32 limit, uptr value))
+HIP_FUNCTION(hipEventCreate, (HipEvent * event))
+HIP_FUNCTION(hipEventRecord, (HipEvent event, HipStream stream))
+HIP_FUNCTION(hipEventQuery, (HipEvent event))
+HIP_FUNCTION(hipEventDestroy, (HipEvent event))
+HIP_FUNCTION(hipHostRegister, (void *ptr, uptr size, u32 flags))
+HIP_FUNCTION(hipStreamWriteValue64,
+             (HipStream stream, void *ptr, u64 value, u32 flags))
+HIP_FUNCTION(hipStreamWaitValue64,
+             (HipStream stream, void *ptr, u64 value, u32 flags, u64 mask))
+HIP_FUNCTION(hipThreadExchangeStreamCaptureMode, (u32 * mode))
+HIP_FUNCTION(hipStreamQuery, (HipStream stream))
 HIP_FUNCTION(hipStreamGetCaptureInfo_v2,
              (HipStream stream, u32 *capture_status, u64 *id, HipGraph *graph,
               const HipGraphNode **last_nodes, uptr *count))

@@ -19,9 +19,11 @@ namespace __asan {
 using HipError = int;
 constexpr HipError kHipSuccess = 0;
 constexpr HipError kHipInvalidValue = 1;
+constexpr HipError kHipNotReady = 600;
 constexpr HipError kHipNotSupported = 801;
 
 using HipStream = struct OpaqueHipStream *;
+using HipEvent = struct OpaqueHipEvent *;
 using HipArray = struct OpaqueHipArray *;
 using HipPool = struct OpaqueHipPool *;
 using HipGraph = struct OpaqueHipGraph *;
@@ -38,6 +40,10 @@ inline HipStream PerThreadStream(HipStream stream) {
 }
 
 constexpr u32 kHipMemAttachGlobal = 1;
+constexpr u32 kHipCaptureModeRelaxed = 2;
+constexpr u32 kHipLimitStackSize = 0;
+constexpr u32 kHipHostRegisterPortable = 1;
+constexpr u32 kHipWaitUntilAtLeast = 0;
 
 // hipPointer_attribute.
 constexpr u32 kHipPointerRangeStart = 11;

@@ -12,6 +12,7 @@
 #include "asan/core/asan_table.h"
 
 #include "asan/core/asan_thread_context.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __asan {
 
@@ -31,6 +32,7 @@ static void EnterTables() {
 }
 
 void TableMutex::Lock() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
+  SignalDeferral::Begin();
   if (!ThisThread().locked_tables++)
     EnterTables();
   mutex_.Lock();
@@ -40,12 +42,14 @@ void TableMutex::Unlock() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
   mutex_.Unlock();
   if (!--ThisThread().locked_tables)
     atomic_fetch_sub(&threads_in_tables, 1, memory_order_release);
+  SignalDeferral::End();
 }
 
 // A signal handler may fork while its own thread has a table locked.
 static u32 OwnCount() { return ThisThread().locked_tables ? 1 : 0; }
 
 void CloseTablesForFork() {
+  SignalDeferral::Begin();
   while (atomic_exchange(&is_closed, 1, memory_order_seq_cst))
     internal_sched_yield();
   while (atomic_load(&threads_in_tables, memory_order_seq_cst) > OwnCount())
@@ -56,6 +60,7 @@ void OpenTablesAfterFork(bool fork_child) {
   if (fork_child)
     atomic_store_relaxed(&threads_in_tables, OwnCount());
   atomic_store(&is_closed, 0, memory_order_release);
+  SignalDeferral::End();
 }
 
 }  // namespace __asan

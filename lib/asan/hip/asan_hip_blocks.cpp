@@ -12,11 +12,13 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_states.h"
+#include "asan/core/asan_hip_calls.h"
 
 namespace __asan {
 
-void ClaimHipBlock(const ScopedHipCall &, const void *ptr, HipOrigin origin) {
-  SetBlockOrigin(reinterpret_cast<uptr>(ptr), origin);
+void ClaimHipBlock(const void *ptr, HipOrigin origin, HipStream stream) {
+  SetBlockOrigin(reinterpret_cast<uptr>(ptr), origin,
+                 stream ? DeviceOfStream(stream) : CurrentHipDevice());
   PlantCanaries(ptr);
 }
 

@@ -12,14 +12,15 @@
 #define ASAN_HIP_BLOCKS_H
 
 #include "asan/core/asan_block_kind.h"
-#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_hip_types.h"
 
 namespace __asan {
 
-// Marks the block that `call` is about to return as the application's. Every
+// Marks the block that a call is about to return as the application's. Every
 // allocation passes through here, with no lock held and outside of HIP.
-void ClaimHipBlock(const ScopedHipCall &call, const void *ptr,
-                   HipOrigin origin);
+// `stream` names the device, if that need not be the current one.
+void ClaimHipBlock(const void *ptr, HipOrigin origin,
+                   HipStream stream = nullptr);
 
 }  // namespace __asan
 

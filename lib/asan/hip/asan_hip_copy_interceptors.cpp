@@ -14,6 +14,7 @@
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_graphs.h"
+#include "asan/hip/asan_hip_pools.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
@@ -34,6 +35,7 @@ static HipError CaptureAccess(ScopedHipCall &call, const HipAccesses &accesses,
 template <class RealCall>
 static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
                        HipStream stream, RealCall real) {
+  PollStreamMarkers();
   const StreamCapture capture(stream);
   if (UNLIKELY(capture.active()))
     return CaptureAccess(call, accesses, capture, real);
@@ -41,6 +43,7 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
     return RefuseHipCall();
   const HipError error = real();
   ReportPendingKernelErrors();
+  PollStreamMarkers();
   return error;
 }
 

@@ -19,6 +19,7 @@
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_report.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/report/asan_finding.h"
 
 namespace __asan {
 
@@ -120,7 +121,7 @@ bool HipFree::BeginForBlock() {
     kind_ = Kind::kManaged;
     // Until now, kernels may need the redzones. If this fails, so will the
     // free.
-    AwaitDeviceAsFreeDoes();
+    AwaitDeviceAsFreeDoes(HipDeviceOf(block_));
     ReportPendingKernelErrors();
     WithdrawManagedBlock(&block_, context_);
     real_pointer_ = reinterpret_cast<void *>(block_.RealBeg());
@@ -166,7 +167,7 @@ HipError HipFree::End(HipError error) {
   if (error == kHipSuccess && kind_ == Kind::kPlain && !stream_ &&
       (block_.flags & DeviceBlock::kWatched) &&
       OriginOf(block_) != HipOrigin::kPool)
-    CheckCanariesIfStillHeld(block_.beg);
+    CheckCanariesIfStillHeld(block_.beg, CanaryOccasion::kFree);
   if (!stream_)
     FillCachedPoolBlocks();
   return error;

@@ -14,7 +14,6 @@
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_graphs.h"
 #include "asan/hip/asan_hip_launches.h"
-#include "asan/hip/asan_hip_pools.h"
 
 using namespace __asan;
 
@@ -178,8 +177,6 @@ static HipError SetAnyNode(ScopedHipCall &call, HipGraphExec exec,
     return SetAccess(call, exec, node, Only(Setting(&params->set)), real);
   if (params->type == HipNodeParams::kKernel)
     NoteKernel(&params->kernel);
-  if (params->type == HipNodeParams::kHostFunction)
-    NoteHostFunctionInGraph();
   const HipError error = real();
   if (error != kHipSuccess)
     return error;

@@ -16,10 +16,11 @@
 #include "asan/check/asan_canary_launch.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stack_limit.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
 #include "asan/kernel/asan_kernel_names.h"
-#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 namespace __asan {
 
@@ -78,6 +79,8 @@ static KnownKernel FindKernel(Launchable what, int device) {
       return *known;
   }
   KnownKernel kernel = AskHipAbout(what);
+  if (kernel.is_checked)
+    WidenStackLimit();
   if (kernel.name) {
     kernel.key = key;
     const TableLock lock(&kernels);
@@ -86,16 +89,8 @@ static KnownKernel FindKernel(Launchable what, int device) {
   return kernel;
 }
 
-// A call into HIP costs a tenth of a launch.
-static int CurrentDevice() {
-  int device = 0;
-  if (GetAmdgpuTopology().gpu_count() != 1)
-    real_hip::hipGetDevice(&device);
-  return device;
-}
-
 void NoteGraphKernel(const void *host_stub) {
-  FindKernel({Launchable::kHostStub, host_stub}, CurrentDevice());
+  FindKernel({Launchable::kHostStub, host_stub}, CurrentHipDevice());
 }
 
 void ForgetKernelHandles() {
@@ -105,14 +100,17 @@ void ForgetKernelHandles() {
 
 KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
                                HipStream stream) {
+  PollStreamMarkers();
   KernelLaunch launch = {};
   launch.stream = stream;
-  launch.device = CurrentDevice();
+  launch.device = CurrentHipDevice();
   launch.captured = StreamCapture(stream).active();
   const KnownKernel kernel = FindKernel(what, launch.device);
   launch.kernel = kernel.name;
   if (!(kernel.name ? kernel.is_checked : KernelsAreChecked()))
     PlantCanariesForUncheckedKernel();
+  else if (!launch.captured)
+    PoisonFreesBeforeNextKernel(stream);
   LogLaunch(&launch, call.pc(), call.bp());
   return launch;
 }

@@ -63,7 +63,8 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
 }
 
 // hipDeviceSynchronize would break captures that allow a free.
-HipError AwaitDeviceAsFreeDoes() {
+HipError AwaitDeviceAsFreeDoes(int device) {
+  const ScopedHipDevice current(device);
   void *spare = nullptr;
   // Managed memory leaves nothing in the quarantine, but HIP 7 refuses it in
   // those captures too.

@@ -27,8 +27,9 @@ inline bool IsPaddedManagedBlock(const DeviceBlock &block) {
 HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
                          u32 attach_flags);
 
-// Waits for the device as hipFree does, and fails as it does in a capture.
-HipError AwaitDeviceAsFreeDoes();
+// Waits as hipFree does for a block of this device, and fails as it does in a
+// capture.
+HipError AwaitDeviceAsFreeDoes(int device);
 
 // Before HIP may unmap a block, it must leave the books: any thread may be
 // given its addresses then. One of the other two functions follows.

@@ -34,6 +34,7 @@ namespace {
 struct MemoryHandle {
   uptr key;
   uptr references;
+  uptr releases_under_way;
   uptr mappings;
   DeviceBlock description;
 };
@@ -73,7 +74,7 @@ HIP_INTERCEPTOR(hipIpcOpenMemHandle, void **ptr, HipIpcHandle handle,
   if (error == kHipSuccess &&
       GetDeviceAllocator().Find(reinterpret_cast<uptr>(*ptr), &block) &&
       KindOf(block) == DeviceBlockKind::kIpcImport)
-    ClaimHipBlock(call, reinterpret_cast<void *>(block.beg), HipOrigin::kIpc);
+    ClaimHipBlock(reinterpret_cast<void *>(block.beg), HipOrigin::kIpc);
   return error;
 }
 
@@ -147,7 +148,8 @@ static HipError AddReference(HipError error, void *const *handle,
                       reinterpret_cast<uptr>(*handle), 1, stack);
   const TableLock lock(&handles);
   MemoryHandle *record = handles.FindOrAdd(*handle);
-  if (!record->references++)
+  // Such a release may have freed the handle whose value this one has got.
+  if (record->references++ == record->releases_under_way)
     record->description = description;
   return error;
 }
@@ -186,34 +188,44 @@ HIP_INTERCEPTOR(hipMemRetainAllocationHandle, void **handle, void *ptr) {
                       handle, stack);
 }
 
-// Returns false, and what is known of the handle, if it has no reference left.
-static bool DropReference(const void *handle, ThreadAndStack release,
-                          DeviceBlock *released) {
-  bool is_gone;
+// Runs `change` on the handle's record, if it has one.
+template <class Change>
+static void ChangeHandle(const void *handle, Change change) {
+  bool is_gone = false;
   {
     const TableLock lock(&handles);
-    MemoryHandle *record = handles.Find(handle);
-    if (!record)
-      return !FindFreed(DeviceBlockKind::kMemoryHandle, handle, released);
-    *released = record->description;
-    if (!record->references)
-      return false;
-    if (!--record->references)
-      MarkReleased(&record->description, release);
-    is_gone = EraseIfUnusedLocked(record);
+    if (MemoryHandle *record = handles.Find(handle)) {
+      change(record);
+      is_gone = EraseIfUnusedLocked(record);
+    }
   }
   if (is_gone)
     NoteHipFree(handle);
-  return true;
 }
 
 HIP_INTERCEPTOR(hipMemRelease, void *handle) {
   ENTER_WITH_STACK(hipMemRelease, handle);
-  DeviceBlock released;
-  if (!DropReference(handle, RecordStack(stack), &released) &&
-      ReportBadHipFree(call, released, released.beg))
+  const ThreadAndStack release = RecordStack(stack);
+  DeviceBlock known = {};
+  bool is_counted = false;
+  ChangeHandle(handle, [&](MemoryHandle *record) {
+    known = record->description;
+    is_counted = record->references > record->releases_under_way;
+    record->releases_under_way += is_counted;
+  });
+  if (!is_counted &&
+      (known.beg ||
+       FindFreed(DeviceBlockKind::kMemoryHandle, handle, &known)) &&
+      ReportBadHipFree(call, known, known.beg))
     return RefuseHipCall();
-  return REAL_HIP(hipMemRelease)(handle);
+  const HipError error = REAL_HIP(hipMemRelease)(handle);
+  if (is_counted)
+    ChangeHandle(handle, [&](MemoryHandle *record) {
+      record->releases_under_way--;
+      if (error == kHipSuccess && !--record->references)
+        MarkReleased(&record->description, release);
+    });
+  return error;
 }
 
 HIP_INTERCEPTOR(hipMemMap, void *ptr, uptr size, uptr offset, void *handle,
@@ -222,7 +234,7 @@ HIP_INTERCEPTOR(hipMemMap, void *ptr, uptr size, uptr offset, void *handle,
   const HipError error = REAL_HIP(hipMemMap)(ptr, size, offset, handle, flags);
   if (error != kHipSuccess)
     return error;
-  ClaimHipBlock(call, ptr, HipOrigin::kMapping);
+  ClaimHipBlock(ptr, HipOrigin::kMapping);
   const TableLock handles_lock(&handles), mappings_lock(&mappings);
   MemoryHandle *record = handles.Find(handle);
   if (record && !mappings.Find(ptr)) {
@@ -232,35 +244,36 @@ HIP_INTERCEPTOR(hipMemMap, void *ptr, uptr size, uptr offset, void *handle,
   return error;
 }
 
-// Returns the size of the mapping at `beg`, or 0 if there is none.
-static uptr DropMapping(uptr beg) {
-  HandleMapping mapping;
-  bool is_gone;
-  {
-    const TableLock handles_lock(&handles), mappings_lock(&mappings);
-    HandleMapping *found = mappings.Find(beg);
-    if (!found)
-      return 0;
-    mapping = *found;
-    mappings.Erase(found);
-    MemoryHandle *record = handles.Find(mapping.handle);
-    record->mappings--;
-    is_gone = EraseIfUnusedLocked(record);
+// Moves the adjacent mappings that start at `beg` out of the table.
+static void TakeMappings(uptr beg, uptr size,
+                         InternalMmapVector<HandleMapping> *taken) {
+  const TableLock lock(&mappings);
+  for (uptr done = 0; done < size; done += taken->back().size) {
+    HandleMapping *mapping = mappings.Find(beg + done);
+    if (!mapping)
+      return;
+    taken->push_back(*mapping);
+    mappings.Erase(mapping);
   }
-  if (is_gone)
-    NoteHipFree(mapping.handle);
-  return mapping.size;
 }
 
 HIP_INTERCEPTOR(hipMemUnmap, void *ptr, uptr size) {
   ENTER_WITH_STACK(hipMemUnmap, ptr, size);
   if (ReportIfBadRelease(call, ptr, HipOrigin::kMapping))
     return RefuseHipCall();
-  // First, as another thread may get a freed handle's value at once.
-  const uptr beg = reinterpret_cast<uptr>(ptr);
-  for (uptr done = 0, step = 1; done < size && step; done += step)
-    step = DropMapping(beg + done);
+  // First, as another thread may map the same addresses at once.
+  InternalMmapVector<HandleMapping> taken;
+  TakeMappings(reinterpret_cast<uptr>(ptr), size, &taken);
   const HipError error = REAL_HIP(hipMemUnmap)(ptr, size);
+  for (const HandleMapping &mapping : taken) {
+    if (error == kHipSuccess) {
+      ChangeHandle(mapping.handle,
+                   [](MemoryHandle *record) { record->mappings--; });
+    } else {
+      const TableLock lock(&mappings);
+      *mappings.FindOrAdd(mapping.key) = mapping;
+    }
+  }
   ReportPendingKernelErrors();
   return error;
 }

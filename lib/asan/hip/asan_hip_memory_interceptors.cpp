@@ -40,7 +40,7 @@ static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
   if (error != kHipSuccess || !ptr || !*ptr)
     return error;
   if (origin != HipOrigin::kNone)
-    ClaimHipBlock(call, *ptr, origin);
+    ClaimHipBlock(*ptr, origin);
   if (const uptr bytes = size ? size : call.last_allocation_size())
     NoteHipAllocation(*ptr, bytes, RecordStack(stack));
   return error;
@@ -196,7 +196,7 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
   if (padded_size)
     CountPoolUse(*ptr, size, pool, stream);
   ReusePoolBlock(*ptr, size, allocation);
-  ClaimHipBlock(call, *ptr, HipOrigin::kPool);
+  ClaimHipBlock(*ptr, HipOrigin::kPool, stream);
   NoteHipAllocation(*ptr, size, allocation, stream);
   return error;
 }

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The blocks of hipMallocAsync. A stream callback tells when a stream passes a
-// free, and holds the stream until the poison is there.
+// The blocks of hipMallocAsync. A free takes effect when its stream is known to
+// have passed it: from a wait of the program's, from a marker that later calls
+// look at, or from a gate in front of a checked kernel.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +16,12 @@
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_states.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_stream_marker.h"
 #include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_stream_gate.h"
 
 namespace __asan {
 
@@ -46,6 +51,7 @@ struct QueuedFrees {
 
   uptr key;
   bool has_tenant;  // The block was allocated again after the last of them.
+  bool has_gate;    // Its stream will stop after the last of them.
   u64 last_number;
   uptr count;
   Free frees[kCapacity];
@@ -72,7 +78,7 @@ struct QueuedFrees {
     }
     frees[count++] = free;
     last_number = free.number;
-    has_tenant = false;
+    has_tenant = has_gate = false;
   }
 
   // Whether the free of the latest tenant is still to come in `stream`.
@@ -88,10 +94,11 @@ struct QueuedFrees {
   }
 };
 
-// A stream callback that has yet to run.
-struct Callback {
+// A marker that its stream has yet to be seen to pass.
+struct Marker {
   uptr key;  // The number of its free.
   StreamId stream;
+  HipEvent event;  // Null while some thread is making or querying it.
 };
 
 struct UnfilledBlock {
@@ -102,22 +109,15 @@ struct UnfilledBlock {
 
 static RecordTable<QueuedFrees> queued;
 static RecordTable<UnfilledBlock> unfilled;
-static RecordTable<Callback> callbacks;
+static RecordTable<Marker> markers;
 static atomic_uint64_t free_count;
 
 // Each takes signals from a small ring of its stream, and HIP blocks when that
-// is full. Further frees pass with a later callback or with a wait.
-static constexpr uptr kMaxCallbacksPerStream = 4;
-
-// All callbacks run on one thread of the runtime. If the application blocked
-// that thread until another stream was done, a callback of ours in that stream
-// would hang it. So they only go where no such function can get ahead of them.
-static enum { kNowhere, kInOneStream, kAnywhere } host_functions;
-static StreamId host_function_stream;
+// is full. Further frees pass with a later marker or with a wait.
+static constexpr uptr kMaxMarkersPerStream = 4;
 
 static StreamId Identify(HipStream stream) {
-  if (reinterpret_cast<uptr>(stream) == kHipLegacyStream)
-    stream = nullptr;
+  stream = WithoutLegacyName(stream);
   return {stream, DeviceOfStream(stream),
           stream == PerThreadStream(nullptr) ? GetCurrentTidOrInvalid() : 0};
 }
@@ -167,41 +167,118 @@ static void PassLocked(u64 number, Predicate has_passed)
   });
 }
 
-static void OnStreamPassedFree(HipStream, HipError, void *number) {
-  const TableLock queued_lock(&queued), callbacks_lock(&callbacks);
-  Callback *callback = callbacks.Find(number);
-  PassLocked(callback->key,
-             [&](const StreamId &id) { return id == callback->stream; });
-  callbacks.Erase(callback);
+static void Pass(u64 number, const StreamId &stream) {
+  const TableLock lock(&queued);
+  PassLocked(number, [&](const StreamId &other) { return other == stream; });
 }
 
-static bool MayAddCallbackLocked(const StreamId &stream)
-    SANITIZER_REQUIRES(callbacks) {
-  if (host_functions == kAnywhere ||
-      (host_functions == kInOneStream && !(host_function_stream == stream)))
-    return false;
+// Returns false if the stream has enough of them.
+static bool ReserveMarker(u64 number, const StreamId &stream) {
+  const TableLock lock(&markers);
   uptr count = 0;
-  callbacks.ForEach([&](Callback *other) { count += other->stream == stream; });
-  return count < kMaxCallbacksPerStream;
+  markers.ForEach(
+      [&](const Marker *other) { count += other->stream == stream; });
+  if (count >= kMaxMarkersPerStream)
+    return false;
+  markers.FindOrAdd(number)->stream = stream;
+  return true;
+}
+
+// Hands the event to the table. A null one ends the marker.
+static void PutMarker(u64 number, HipEvent event) {
+  const TableLock lock(&markers);
+  if (event)
+    markers.Find(number)->event = event;
+  else
+    markers.Erase(markers.Find(number));
+}
+
+// Takes the event of the newest marker below `before` that no thread has.
+static bool TakeMarker(u64 before, Marker *taken) {
+  const TableLock lock(&markers);
+  Marker *marker = markers.Floor(before - 1);
+  while (marker && !marker->event) marker = markers.Floor(marker->key - 1);
+  if (!marker)
+    return false;
+  *taken = *marker;
+  marker->event = nullptr;
+  return true;
+}
+
+// Ends the markers for which `is_over` says so.
+template <class Predicate>
+static void EndMarkers(Predicate is_over) {
+  Marker marker;
+  for (u64 before = ~u64{0}; TakeMarker(before, &marker); before = marker.key) {
+    const bool ends = is_over(marker);
+    if (ends)
+      DropMarker(marker.event);
+    PutMarker(marker.key, ends ? nullptr : marker.event);
+  }
+}
+
+void PollStreamMarkers() {
+  if (LIKELY(markers.IsEmpty()) || !DeviceChecksAreOn())
+    return;
+  EndMarkers([](const Marker &marker) {
+    const bool has_passed = StreamHasPassed(marker.event);
+    if (has_passed)
+      Pass(marker.key, marker.stream);
+    return has_passed;
+  });
+}
+
+void ForgetStreamMarkers(int device) {
+  EndMarkers(
+      [&](const Marker &marker) { return marker.stream.device == device; });
 }
 
 void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
+  PollStreamMarkers();
   const StreamId id = Identify(stream);
   u64 number;
   {
-    const TableLock queued_lock(&queued), callbacks_lock(&callbacks);
+    const TableLock lock(&queued);
     number = atomic_fetch_add(&free_count, 1, memory_order_relaxed) + 1;
     queued.FindOrAdd(block.beg)->Add({number, block.size, id});
-    if (!MayAddCallbackLocked(id))
-      return;
-    *callbacks.FindOrAdd(number) = {number, id};
   }
-  if (real_hip::hipStreamAddCallback(stream, OnStreamPassedFree,
-                                     reinterpret_cast<void *>(number),
-                                     0) != kHipSuccess) {
-    const TableLock lock(&callbacks);
-    callbacks.Erase(callbacks.Find(number));
+  if (IsStreamIdle(stream))
+    Pass(number, id);
+  else if (ReserveMarker(number, id))
+    PutMarker(number, MarkStream(stream));
+}
+
+static void PassAtGate(u64 number) {
+  const TableLock lock(&queued);
+  StreamId stream = {};
+  bool is_queued = false;
+  queued.ForEach([&](const QueuedFrees *frees) {
+    for (uptr i = 0; i < frees->count; i++)
+      if (frees->frees[i].number == number) {
+        stream = frees->frees[i].stream;
+        is_queued = true;
+      }
+  });
+  if (is_queued)
+    PassLocked(number, [&](const StreamId &other) { return other == stream; });
+}
+
+void PoisonFreesBeforeNextKernel(HipStream stream) {
+  if (LIKELY(queued.IsEmpty()))
+    return;
+  const StreamId id = Identify(stream);
+  u64 number = 0;
+  {
+    const TableLock lock(&queued);
+    queued.ForEach([&](QueuedFrees *frees) {
+      if (frees->has_gate || !frees->EndsIn(id))
+        return;
+      frees->has_gate = true;
+      number = Max(number, frees->last_number);
+    });
   }
+  if (number)
+    QueueStreamGate(stream, PassAtGate, number);
 }
 
 void FinishCachedFree(uptr beg, ThreadAndStack free) {
@@ -224,6 +301,7 @@ void FinishCachedFree(uptr beg, ThreadAndStack free) {
 }
 
 void FillCachedPoolBlocks() {
+  PollStreamMarkers();
   while (UNLIKELY(!unfilled.IsEmpty())) {
     uptr beg;
     {
@@ -257,55 +335,11 @@ bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block) {
   return true;
 }
 
-// Callbacks of ours that were queued earlier get a head start.
-static void AwaitCallbacks() {
-  constexpr uptr kTimeoutMillis = 2000;
-  for (uptr waited = 0; !callbacks.IsEmpty(); waited++) {
-    if (waited == kTimeoutMillis) {
-      VReport(1, "%s: gave up waiting for streams to pass their frees\n",
-              SanitizerToolName);
-      return;
-    }
-    SleepForMillis(1);
-  }
-}
-
-// `stream` is null if the function may run on any.
-static void RestrictCallbacks(const StreamId *stream) {
-  bool others_wait = false;
-  {
-    const TableLock lock(&callbacks);
-    if (host_functions == kAnywhere ||
-        (host_functions == kInOneStream && stream &&
-         host_function_stream == *stream))
-      return;
-    host_functions =
-        host_functions == kNowhere && stream ? kInOneStream : kAnywhere;
-    if (stream)
-      host_function_stream = *stream;
-    callbacks.ForEach([&](const Callback *callback) {
-      others_wait |= !stream || !(callback->stream == *stream);
-    });
-  }
-  if (others_wait)
-    AwaitCallbacks();
-}
-
-void NoteHostFunction(HipStream stream) {
-  const StreamId id = Identify(stream);
-  RestrictCallbacks(&id);
-}
-
-void NoteHostFunctionInGraph() { RestrictCallbacks(nullptr); }
-
 u64 StreamOrderedFreeCount() { return atomic_load_relaxed(&free_count); }
 
 void OnHipStreamSynchronized(HipStream stream, u64 count) {
-  if (UNLIKELY(!queued.IsEmpty())) {
-    const StreamId id = Identify(stream);
-    const TableLock lock(&queued);
-    PassLocked(count, [&](const StreamId &other) { return other == id; });
-  }
+  if (UNLIKELY(!queued.IsEmpty()))
+    Pass(count, Identify(stream));
   FillCachedPoolBlocks();
 }
 

@@ -30,8 +30,8 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream);
 // order, unless it has a new tenant.
 void FinishCachedFree(uptr beg, ThreadAndStack free);
 
-// Gives canaries to the freed blocks that their streams have passed. A stream
-// callback must not wait for such a copy, so waits of the application do.
+// Gives canaries to the freed blocks that their streams have passed. That
+// takes a copy, so it is left to calls that wait anyway.
 void FillCachedPoolBlocks();
 
 // HIP has given the block back, to HSA or to the pool's heap.
@@ -40,10 +40,16 @@ void ForgetPoolBlock(uptr beg);
 // Copies the block at `addr`, as freed, if its free waits in `stream`.
 bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block);
 
-// The application queues a host function of its own.
-void NoteHostFunction(HipStream stream);
-// It may run on any stream.
-void NoteHostFunctionInGraph();
+// Lets the frees take effect whose markers their streams have passed. It never
+// waits, and costs one load while there is no marker.
+void PollStreamMarkers();
+
+// Call it before a launch. The kernel then finds those blocks poisoned whose
+// frees are ahead of it in the stream.
+void PoisonFreesBeforeNextKernel(HipStream stream);
+
+// Before a reset destroys the device's streams.
+void ForgetStreamMarkers(int device);
 
 // Take the count before a wait, and pass it on after the wait's success.
 u64 StreamOrderedFreeCount();

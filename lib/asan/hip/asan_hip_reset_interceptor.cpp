@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// hipDeviceReset. Which blocks it frees depends on HIP's version and on the
-// number of devices, so HIP is asked about each of them afterwards.
+// hipDeviceReset. Which of the device's blocks it frees depends on HIP's
+// version, so HIP is asked about each of them afterwards.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,11 +36,12 @@ static void ListUnfreedBlocks(Blocks *blocks, Predicate is_wanted) {
 }
 
 // HIP 5.2 forgets its blocks without giving them back to HSA.
-static void FreeAbandonedBlocks(ThreadAndStack reset) {
+static void FreeAbandonedBlocks(int device, ThreadAndStack reset) {
   Blocks blocks;
-  ListUnfreedBlocks(&blocks, [](const DeviceBlock &block) {
-    return !(block.flags & DeviceBlock::kAdopted) ||
-           KindOf(block) == DeviceBlockKind::kCarved;
+  ListUnfreedBlocks(&blocks, [&](const DeviceBlock &block) {
+    return HipDeviceOf(block) == device &&
+           (!(block.flags & DeviceBlock::kAdopted) ||
+            KindOf(block) == DeviceBlockKind::kCarved);
   });
   for (const DeviceBlock &block : blocks) {
     DeviceBlock claimed;
@@ -57,12 +58,18 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   int device = 0;
   real_hip::hipGetDevice(&device);
   Blocks managed;
-  ListUnfreedBlocks(&managed, IsPaddedManagedBlock);
+  // Managed memory belongs to all devices. So HIP frees it only if there is
+  // just one, and otherwise other threads may be using it right now.
+  int device_count = 0;
+  if (real_hip::hipGetDeviceCount(&device_count) == kHipSuccess &&
+      device_count == 1)
+    ListUnfreedBlocks(&managed, IsPaddedManagedBlock);
   if (!managed.empty())
-    AwaitDeviceAsFreeDoes();
+    AwaitDeviceAsFreeDoes(device);
   ReportPendingKernelErrors();
   for (DeviceBlock &block : managed) WithdrawManagedBlock(&block, reset);
 
+  ForgetStreamMarkers(device);
   const HipError error = REAL_HIP(hipDeviceReset)();
   ReportPendingKernelErrors();
   for (const DeviceBlock &block : managed) {
@@ -73,7 +80,7 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   }
   if (error != kHipSuccess)
     return error;
-  FreeAbandonedBlocks(reset);
+  FreeAbandonedBlocks(device, reset);
   NoteHipDeviceReset(device);
   ForgetPoolUsageOfDevice(device);
   return error;

@@ -21,6 +21,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -111,9 +112,11 @@ HSA_INTERCEPTOR(hsa_amd_vmem_handle_create, HsaHandle pool, uptr size, u32 type,
                 u64 flags, HsaHandle *handle) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_vmem_handle_create);
   GET_STACK_TRACE_DEVICE;
-  const HsaStatus status = GetDeviceAllocator().RetryWithoutQuarantine([&] {
-    return real::hsa_amd_vmem_handle_create(pool, size, type, flags, handle);
-  });
+  const HsaStatus status = GetDeviceAllocator().RetryWithoutQuarantine(
+      GetAmdgpuTopology().DeviceOfPool(pool), [&] {
+        return real::hsa_amd_vmem_handle_create(pool, size, type, flags,
+                                                handle);
+      });
   if (status == kHsaSuccess && DeviceChecksAreOn())
     MemoryHandles().Put(
         DescribeMapping(DeviceBlockKind::kMemoryHandle, *handle, 1, stack));

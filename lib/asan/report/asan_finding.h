@@ -105,6 +105,7 @@ enum class CanaryOccasion : u8 {
   kAfterKernel,
   kShutdown,
   kExit,
+  kPageCall,
 };
 
 // The bytes of a span that differ from the canaries' pattern.

@@ -123,9 +123,12 @@ static void PrintKernelError(const Finding &finding, const char *kind) {
 }
 
 static void PrintOccasion(CanaryOccasion occasion, const StackTrace &stack) {
-  static const char *const kWhen[] = {
-      "when the region was freed", "when the region left the quarantine",
-      "after a kernel", "when the HSA runtime shut down", "at exit"};
+  static const char *const kWhen[] = {"when the region was freed",
+                                      "when the region left the quarantine",
+                                      "after a kernel",
+                                      "when the HSA runtime shut down",
+                                      "at exit",
+                                      "before madvise or mprotect"};
   const char *when = kWhen[static_cast<uptr>(occasion)];
   if (occasion == CanaryOccasion::kExit) {
     Printf("found %s\n\n", when);

@@ -43,6 +43,10 @@ enum class DeviceFreeVerdict {
 template <class Backend, class Observer>
 class DeviceAllocator {
  public:
+  // Spans a call of the other tiers. GPU runtimes are in there so often that a
+  // handler's exit would meet their locks in the leak check.
+  using HostTierCall = ScopedSignalDeferral;
+
   using Books = DeviceBooks<Observer>;
   using Status = typename Backend::Status;
 

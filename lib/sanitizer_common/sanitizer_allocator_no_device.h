@@ -14,6 +14,7 @@
 namespace __sanitizer {
 
 struct NoDeviceAllocator {
+  struct HostTierCall {};
   bool IsRecord(const void *) const { return false; }
   void *GetBlockBegin(const void *) const { return nullptr; }
   void *GetBlockBeginFastLocked(const void *) const { return nullptr; }

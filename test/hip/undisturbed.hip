@@ -87,6 +87,7 @@ static void poisonInHandler() {
 // What a handler for Ctrl-C often does.
 static void exitInHandler() {
   const long delay = nextNumber();
+  EXPECT_OK(hipFree(deviceBytes(1))); // HIP finishes its start-up.
   char *block = deviceBytes(4000);
   std::signal(SIGALRM, [](int) { std::exit(0); });
   ualarm(delay, 0);

@@ -4,6 +4,7 @@
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+# shellcheck disable=SC2034 # The scripts that source this one use it.
 build=$root/build
 
 say() { printf '%s: %s\n' "${0##*/}" "$*"; }

@@ -28,7 +28,8 @@ enum class AmdgpuRuntimeState : u8 {
 inline atomic_uint8_t amdgpu_runtime_state;
 
 inline AmdgpuRuntimeState GetAmdgpuRuntimeState() {
-  return static_cast<AmdgpuRuntimeState>(atomic_load(&amdgpu_runtime_state, memory_order_seq_cst));
+  return static_cast<AmdgpuRuntimeState>(
+      atomic_load(&amdgpu_runtime_state, memory_order_seq_cst));
 }
 
 }  // namespace __sanitizer

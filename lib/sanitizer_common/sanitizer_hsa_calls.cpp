@@ -12,7 +12,6 @@
 
 #include "sanitizer_common/sanitizer_amdgpu_state.h"
 #include "sanitizer_common/sanitizer_common.h"
-#include "sanitizer_common/sanitizer_common.h"
 
 namespace __sanitizer {
 

@@ -25,6 +25,11 @@ static void import(int socket) {
                  "closed by");
 }
 
+// RUN: %if sim %{ %recover %amdgpu_asan run --sim --report %t.json -- %t ipc %}
+// RUN: %if sim %{ %python %S/../command/Inputs/query.py %t.json reports.2.block.freed_by.0.function \
+// RUN:   reports.2.block.allocated_by.0.function | FileCheck %s --check-prefix=JSON %}
+// JSON: hipIpcCloseMemHandle
+// JSON-NEXT: hipIpcOpenMemHandle
 // Comes first: the child must not inherit a running HIP.
 static void ipc() {
   Channel channel;

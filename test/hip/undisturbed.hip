@@ -65,6 +65,27 @@ static void hostFunction() {
   EXPECT_EQ(flags[1], 1);
 }
 
+// The gates in front of kernels work on every GPU, and again after a reset.
+// After one, HIP 5.2 waits for the stream in hipFreeAsync.
+// RUN: %if !rocm-5.2 %{ not %{checked} behind-free 2>&1 | FileCheck %s %}
+// CHECK: heap-use-after-free on amdgpu device 1
+static void behindFree() {
+  for (const bool isStale : {false, true})
+    for (const int device : {0, 1}) {
+      EXPECT_OK(hipSetDevice(device));
+      EXPECT_OK(hipDeviceReset());
+      hipStream_t stream = newStream();
+      char *flags = lowFlags(), *block = poolBytes(64, stream);
+      awaitThenSet<<<1, 1, 0, stream>>>(flags, block);
+      EXPECT_OK(hipFreeAsync(block, stream));
+      awaitThenSet<<<1, 1, 0, stream>>>(flags,
+                                        isStale && device ? block : nullptr);
+      reportsDue = 1;
+      flags[0] = 1;
+      EXPECT_OK(hipStreamSynchronize(stream));
+    }
+}
+
 // The signal comes while the main thread holds the lock of a device's blocks.
 static void poisonInHandler() {
   alignas(8) static char byLoop[64], byHandler[64];
@@ -186,6 +207,7 @@ int main(int, char **argv) {
                             {"exit-in-handler", exitInHandler},
                             {"other-quarantine", otherQuarantine},
                             {"two-bad-copies", twoBadCopies},
+                            {"behind-free", behindFree},
                             {"page-calls", pageCalls},
                             {"managed-free", managedFree},
                             {"reset-other", resetOther}});

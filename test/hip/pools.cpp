@@ -153,6 +153,17 @@ static void otherStream() {
   gate.open();
 }
 
+// A free that is still due must not invalidate a capture of its stream.
+// RUN: %run %t.plain free-before-capture
+static void freeBeforeCapture() {
+  char *block = poolBytes(30000, stream), *target = deviceBytes(8);
+  Gate gate(stream);
+  EXPECT_OK(hipFreeAsync(block, stream));
+  capture(stream, [&] { EXPECT_OK(hipMemsetAsync(target, 0, 8, stream)); });
+  gate.open();
+  EXPECT(isPoisoned(block));
+}
+
 // Without SVM, HIP takes managed memory from HSA's host pool.
 // RUN: %if !rocm-5.2 %{ %recover HSA_USE_SVM=0 %run(xnack=0) %t managed %}
 static void managed() {
@@ -237,6 +248,7 @@ int main(int, char **argv) {
                             {"early-reuse", earlyReuse},
                             {"other-stream", otherStream},
                             {"out-of-order", outOfOrder},
+                            {"free-before-capture", freeBeforeCapture},
                             {"managed", managed},
                             {"extents", extents},
                             {"host-use", hostUse},

@@ -217,11 +217,18 @@ static void EndMarkers(Predicate is_over) {
   }
 }
 
+// HIP invalidates a capture if it is asked about an event of the same stream,
+// even one that was recorded before the capture began.
+static bool IsKnownToHavePassed(const Marker &marker) {
+  const ScopedNoCapture no_capture;
+  return no_capture.holds() && StreamHasPassed(marker.event);
+}
+
 void PollStreamMarkers() {
   if (LIKELY(markers.IsEmpty()) || !DeviceChecksAreOn())
     return;
   EndMarkers([](const Marker &marker) {
-    const bool has_passed = StreamHasPassed(marker.event);
+    const bool has_passed = IsKnownToHavePassed(marker);
     if (has_passed)
       Pass(marker.key, marker.stream);
     return has_passed;

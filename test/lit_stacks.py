@@ -14,6 +14,12 @@ USES_STACK = re.compile(
     r"%(link_hsa|link_hip|hsa_include|rocm_lib)\b"
     r"|\b(REQUIRES|UNSUPPORTED|XFAIL):.*\brocm\b")
 USES_SIMULATOR_SETTINGS = re.compile(r"%run(_bare)?\(")
+# Without the feature "long", these run on the newest installed stack alone.
+SLOW = re.compile(
+    r"canary/(mixed|writes)|command/(doctor|example)|hip/(example|frees)"
+    r"|kernel/(delivery|globals|own-memory|recursion|rocprim|unchecked)"
+    r"|loading/python|sharing/eight-processes|sim/isa/(against_cpu|rocprim)"
+    r"|stress/(hip|threads)")
 
 
 @dataclass
@@ -50,9 +56,17 @@ class Stack:
 
 
 class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
+    """`stacks` has the oldest first."""
+
     def __init__(self, stacks: list[Stack]) -> None:
         super().__init__(execute_external=False)
         self.stacks = stacks
+
+    def stacks_for(self, path: tuple[str, ...], config: Any) -> list[Stack]:
+        if "long" in config.available_features or not SLOW.match("/".join(path)):
+            return self.stacks
+        installed = [stack for stack in self.stacks if stack.libraries]
+        return installed[-1:] or self.stacks
 
     def getTestsForPath(self, suite: Any, path: tuple[str, ...],
                         lit_config: Any, config: Any) -> Iterator[Any]:
@@ -64,7 +78,8 @@ class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
                 test.config = copy.copy(config)
                 test.config.unsupported = True
             if USES_STACK.search(text):
-                yield from (on_stack(test, stack) for stack in self.stacks)
+                yield from (on_stack(test, stack)
+                            for stack in self.stacks_for(path, config))
             else:
                 yield test
 

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan_gpu_internal.h"
+#include "asan_gpu_shadow.h"
 
 using namespace __asan;
 

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan_gpu_internal.h"
+#include "asan_gpu_shadow.h"
 
 using namespace __asan;
 
@@ -17,7 +17,7 @@ using namespace __asan;
 
 // How many of the granule's bytes are good.
 static GPU_INLINE uptr GoodBytes(uptr addr) {
-  const s8 shadow = static_cast<s8>(*ShadowOf(addr));
+  const s8 shadow = static_cast<s8>(GetShadow(addr));
   return shadow > 0 ? shadow : shadow ? 0 : kGranule;
 }
 
@@ -26,13 +26,17 @@ GPU_INTERFACE void __asan_poison_memory_region(const volatile void *ptr,
   const uptr beg = reinterpret_cast<uptr>(ptr), end = beg + size;
   if (!size || !HasShadow(beg))
     return;
-  for (uptr granule = beg & ~(kGranule - 1); granule < end;
-       granule += kGranule) {
-    const uptr good = GoodBytes(granule);
-    const uptr keep = granule < beg ? beg - granule : 0;
-    if (keep < good && granule + good <= end)
-      *ShadowOf(granule) = keep ? keep : kUserPoisonMagic;
-  }
+  const uptr first = beg & ~(kGranule - 1), last = end & ~(kGranule - 1);
+  const uptr whole = RoundUpTo(beg, kGranule);
+  if (first != beg && beg - first < GoodBytes(first) &&
+      first + GoodBytes(first) <= end)
+    SetShadow(first, beg - first);
+  if (whole < last)
+    FillShadow(whole, last - whole, kUserPoisonMagic);
+  if (whole <= last && last != end && GoodBytes(last) &&
+      last + GoodBytes(last) <= end)
+    SetShadow(last, kUserPoisonMagic);
+  AfterPoisoning();
 }
 
 GPU_INTERFACE void __asan_unpoison_memory_region(const volatile void *ptr,
@@ -43,7 +47,7 @@ GPU_INTERFACE void __asan_unpoison_memory_region(const volatile void *ptr,
   const uptr first = beg & ~(kGranule - 1), last = end & ~(kGranule - 1);
   FillShadow(first, last - first, 0);
   if (end != last && GoodBytes(last) < end - last)
-    *ShadowOf(last) = end - last;
+    SetShadow(last, end - last);
 }
 
 // Clang 20 and later can move __shared__ arrays into a block from malloc. They

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The GPU's whole runtime as one translation unit, so that any clang can build
-// it without a bitcode linker.
+// The runtime of clang's own checks as one translation unit, so that any clang
+// can build it without a bitcode linker.
 //
 // compile_flags.txt marks every function norecurse, which LLVM does not infer
 // for a weak one. A kernel that calls a function without that attribute gets a

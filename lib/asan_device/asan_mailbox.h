@@ -25,12 +25,17 @@ using MailboxU64 = unsigned long long;
 constexpr unsigned char kKernelHeapHeaderMagic = 0xe1;
 constexpr unsigned char kKernelHeapRedzoneMagic = 0xe2;
 constexpr unsigned char kKernelHeapFreeMagic = 0xe3;
+// These only stand in records, for errors that no shadow shows.
+constexpr unsigned char kKernelSharedOverflowMagic = 0xe4;
+constexpr unsigned char kKernelStackOverflowMagic = 0xe5;
+constexpr unsigned char kKernelWildPointerMagic = 0xe6;
 
 enum KernelErrorKind : MailboxU32 {
   kKernelRead,
   kKernelWrite,
   kKernelDoubleFree,
   kKernelBadFree,
+  kKernelCall,
 };
 
 // A block from device-side malloc. The pcs are return addresses.
@@ -46,7 +51,9 @@ struct KernelErrorRecord {
   static constexpr unsigned kLanes = 64;
   static constexpr unsigned kWorkItemBits = 10;
 
-  MailboxU64 site;  // The return address of the call that reported.
+  // An address in the code object. Unless the record has BoundsDetails, it is
+  // the return address of the call that reported.
+  MailboxU64 site;
   MailboxU32 state;
   MailboxU32 ticket;  // Orders the records.
   MailboxU32 kind;
@@ -68,8 +75,42 @@ struct KernelErrorRecord {
   MailboxU32 work_items[kLanes];  // x, y and z, from the low bits up.
 };
 
+struct KernelStack {
+  static constexpr unsigned kDepth = 16;
+
+  MailboxU64 return_addresses[kDepth];  // Innermost first. A zero ends them.
+};
+
+// What a bounds check adds to its record, about the first lane.
+struct BoundsDetails {
+  MailboxU64 site;  // That of the record, or else the rest is stale.
+  KernelStack stack;
+  // The variable or block that the pointer came from, if that is the evidence.
+  // A variable has the address of its description. Addresses in shared and
+  // per-thread variables are offsets, and so `begin` is zero.
+  MailboxU64 description;
+  MailboxU64 begin;
+  MailboxU64 size;  // For kKernelCall, that of the stack.
+};
+
+// An access that may fault, noted beforehand so that the fault gets its line.
+struct NotedAccess {
+  MailboxU64 key;  // Tells it from the last one in this slot.
+  MailboxU64 address;
+  MailboxU64 size;
+  MailboxU32 kind;
+  MailboxU32 work_item;
+  MailboxU32 workgroup[3];
+  MailboxU64 kernel_descriptor;
+  MailboxU64 packet;
+  MailboxU64 packet_index;
+  KernelStack stack;
+};
+
+// Objects of earlier releases know a prefix of this, so it only grows.
 struct KernelMailbox {
   static constexpr unsigned kRecords = 1024;
+  static constexpr unsigned kNotes = 1021;
 
   MailboxU32 tickets;
   MailboxU32 published;
@@ -77,6 +118,8 @@ struct KernelMailbox {
   MailboxU32 lost_recoverable;
   MailboxU32 lost_fatal;
   KernelErrorRecord records[kRecords];  // A hash table of sites.
+  BoundsDetails details[kRecords];
+  NotedAccess notes[kNotes];  // By page.
 };
 
 // Each code object has one, which the host fills before any kernel runs.
@@ -87,7 +130,7 @@ struct KernelControl {
   MailboxU64 suppressed_count;
 };
 
-// The name changes with any change to the layouts above.
+// The name changes with any change that moves a field above.
 #define ASAN_KERNEL_CONTROL __asan_kernel_control_v1
 #define ASAN_KERNEL_CONTROL_NAME "__asan_kernel_control_v1"
 

@@ -10,10 +10,11 @@ import sys
 from pathlib import Path
 
 # Each may include itself and those before it.
-LAYERS = ["asan_device", "sanitizer_common", "lsan", "asan/core", "asan/report",
+LAYERS = ["asan_device", "asan_pass", "sanitizer_common", "lsan", "asan/core", "asan/report",
           "asan/kernel", "asan/check", "asan/hsa", "asan/hip", "asan"]
-# All that the host may see of what runs on the GPU.
-SHARED_LAYOUTS = {"asan_device/asan_mailbox.h"}
+# All that the host and the pass may see of what runs on the GPU.
+SHARED_LAYOUTS = {"asan_device/asan_mailbox.h", "asan_device/asan_bounds_layout.h",
+                  "asan_device/asan_poison_map.h"}
 # Only the file of named transitions changes the allocator's records.
 MAY_CHANGE_BLOCKS = {"asan/core/asan_block_states.cpp"}
 
@@ -37,7 +38,8 @@ def problems_in(lib):
                 continue  # One of compiler-rt's own.
             header = found[0].resolve().relative_to(lib)
             other = str(header.parent)
-            is_private = other == "asan_device" != layer and str(header) not in SHARED_LAYOUTS
+            is_private = (other in ("asan_device", "asan_pass") and other != layer
+                          and str(header) not in SHARED_LAYOUTS)
             if is_private or other not in LAYERS[:LAYERS.index(layer) + 1]:
                 yield f"{file} must not include {header}"
             if header.with_suffix("") != file.with_suffix(""):

@@ -1,0 +1,58 @@
+//===-- asan_bounds_filter.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Finds the filter of a root pointer. The pass inlines these.
+//
+// A filter may be stale or too narrow, since an access that it stops is only
+// looked at again. So the table is read as constant memory, which makes scalar
+// loads of it where the root is the same in all lanes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan_bounds_frames.h"
+#include "asan_bounds_shadow.h"
+
+using namespace __asan;
+
+using Filter = uptr __attribute__((ext_vector_type(2), aligned(16)));
+
+// A 32-bit offset goes into the load instruction.
+template <class T>
+static GPU_INLINE T ReadConstant(uptr base, u32 offset) {
+  return *reinterpret_cast<const GPU_CONSTANT T *>(
+      reinterpret_cast<const GPU_CONSTANT char *>(base) + offset);
+}
+
+extern "C" __attribute__((always_inline)) Filter
+__asan_bounds_filter(uptr root) {
+  constexpr u32 kEntrySize = sizeof(uptr);
+  const auto table = reinterpret_cast<uptr>(ASAN_BOUNDS_CONTROL.table);
+  const uptr leaf =
+      ReadConstant<uptr>(table, BoundsTable::IndexOf(root) * kEntrySize);
+  const uptr record =
+      ReadConstant<uptr>(leaf, BoundsLeaf::IndexOf(root) * kEntrySize);
+  return ReadConstant<Filter>(record, ASAN_BOUNDS_CONTROL.filter_offset);
+}
+
+GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {
+  Filter filter = {kOpenFilter.begin, kOpenFilter.end};
+  bool is_inside = false;
+  ForEachVariable(frames, [&](uptr begin, uptr size, uptr) {
+    // The end of one variable may be the start of another.
+    if (is_inside || root - begin > size)
+      return;
+    is_inside = root - begin < size;
+    filter = Filter{begin, begin + size};
+  });
+  return filter;
+}
+
+// For a root that may also point to shared or per-thread memory.
+extern "C" __attribute__((always_inline)) Filter
+__asan_bounds_filter_of_flat(u32 frames, uptr root) {
+  return IsLocal(root) ? __asan_bounds_filter_in_frames(frames, root)
+                       : __asan_bounds_filter(root);
+}

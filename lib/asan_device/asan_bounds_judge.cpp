@@ -1,0 +1,213 @@
+//===-- asan_bounds_judge.cpp ---------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides about the accesses that a filter has stopped. A whole wave comes here
+// if one of its lanes was stopped, and all is read afresh.
+//
+// A site is the address of a constant that holds the KernelErrorKind. Each
+// entry point is a leaf, since a call from here would cost the kernel scratch
+// memory.
+//
+//===----------------------------------------------------------------------===//
+
+#define ASAN_GPU_BOUNDS
+#include "asan_bounds_frames.h"
+#include "asan_gpu_report.h"
+
+using namespace __asan;
+
+namespace {
+
+struct Access {
+  uptr site, pc;
+  u32 frames;
+  uptr addr, size;
+};
+
+// The variable or block that a pointer is confined to.
+struct Object {
+  uptr begin, size, description;
+
+  bool Holds(uptr addr, uptr length) const {
+    return addr - begin <= size && length <= size - (addr - begin);
+  }
+};
+
+struct Verdict {
+  bool is_bad;
+  bool may_fault;
+  u8 reason;  // A value of the shadow.
+  uptr bad_byte;
+  Object object;
+};
+
+}  // namespace
+
+template <class T>
+static GPU_INLINE T Fresh(const T &shared) {
+  return __atomic_load_n(&shared, __ATOMIC_RELAXED);
+}
+
+static GPU_INLINE KernelErrorKind KindOf(const Access &access) {
+  return *reinterpret_cast<const KernelErrorKind *>(access.site);
+}
+
+static GPU_INLINE Verdict Bad(u8 reason, uptr bad_byte) {
+  return {true, false, reason, bad_byte, {}};
+}
+
+static GPU_INLINE Verdict Overflow(const Access &access, const Object &object) {
+  u8 reason = kHeapRedzoneMagic;
+  if (object.description) {
+    const char storage = *reinterpret_cast<const char *>(object.description);
+    reason = storage == kInGlobalMemory ? kGlobalRedzoneMagic
+             : storage == kOnStack      ? kStackRedzoneMagic
+                                        : kKernelSharedOverflowMagic;
+  }
+  const bool starts_inside = access.addr - object.begin < object.size;
+  return {true, false, reason,
+          starts_inside ? object.begin + object.size : access.addr, object};
+}
+
+// A root at a variable's start may reach only that, or a variable that ends
+// there. Any other may have strayed from its own, and may reach them all.
+static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
+  Object own = {};
+  bool fits_own = false, fits_any = false;
+  ForEachVariable(access.frames, [&](uptr begin, uptr size, uptr description) {
+    const Object variable = {begin, size, description};
+    const bool fits = variable.Holds(access.addr, access.size);
+    fits_any |= fits;
+    if (root - begin > size)
+      return;
+    fits_own |= fits;
+    if (!own.description || begin > own.begin)
+      own = variable;
+  });
+  if (!own.description || (own.begin == root ? fits_own : fits_any))
+    return {};
+  return Overflow(access, own);
+}
+
+// The same rule for blocks.
+static GPU_INLINE Verdict JudgeByRoot(const Access &access, uptr root) {
+  constexpr u32 kLive = BoundsRecord::kKnown | BoundsRecord::kConfines;
+  const BoundsRecord *record = Table().RecordOf(root);
+  const Object block = {root, Fresh(record->end) - root, 0};
+  if (!Table().detect_far_jumps || Fresh(record->begin) != root ||
+      Fresh(record->flags) != kLive || block.Holds(access.addr, access.size) ||
+      Fresh(Table().RecordOf(access.addr)->end) == root)
+    return {};
+  return Overflow(access, block);
+}
+
+static GPU_INLINE Verdict JudgeByAddress(const Access &access) {
+  constexpr unsigned kGpuAddressBits = 48;
+  if (access.addr >> kGpuAddressBits)
+    return Bad(kKernelWildPointerMagic, access.addr);
+  Verdict verdict = {};
+  // Mappings can lie end to end.
+  const uptr end = EndOf(access.addr, access.size);
+  for (uptr beg = access.addr, part_end; beg < end; beg = part_end) {
+    const BoundsRecord *record = Table().RecordOf(beg);
+    const u32 flags = HasHostShadow(beg) ? Fresh(record->flags) : 0;
+    bool has_poison = !Table().poison_map;
+    part_end = end;
+    if (flags) {
+      if (beg < Fresh(record->begin) || beg >= Fresh(record->end))
+        return Bad(kHeapRedzoneMagic, beg);
+      if (flags & BoundsRecord::kFreed)
+        return Bad(kHeapFreeMagic, beg);
+      has_poison = Fresh(record->has_poison);
+      part_end = Min(end, Fresh(record->end));
+    }
+    if (const uptr poison = has_poison ? FindPoison(beg, part_end - beg) : 0)
+      return Bad(ReasonForPoison(poison), poison);
+    // A block without poison is stopped if it is another GPU's.
+    verdict.may_fault |= !flags || !has_poison;
+  }
+  return verdict;
+}
+
+static GPU_INLINE void Note(const Access &access) {
+  const uptr page = access.addr / BoundsLeaf::kPageSize;
+  NotedAccess *note = &GetMailbox()->notes[page % KernelMailbox::kNotes];
+  const uptr key = page ^ access.site << 16 ^ GetPacketIndex() << 40;
+  if (Fresh(note->key) == key ||
+      __atomic_exchange_n(&note->key, key, __ATOMIC_RELAXED) == key)
+    return;
+  note->address = access.addr;
+  note->size = access.size;
+  note->kind = KindOf(access);
+  note->work_item = GetWorkItem();
+  DescribeDispatch(note);
+  CopyStack(access.pc, access.frames, &note->stack);
+  // The access may be the wave's last.
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
+}
+
+static GPU_INLINE void Conclude(const Access &access, const Verdict &verdict) {
+  if (verdict.may_fault)
+    Note(access);
+  if (!verdict.is_bad)
+    return;
+  // Flat addresses of LDS and scratch mean nothing to a reader.
+  const uptr base = IsLocal(verdict.object.begin) ? verdict.object.begin : 0;
+  const KernelErrorKind kind = KindOf(access);
+  ReportError(access.site, access.addr - base, access.size, kind,
+              /*is_fatal=*/kind == kKernelCall,
+              [&](KernelErrorRecord *record, BoundsDetails *details) {
+                DescribeBadByte(record, verdict.bad_byte - base,
+                                verdict.reason);
+                details->site = access.site;
+                details->description = verdict.object.description;
+                details->begin = verdict.object.begin - base;
+                details->size = verdict.object.size;
+                CopyStack(access.pc, access.frames, &details->stack);
+              });
+}
+
+// With a description, `root` is the start of that variable, which has
+// `root_size` bytes. Shared and per-thread ones may be given as starting at 0.
+GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
+                                       uptr addr, uptr size, uptr description,
+                                       uptr root_size) {
+  if (!size)
+    return;
+  const Access access = {site, GET_CALLER_PC(), frames, addr, size};
+  const Object variable = {root, root_size, description};
+  Verdict verdict = {};
+  if (!description)
+    verdict = JudgeByFrames(access, root);
+  else if (!variable.Holds(addr, size))
+    verdict = Overflow(access, variable);
+  const bool is_global = description ? root && !IsLocal(root) : !IsLocal(addr);
+  if (is_global && !description && !verdict.is_bad)
+    verdict = JudgeByRoot(access, root);
+  if (is_global && !verdict.is_bad)
+    verdict = JudgeByAddress(access);
+  Conclude(access, verdict);
+}
+
+// Called by a recursive function at its start. The last turn of the recursion
+// shows how much stack the next needs.
+GPU_INTERFACE void __asan_bounds_check_stack(uptr site, u32 frame) {
+  constexpr uptr kOffsetInPacket = 24, kLongestCycle = 16, kReserve = 128;
+  const uptr limit =
+      *reinterpret_cast<const u32 *>(GetPacket() + kOffsetInPacket);
+  u32 earlier = FrameAt(frame)->parent;
+  for (uptr i = 0; i < kLongestCycle && earlier != BoundsFrame::kNone; i++) {
+    if (FrameAt(earlier)->return_address != FrameAt(frame)->return_address) {
+      earlier = FrameAt(earlier)->parent;
+      continue;
+    }
+    if (frame + 2 * uptr{frame - earlier} + kReserve <= limit)
+      return;
+    return Conclude(
+        {site, GET_CALLER_PC(), frame, frame, 0},
+        {true, false, kKernelStackOverflowMagic, frame, {0, limit, 0}});
+  }
+}

@@ -1,0 +1,20 @@
+//===-- asan_bounds_runtime.cpp -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The runtime of the bounds checks as one translation unit. The pass links what
+// a module needs of it into that module, with internal linkage.
+//
+//===----------------------------------------------------------------------===//
+
+#define ASAN_GPU_BOUNDS
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "asan_bounds_filter.cpp"
+#include "asan_bounds_heap.cpp"
+#include "asan_bounds_judge.cpp"
+#include "asan_gpu_poisoning.cpp"
+#include "asan_gpu_report.cpp"
+// NOLINTEND(bugprone-suspicious-include)

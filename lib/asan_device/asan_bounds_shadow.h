@@ -1,0 +1,56 @@
+//===-- asan_bounds_shadow.h ------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The shadow as the bounds checks have it: the host's with XNACK, and otherwise
+// the poison map. Only blocks that are marked in the table are looked up there.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_BOUNDS_SHADOW_H
+#define ASAN_BOUNDS_SHADOW_H
+
+#include "asan_gpu_host_shadow.h"
+#include "asan_poison_map.h"
+
+#define GPU_CONSTANT __attribute__((address_space(4)))
+
+// The host writes it, which the pass tells the optimizer.
+extern "C" {
+__attribute__((weak, used, visibility("protected"))) GPU_CONSTANT
+    __asan::BoundsControl ASAN_BOUNDS_CONTROL = {};
+}
+
+namespace __asan {
+
+GPU_INLINE const BoundsTable &Table() { return *ASAN_BOUNDS_CONTROL.table; }
+
+GPU_INLINE bool HasShadow(uptr addr) { return HasHostShadow(addr); }
+
+GPU_INLINE u8 GetShadow(uptr addr) {
+  const PoisonMap *map = Table().poison_map;
+  return map ? map->Get(Table(), addr) : *HostShadowOf(addr);
+}
+
+GPU_INLINE void FillShadow(uptr beg, uptr size, u8 value) {
+  PoisonMap *map = Table().poison_map;
+  if (!map)
+    FillHostShadow(beg, size, value);
+  for (const uptr end = beg + size; beg < end; beg += size) {
+    size = Min(end, RoundUpTo(beg + 1, BoundsLeaf::kPageSize)) - beg;
+    BoundsRecord *record = Table().RecordOf(beg);
+    if (value)
+      Table().NotePoison(record);
+    if (map && (record->flags & BoundsRecord::kKnown))
+      map->Fill(Table(), beg, size, value);
+  }
+}
+
+// Makes this compute unit's filters read the table anew.
+GPU_INLINE void AfterPoisoning() { __builtin_amdgcn_s_dcache_inv(); }
+
+}  // namespace __asan
+
+#endif  // ASAN_BOUNDS_SHADOW_H

@@ -1,0 +1,169 @@
+//===-- asan_gpu_report.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Puts an error into the mailbox.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_GPU_REPORT_H
+#define ASAN_GPU_REPORT_H
+
+#include "asan_gpu_heap.h"
+
+namespace __asan {
+
+extern "C" {
+__attribute__((weak, used,
+               visibility("protected"))) KernelControl ASAN_KERNEL_CONTROL;
+}
+
+// Clang has no builtin for it.
+extern "C" uptr GetPacketIndex() __asm__("llvm.amdgcn.dispatch.id");
+
+GPU_INLINE uptr GetPacket() {
+  return reinterpret_cast<uptr>(__builtin_amdgcn_dispatch_ptr());
+}
+
+GPU_INLINE uptr GetKernelDescriptor() {
+  constexpr uptr kOffsetInPacket = 32;
+  return *reinterpret_cast<const uptr *>(GetPacket() + kOffsetInPacket);
+}
+
+GPU_INLINE KernelMailbox *GetMailbox() {
+  return reinterpret_cast<KernelMailbox *>(ASAN_KERNEL_CONTROL.mailbox);
+}
+
+GPU_INLINE u32 GetWorkItem() {
+  constexpr u32 kBits = KernelErrorRecord::kWorkItemBits;
+  return __builtin_amdgcn_workitem_id_x() |
+         __builtin_amdgcn_workitem_id_y() << kBits |
+         __builtin_amdgcn_workitem_id_z() << 2 * kBits;
+}
+
+template <class Record>
+GPU_INLINE void DescribeDispatch(Record *record) {
+  record->workgroup[0] = __builtin_amdgcn_workgroup_id_x();
+  record->workgroup[1] = __builtin_amdgcn_workgroup_id_y();
+  record->workgroup[2] = __builtin_amdgcn_workgroup_id_z();
+  record->kernel_descriptor = GetKernelDescriptor();
+  record->packet = GetPacket();
+  record->packet_index = GetPacketIndex();
+}
+
+GPU_INLINE bool IsSuppressed(const KernelControl &control) {
+  const auto *kernels =
+      reinterpret_cast<const uptr *>(control.suppressed_kernels);
+  for (uptr i = 0; i < control.suppressed_count; i++)
+    if (kernels[i] == GetKernelDescriptor())
+      return true;
+  return false;
+}
+
+constexpr u32 kSiteIsTaken = ~0U;
+constexpr u32 kMailboxIsFull = ~1U;
+
+// Returns the index of the record, or one of the above.
+GPU_INLINE u32 ClaimRecord(KernelMailbox *mailbox, uptr site) {
+  for (u32 probe = 0; probe < KernelMailbox::kRecords; probe++) {
+    const u32 index = (site / 4 + probe) % KernelMailbox::kRecords;
+    uptr *slot = &mailbox->records[index].site;
+    uptr owner = __atomic_load_n(slot, __ATOMIC_RELAXED);
+    if (!owner &&
+        __atomic_compare_exchange_n(slot, &owner, site, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED))
+      return index;
+    if (owner == site)
+      return kSiteIsTaken;
+  }
+  return kMailboxIsFull;
+}
+
+// The host cannot look later: the shadow moves on, and VRAM is out of reach.
+GPU_INLINE void DescribeBadByte(KernelErrorRecord *record, uptr bad_byte,
+                                u8 shadow) {
+  constexpr uptr kLargestDescribedBlock = 64 << 20;
+  record->bad_byte = bad_byte;
+  record->shadow = shadow;
+  const bool is_in_heap =
+      (shadow >= kKernelHeapHeaderMagic && shadow <= kKernelHeapFreeMagic) ||
+      ((record->kind == kKernelDoubleFree || record->kind == kKernelBadFree) &&
+       HasShadow(bad_byte));
+  const HeapHeader *header =
+      is_in_heap ? FindHeapHeader(bad_byte, kLargestDescribedBlock) : nullptr;
+  record->heap_block.beg = header ? reinterpret_cast<uptr>(header + 1) : 0;
+  if (!header)
+    return;
+  record->heap_block.size = header->size;
+  record->heap_block.malloc_pc = header->malloc_pc;
+  record->heap_block.free_pc = header->free_pc;
+}
+
+// `describe` runs on the first lane, and gets the record and its details.
+template <class Describe>
+GPU_INLINE void Publish(KernelMailbox *mailbox, uptr site, uptr addr, uptr size,
+                        KernelErrorKind kind, bool is_fatal,
+                        Describe describe) {
+  const u32 lane =
+      __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0));
+  const uptr lane_mask = __builtin_amdgcn_read_exec();
+  const bool is_first = lane == static_cast<u32>(__builtin_ctzll(lane_mask));
+  u32 index = kSiteIsTaken;
+  if (is_first)
+    index = ClaimRecord(mailbox, site);
+  index = __builtin_amdgcn_readfirstlane(index);
+  if (index == kSiteIsTaken)
+    return;
+  if (index == kMailboxIsFull) {
+    __atomic_store_n(
+        is_fatal ? &mailbox->lost_fatal : &mailbox->lost_recoverable, 1,
+        __ATOMIC_RELAXED);
+    if (is_first)
+      __atomic_fetch_add(&mailbox->published, 1, __ATOMIC_RELEASE);
+    return;
+  }
+
+  KernelErrorRecord *record = &mailbox->records[index];
+  record->addresses[lane] = addr;
+  record->work_items[lane] = GetWorkItem();
+  // The first lane's release below must cover the other lanes' stores.
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  if (!is_first)
+    return;
+  record->ticket = __atomic_fetch_add(&mailbox->tickets, 1, __ATOMIC_RELAXED);
+  record->kind = kind;
+  record->is_fatal = is_fatal;
+  DescribeDispatch(record);
+  record->lane_mask = lane_mask;
+  record->size = size;
+  describe(record, &mailbox->details[index]);
+  __atomic_store_n(&record->state, KernelErrorRecord::kReady, __ATOMIC_RELEASE);
+  __atomic_fetch_add(&mailbox->published, 1, __ATOMIC_RELEASE);
+}
+
+// Reports for the active lanes. Ends the wave, unless the program may go on.
+template <class Describe>
+GPU_INLINE void ReportError(uptr site, uptr addr, uptr size,
+                            KernelErrorKind kind, bool is_fatal,
+                            Describe describe) {
+  const KernelControl &control = ASAN_KERNEL_CONTROL;
+  // Without our host runtime there is no one to tell.
+  if (!control.mailbox)
+    __builtin_trap();
+  if (IsSuppressed(control))
+    return;
+  Publish(GetMailbox(), site, addr, size, kind, is_fatal, describe);
+  // Ending the wave keeps the access from harming what the report describes.
+  // Any lane would end all, so they must be together again, the first lane
+  // done. A trap would make the GPU's runtime abort before the report is out.
+  __builtin_amdgcn_wave_barrier();
+  if (__builtin_amdgcn_readfirstlane(is_fatal || control.halt_on_error))
+    __builtin_amdgcn_endpgm();
+}
+
+}  // namespace __asan
+
+#endif  // ASAN_GPU_REPORT_H

@@ -1,0 +1,109 @@
+//===-- BoundsPass.cpp ----------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The pass that instruments a module, at the end of the optimizer.
+//
+//===----------------------------------------------------------------------===//
+
+#include "BoundsPass.h"
+
+#include "Checks.h"
+#include "Frames.h"
+#include "Globals.h"
+#include "ProvenOverflows.h"
+#include "Selection.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/Analysis/CallGraph.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+namespace llvm::amdgpu_asan {
+
+static SmallPtrSet<const Function *, 8> recursiveFunctionsOf(Module &M) {
+  SmallPtrSet<const Function *, 8> Found;
+  CallGraph Graph(M);
+  for (auto Cycle = scc_begin(&Graph); !Cycle.isAtEnd(); ++Cycle)
+    if (Cycle.hasCycle())
+      for (const CallGraphNode *Node : *Cycle)
+        Found.insert(Node->getFunction());
+  return Found;
+}
+
+/// Returns the instruction after them. An alloca behind a branch of ours would
+/// no longer be part of the fixed frame.
+static Instruction *gatherAllocas(Function &F) {
+  BasicBlock &Entry = F.getEntryBlock();
+  const auto IsFixed = [](const Instruction &I) {
+    return isa<AllocaInst>(I) && cast<AllocaInst>(I).isStaticAlloca();
+  };
+  const auto Start = find_if_not(Entry, IsFixed);
+  for (Instruction &I : make_early_inc_range(make_range(Start, Entry.end())))
+    if (IsFixed(I))
+      I.moveBefore(Entry, Start);
+  return &*Start;
+}
+
+static void instrument(Function &F, FunctionAnalysisManager &Analyses,
+                       Runtime &RT, bool IsRecursive) {
+  // Whatever else is put at the function's start stays in front of this.
+  IRBuilder<> B(gatherAllocas(F));
+  Instruction *Start =
+      B.CreateIntrinsic(B.getVoidTy(), Intrinsic::donothing, {});
+  Value *Frames = buildFrame(F, Start);
+  B.SetInsertPoint(Start);
+  if (IsRecursive)
+    RT.emitStackCheck(B, Frames);
+  checkAccesses(F, Analyses, RT, Start, Frames);
+  lowerProvenOverflows(F, RT, Frames);
+  Start->eraseFromParent();
+  Analyses.invalidate(F, PreservedAnalyses::none());
+}
+
+/// These were inferred before the function, or one that it calls, could report.
+static void dropInferredAttributes(Function &F) {
+  for (const StringRef Input :
+       {"dispatch-id", "dispatch-ptr", "flat-scratch-init", "workgroup-id-x",
+        "workgroup-id-y", "workgroup-id-z", "workitem-id-x", "workitem-id-y",
+        "workitem-id-z", "implicitarg-ptr", "queue-ptr"})
+    F.removeFnAttr(("amdgpu-no-" + Input).str());
+  AttributeMask Effects;
+  for (const auto Kind : {Attribute::Memory, Attribute::WillReturn,
+                          Attribute::NoSync, Attribute::Speculatable})
+    Effects.addAttribute(Kind);
+  F.removeFnAttrs(Effects);
+  F.setConvergent();
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm())
+      Call->removeFnAttrs(Effects);
+}
+
+PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
+  auto &FunctionAnalyses =
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  FunctionAnalyses.clear();
+  addFrameArguments(M);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      dropInferredAttributes(F);
+
+  Runtime RT(M);
+  const auto Recursive = recursiveFunctionsOf(M);
+  const bool HasChecks = any_of(M, isChecked);
+  for (Function &F : M)
+    if (isChecked(F))
+      instrument(F, FunctionAnalyses, RT, Recursive.contains(&F));
+  eraseOverflowMarker(M);
+  // The runtime's presence tells the host that the module is checked.
+  if (padGlobals(M) || HasChecks || RT.isUsed())
+    RT.link();
+  disarmStockPass(M);
+  FunctionAnalyses.clear();
+  return PreservedAnalyses::none();
+}
+
+} // namespace llvm::amdgpu_asan

@@ -1,0 +1,218 @@
+//===-- Filters.cpp -------------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Finds where a pointer came from, and the bounds that follow from that.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Filters.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/Utils/Local.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/Module.h"
+
+namespace llvm::amdgpu_asan {
+
+// One ballot for each comparison leaves the masks in scalar registers.
+Value *emitBallot(IRBuilderBase &B, Value *Condition) {
+  if (Condition == B.getFalse())
+    return B.getInt64(0);
+  return B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::amdgcn_ballot,
+                           {Condition});
+}
+
+Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
+                        Sides Which) const {
+  const auto Number = [&](int64_t N) {
+    return ConstantInt::getSigned(Position->getType(), N);
+  };
+  if (usesOffsets()) {
+    Value *Limit = B.CreateBinaryIntrinsic(
+        Intrinsic::usub_sat, B.CreateZExtOrTrunc(End, Position->getType()),
+        Number(Bytes.High - Bytes.Low - 1));
+    return emitBallot(
+        B, B.CreateICmpUGE(B.CreateAdd(Position, Number(Bytes.Low)), Limit));
+  }
+  Value *Mask = B.getInt64(0);
+  if (Which & LowSide)
+    Mask = emitBallot(
+        B, B.CreateICmpULT(Position, B.CreateSub(Begin, Number(Bytes.Low))));
+  if (Which & HighSide)
+    Mask = B.CreateOr(
+        emitBallot(
+            B, B.CreateICmpUGT(Position, B.CreateSub(End, Number(Bytes.High)))),
+        Mask);
+  return Mask;
+}
+
+Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Value *Size) const {
+  Position = B.CreateZExt(Position, B.getInt64Ty());
+  Value *Stopped = B.CreateICmpUGT(Position, End);
+  Stopped =
+      B.CreateOr(Stopped, B.CreateICmpUGT(B.CreateZExt(Size, B.getInt64Ty()),
+                                          B.CreateSub(End, Position)));
+  if (!usesOffsets())
+    Stopped = B.CreateOr(Stopped, B.CreateICmpULT(Position, Begin));
+  return emitBallot(B, Stopped);
+}
+
+Evidence Filter::emitEvidence(IRBuilderBase &B, Value *Position,
+                              Value *Size) const {
+  Module &M = *B.GetInsertBlock()->getModule();
+  Value *Zero = B.getInt64(0);
+  const bool IsSole = usesOffsets() && Variables.size() == 1;
+  Evidence Facts{Root, Position, B.CreateZExt(Size, B.getInt64Ty()), Zero,
+                 Zero};
+  if (usesOffsets())
+    Facts.Root =
+        IsSole && Variables[0].isLocal() ? Zero : emitFlatAddress(B, Root);
+  for (const Variable &Var : Variables) {
+    Value *IsThis =
+        IsSole ? B.getTrue()
+               : B.CreateICmpEQ(Facts.Root,
+                                emitFlatAddress(B, Var.emitAddress(B)));
+    Facts.Description = B.CreateSelect(
+        IsThis, B.CreatePtrToInt(Var.description(M), B.getInt64Ty()),
+        Facts.Description);
+    Facts.RootSize = B.CreateSelect(IsThis, Var.emitSize(B), Facts.RootSize);
+  }
+  if (usesOffsets())
+    Facts.Address =
+        B.CreateAdd(B.CreateSExt(Position, B.getInt64Ty()), Facts.Root);
+  return Facts;
+}
+
+static Value *stripOffsets(Value *Pointer) {
+  return getUnderlyingObject(Pointer, /*MaxLookup=*/0);
+}
+
+static SmallVector<Value *> originsOf(Value *Pointer) {
+  SmallVector<const Value *> Found;
+  getUnderlyingObjects(Pointer, Found, nullptr, /*MaxLookup=*/0);
+  return map_to_vector(Found,
+                       [](const Value *V) { return const_cast<Value *>(V); });
+}
+
+const Filter *FilterFinder::filterOf(Value *Pointer) {
+  // A pointer that a loop steps along is a phi, and yet has one origin.
+  const SmallVector<Value *> Origins = originsOf(Pointer);
+  Value *Source = Origins.size() == 1 ? Origins[0] : stripOffsets(Pointer);
+  const auto [Entry, IsNew] = Filters.try_emplace(Source);
+  if (IsNew)
+    Entry->second = makeFilter(Source);
+  return Entry->second.get();
+}
+
+std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source) {
+  auto Made = std::make_unique<Filter>();
+  bool AllAreVariables = true;
+  for (Value *Origin : originsOf(Source)) {
+    // Such as the dispatch packet.
+    if (isa<IntrinsicInst>(Origin) && spaceOf(Origin) == ConstantSpace)
+      return nullptr;
+    const std::optional<Variable> Var = Variable::at(Origin);
+    if (Var)
+      Made->Variables.push_back(*Var);
+    AllAreVariables &= Var || isa<UndefValue>(Origin);
+    // There is nothing that the runtime could compare it with.
+    if (!Var && !isa<Constant>(Origin) && isLocalSpace(spaceOf(Origin)) &&
+        isa<Constant>(Frames))
+      return nullptr;
+  }
+  if (AllAreVariables && Made->Variables.empty())
+    return nullptr;
+  const Fields Found =
+      carry(Source, AllAreVariables ? Source->getType() : nullptr);
+  Made->Root = Found[0];
+  Made->End = Found[1];
+  Made->Begin = AllAreVariables ? nullptr : Found[2];
+  return Made;
+}
+
+/// With a \p RootType, the root and the size. Otherwise the root, the end and
+/// the begin.
+FilterFinder::Fields FilterFinder::fieldsOfOrigin(Value *Origin,
+                                                  Type *RootType) {
+  IRBuilder<> B(Start);
+  if (auto *Definition = dyn_cast<Instruction>(Origin))
+    if (const auto After = Definition->getInsertionPointAfterDef();
+        After && !(isa<AllocaInst>(Definition) && Variable::at(Origin)))
+      B.SetInsertPoint(&**After);
+  const std::optional<Variable> Var = Variable::at(Origin);
+  if (RootType)
+    return {B.CreateAddrSpaceCast(Origin, RootType),
+            Var ? Var->emitSize(B) : B.getInt64(0)};
+  Value *Root = emitFlatAddress(B, Origin);
+  if (Var)
+    return {Root, B.CreateAdd(Root, Var->emitSize(B)), Root};
+  if (isa<UndefValue, ConstantPointerNull>(Origin))
+    return {B.getInt64(0), B.getInt64(__asan::kClosedFilter.end),
+            B.getInt64(__asan::kClosedFilter.begin)};
+  Root = B.CreateFreeze(Root);
+  const bool MayBeLocal = !isa<Constant>(Frames) &&
+                          spaceOf(Origin) != GlobalSpace &&
+                          spaceOf(Origin) != ConstantSpace;
+  Value *Ends = RT.emitFilter(B, Root, MayBeLocal ? Frames : nullptr);
+  return {Root, B.CreateExtractElement(Ends, 1),
+          B.CreateExtractElement(Ends, uint64_t{0})};
+}
+
+/// Builds phis and selects of the fields beside those of the pointer.
+FilterFinder::Fields FilterFinder::carry(Value *Pointer, Type *RootType) {
+  Pointer = stripOffsets(Pointer);
+  if (const auto Known = Carried.find({Pointer, RootType});
+      Known != Carried.end())
+    return Known->second;
+  Fields Made;
+  if (auto *Phi = dyn_cast<PHINode>(Pointer)) {
+    IRBuilder<> B(Phi);
+    Type *Int64 = B.getInt64Ty();
+    for (Type *T : RootType ? SmallVector<Type *, 3>{RootType, Int64}
+                            : SmallVector<Type *, 3>{Int64, Int64, Int64})
+      Made.push_back(B.CreatePHI(T, Phi->getNumIncomingValues()));
+    Carried[{Pointer, RootType}] = Made; // The phi may lead back to itself.
+    for (const Use &Incoming : Phi->incoming_values())
+      for (auto [Own, Field] : zip(Made, carry(Incoming, RootType)))
+        cast<PHINode>(Own)->addIncoming(Field, Phi->getIncomingBlock(Incoming));
+  } else if (auto *Select = dyn_cast<SelectInst>(Pointer)) {
+    const Fields IfTrue = carry(Select->getTrueValue(), RootType);
+    const Fields IfFalse = carry(Select->getFalseValue(), RootType);
+    IRBuilder<> B(Select);
+    for (auto [First, Second] : zip(IfTrue, IfFalse))
+      Made.push_back(B.CreateSelect(Select->getCondition(), First, Second));
+  } else {
+    Made = fieldsOfOrigin(Pointer, RootType);
+  }
+  return Carried[{Pointer, RootType}] = Made;
+}
+
+Value *FilterFinder::emitPosition(const Filter &Bounds, const Access &A) {
+  IRBuilder<> B(A.Inst);
+  if (!Bounds.usesOffsets())
+    return emitFlatAddress(B, A.Pointer);
+  const DataLayout &DL = A.Inst->getModule()->getDataLayout();
+  Type *Index = DL.getIndexType(A.Pointer->getType());
+  Value *Offset = ConstantInt::get(Index, 0);
+  Value *Base = A.Pointer;
+  while (isa<GEPOperator, AddrSpaceCastOperator>(Base)) {
+    if (auto *Step = dyn_cast<GEPOperator>(Base))
+      Offset = B.CreateAdd(
+          B.CreateSExtOrTrunc(
+              emitGEPOffset(&B, DL, Step, /*NoAssumptions=*/true), Index),
+          Offset);
+    Base = cast<Operator>(Base)->getOperand(0);
+  }
+  if (Base == Bounds.Root)
+    return Offset;
+  Value *Root = B.CreateAddrSpaceCast(Bounds.Root, A.Pointer->getType());
+  return B.CreateSub(B.CreatePtrToInt(A.Pointer, Index),
+                     B.CreatePtrToInt(Root, Index));
+}
+
+} // namespace llvm::amdgpu_asan

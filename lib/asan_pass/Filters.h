@@ -1,0 +1,80 @@
+//===-- Filters.h -----------------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Finds where a pointer came from, and so the bounds that its accesses are
+// compared with. The comparison only filters: the runtime judges what it stops.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_PASS_FILTERS_H
+#define ASAN_PASS_FILTERS_H
+
+#include "Runtime.h"
+#include "Variables.h"
+#include <map>
+#include <memory>
+
+namespace llvm::amdgpu_asan {
+
+/// The bytes from Low up to High, counted from a position.
+struct Span {
+  int64_t Low, High;
+};
+
+enum Sides : unsigned { LowSide = 1, HighSide = 2, BothSides = 3 };
+
+/// What the pointers of one origin share. If all its origins are variables, a
+/// position is an offset, which keeps per-thread arrays in registers. Otherwise
+/// it is a flat address.
+struct Filter {
+  bool usesOffsets() const { return !Begin; }
+
+  /// These give the mask of the lanes that are stopped.
+  Value *emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
+                  Sides Which = BothSides) const;
+  Value *emitStop(IRBuilderBase &B, Value *Position, Value *Size) const;
+
+  Evidence emitEvidence(IRBuilderBase &B, Value *Position, Value *Size) const;
+
+  /// The origin, as a pointer if positions are offsets, or else as an address.
+  Value *Root = nullptr;
+  Value *Begin = nullptr;
+  Value *End = nullptr;               ///< A position.
+  SmallVector<Variable, 1> Variables; ///< Those among the origins.
+};
+
+/// The mask of the lanes for which \p Condition holds.
+Value *emitBallot(IRBuilderBase &B, Value *Condition);
+
+class FilterFinder {
+public:
+  /// What belongs at the function's start is put before \p Start.
+  FilterFinder(Runtime &RT, Instruction *Start, Value *Frames)
+      : RT(RT), Start(Start), Frames(Frames) {}
+
+  /// Null if the pointer needs no check.
+  const Filter *filterOf(Value *Pointer);
+
+  /// Emits the position of the access, in front of it.
+  static Value *emitPosition(const Filter &Bounds, const Access &A);
+
+private:
+  using Fields = SmallVector<Value *, 3>;
+
+  std::unique_ptr<Filter> makeFilter(Value *Source);
+  Fields fieldsOfOrigin(Value *Origin, Type *RootType);
+  Fields carry(Value *Pointer, Type *RootType);
+
+  Runtime &RT;
+  Instruction *Start;
+  Value *Frames;
+  DenseMap<Value *, std::unique_ptr<Filter>> Filters;
+  std::map<std::pair<Value *, Type *>, Fields> Carried;
+};
+
+} // namespace llvm::amdgpu_asan
+
+#endif // ASAN_PASS_FILTERS_H

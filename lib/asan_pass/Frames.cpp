@@ -1,0 +1,235 @@
+//===-- Frames.cpp --------------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Builds the list of BoundsFrames on the stack.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Frames.h"
+
+#include "Accesses.h"
+#include "Selection.h"
+#include "Variables.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+namespace llvm::amdgpu_asan {
+
+using __asan::BoundsFrame;
+using __asan::BoundsVariable;
+
+static constexpr StringLiteral FramedAttribute = "amdgpu-asan-framed";
+
+static Constant *emptyList(const Function &F) {
+  return ConstantInt::get(Type::getInt32Ty(F.getContext()), BoundsFrame::kNone);
+}
+
+static SmallVector<CallInst *> directCallsOf(Function &F) {
+  SmallVector<CallInst *> Calls;
+  for (const Use &U : F.uses())
+    if (auto *Call = dyn_cast<CallInst>(U.getUser());
+        Call && Call->isCallee(&U) && !Call->isMustTailCall() &&
+        Call->getFunctionType() == F.getFunctionType())
+      Calls.push_back(Call);
+  return Calls;
+}
+
+static bool wantsFrames(Function &F) {
+  if (isKernel(F) || F.isVarArg() || F.isIntrinsic() || F.isInterposable() ||
+      any_of(F, [](BasicBlock &B) { return B.getTerminatingMustTailCall(); }))
+    return false;
+  if (!F.isDeclaration())
+    return isChecked(F) &&
+           (F.hasExternalLinkage() || !directCallsOf(F).empty());
+  // The runtimes of ROCm, OpenMP and ours have their own conventions.
+  return !F.getName().starts_with("__") && !F.getName().starts_with("omp_") &&
+         !directCallsOf(F).empty();
+}
+
+/// Gives \p From a body that calls \p To.
+static void forward(Function &From, Function &To) {
+  IRBuilder<> B(BasicBlock::Create(From.getContext(), "", &From));
+  SmallVector<Value *> Arguments(make_pointer_range(From.args()));
+  Arguments.resize(To.arg_size(), emptyList(From));
+  CallInst *Call = B.CreateCall(&To, Arguments);
+  Call->setCallingConv(To.getCallingConv());
+  Call->setAttributes(To.getAttributes().removeFnAttributes(To.getContext()));
+  Call->setTailCall(
+      none_of(From.args(), [](Argument &A) { return A.hasByValAttr(); }));
+  B.CreateRet(Call->getType()->isVoidTy() ? nullptr : Call);
+  From.removeFnAttr(Attribute::SanitizeAddress);
+}
+
+static void redirect(CallInst &Call, Function &Framed) {
+  SmallVector<Value *> Arguments(Call.args());
+  Arguments.push_back(emptyList(Framed));
+  SmallVector<OperandBundleDef> Bundles;
+  Call.getOperandBundlesAsDefs(Bundles);
+  CallInst *New = IRBuilder<>(&Call).CreateCall(&Framed, Arguments, Bundles);
+  New->setCallingConv(Call.getCallingConv());
+  New->setAttributes(Call.getAttributes());
+  New->copyMetadata(Call);
+  New->takeName(&Call);
+  Call.replaceAllUsesWith(New);
+  Call.eraseFromParent();
+}
+
+static void addFrameArgument(Function &F) {
+  SmallVector<Type *> Parameters(F.getFunctionType()->params());
+  Parameters.push_back(emptyList(F)->getType());
+  Function *Framed = Function::Create(
+      FunctionType::get(F.getReturnType(), Parameters, false), F.getLinkage(),
+      F.getAddressSpace(), F.getName() + ".framed", F.getParent());
+  Framed->copyAttributesFrom(&F);
+  Framed->addFnAttr(FramedAttribute);
+  Framed->setVisibility(GlobalValue::HiddenVisibility);
+  for (CallInst *Call : directCallsOf(F))
+    redirect(*Call, *Framed);
+  if (F.isDeclaration()) {
+    Framed->setLinkage(GlobalValue::WeakAnyLinkage);
+    return forward(*Framed, F);
+  }
+
+  if (!F.hasExternalLinkage())
+    Framed->setLinkage(GlobalValue::InternalLinkage);
+  Framed->splice(Framed->begin(), &F);
+  Framed->copyMetadata(&F, 0);
+  F.clearMetadata();
+  for (auto [Old, New] : zip(F.args(), Framed->args())) {
+    New.takeName(&Old);
+    Old.replaceAllUsesWith(&New);
+  }
+  if (!F.use_empty() || !F.isDiscardableIfUnused())
+    return forward(F, *Framed);
+  Framed->takeName(&F);
+  F.eraseFromParent();
+}
+
+void addFrameArguments(Module &M) {
+  SmallVector<Function *> Functions;
+  for (Function &F : M)
+    if (wantsFrames(F))
+      Functions.push_back(&F);
+  for (Function *F : Functions)
+    addFrameArgument(*F);
+}
+
+/// Whether the pointer goes where its origin can no longer be told.
+static bool losesOrigin(const Use &Pointer) {
+  const User *U = Pointer.getUser();
+  if (const auto *Call = dyn_cast<CallBase>(U)) {
+    const Function *Callee = Call->getCalledFunction();
+    return !Callee ||
+           (!Callee->isIntrinsic() && !Callee->getName().starts_with("__"));
+  }
+  if (isa<StoreInst>(U))
+    return Pointer.getOperandNo() == 0;
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(U))
+    return Pointer.getOperandNo() != 0;
+  return isa<ReturnInst, InsertValueInst, InsertElementInst, FreezeInst>(U);
+}
+
+using VariableMap = MapVector<Value *, Variable>;
+
+/// Globals are left out, since the table knows them.
+static void addVariablesBehind(Function &F,
+                               function_ref<bool(const Use &)> Counts,
+                               bool OnlyShared, VariableMap &Found) {
+  for (Instruction &I : instructions(F))
+    for (const Use &Operand : I.operands()) {
+      if (!Operand->getType()->isPointerTy() || !Counts(Operand))
+        continue;
+      SmallVector<const Value *> Origins;
+      getUnderlyingObjects(Operand, Origins, nullptr, /*MaxLookup=*/0);
+      for (const Value *Origin : Origins)
+        if (const auto Var = Variable::at(const_cast<Value *>(Origin));
+            Var && (OnlyShared ? spaceOf(Var->Definition) == SharedSpace
+                               : Var->isLocal() || Var->IsManaged))
+          Found.insert({Var->Definition, *Var});
+    }
+}
+
+static VariableMap escapingVariablesOf(Function &F) {
+  // Shared variables outlive the call that names them, so kernels list them.
+  SetVector<Function *> Reached;
+  Reached.insert(&F);
+  for (size_t Next = 0; isKernel(F) && Next < Reached.size(); ++Next)
+    for (Instruction &I : instructions(*Reached[Next]))
+      if (auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->getCalledFunction())
+        Reached.insert(Call->getCalledFunction());
+  VariableMap Found;
+  for (Function *Each : Reached)
+    addVariablesBehind(*Each, losesOrigin, Each != &F, Found);
+  if (Found.empty())
+    return Found;
+  // A pointer to a variable that is not listed could be taken for one to the
+  // end of its neighbour. These alone are not worth a frame.
+  for (Function *Each : Reached)
+    addVariablesBehind(
+        *Each, [](const Use &U) { return isa<PtrToIntInst>(U.getUser()); },
+        Each != &F, Found);
+  return Found;
+}
+
+static Value *emitFrame(IRBuilderBase &B, Function &F,
+                        const VariableMap &Variables) {
+  const uint64_t Size =
+      sizeof(BoundsFrame) + Variables.size() * sizeof(BoundsVariable);
+  AllocaInst *Frame = IRBuilder<>(&F.getEntryBlock().front())
+                          .CreateAlloca(ArrayType::get(B.getInt8Ty(), Size),
+                                        PrivateSpace, nullptr, "asan.frame");
+  Frame->setAlignment(Align(alignof(BoundsFrame)));
+  const auto Store = [&](uint64_t Offset, Value *Field) {
+    leaveUnchecked(*B.CreateStore(
+        Field, B.CreateConstGEP1_32(B.getInt8Ty(), Frame, Offset)));
+  };
+  Value *Parent = emptyList(F), *ReturnAddress = B.getInt64(0);
+  if (F.hasFnAttribute(FramedAttribute))
+    Parent = F.getArg(F.arg_size() - 1);
+  if (!isKernel(F)) {
+    ReturnAddress = B.CreatePtrToInt(B.CreateIntrinsic(B.getPtrTy(),
+                                                       Intrinsic::returnaddress,
+                                                       {B.getInt32(0)}),
+                                     B.getInt64Ty());
+    // The linker's optimizer would make the address that of the caller's
+    // caller.
+    F.removeFnAttr(Attribute::AlwaysInline);
+    F.addFnAttr(Attribute::NoInline);
+  }
+  Store(offsetof(BoundsFrame, parent), Parent);
+  Store(offsetof(BoundsFrame, variable_count), B.getInt32(Variables.size()));
+  Store(offsetof(BoundsFrame, return_address), ReturnAddress);
+  uint64_t Offset = sizeof(BoundsFrame);
+  for (const Variable &Var : make_second_range(Variables)) {
+    Store(Offset + offsetof(BoundsVariable, begin),
+          emitFlatAddress(B, Var.emitAddress(B)));
+    Store(Offset + offsetof(BoundsVariable, size), Var.emitSize(B));
+    Store(Offset + offsetof(BoundsVariable, description),
+          B.CreatePtrToInt(Var.description(*F.getParent()), B.getInt64Ty()));
+    Offset += sizeof(BoundsVariable);
+  }
+  return B.CreatePtrToInt(Frame, B.getInt32Ty());
+}
+
+Value *buildFrame(Function &F, Instruction *Start) {
+  const VariableMap Variables = escapingVariablesOf(F);
+  if (isKernel(F) && Variables.empty())
+    return emptyList(F);
+  IRBuilder<> B(Start);
+  B.SetCurrentDebugLocation({});
+  Value *Head = emitFrame(B, F, Variables);
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->hasFnAttr(FramedAttribute))
+      Call->setArgOperand(Call->arg_size() - 1, Head);
+  return Head;
+}
+
+} // namespace llvm::amdgpu_asan

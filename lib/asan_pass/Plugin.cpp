@@ -1,0 +1,136 @@
+//===-- Plugin.cpp --------------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Puts the bounds checks into clang's pipeline. For tests, opt knows the late
+// pass as amdgpu-asan-bounds.
+//
+//===----------------------------------------------------------------------===//
+
+#include "BoundsPass.h"
+#include "ProvenOverflows.h"
+#include "Selection.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/TargetParser/Triple.h"
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+namespace llvm::amdgpu_asan {
+
+namespace {
+
+/// Runs its passes on code for AMD GPUs only. The host's compiler may be given
+/// the plugin too.
+struct OnGpuPass : PassInfoMixin<OnGpuPass> {
+  explicit OnGpuPass(ModulePassManager Passes) : Passes(std::move(Passes)) {}
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    return Triple(M.getTargetTriple()).isAMDGCN() ? Passes.run(M, Analyses)
+                                                  : PreservedAnalyses::all();
+  }
+
+  ModulePassManager Passes;
+};
+
+struct PreparationPass : PassInfoMixin<PreparationPass> {
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    markUncheckedCode(M);
+    for (Function &F : M)
+      if (isChecked(F))
+        markProvenOverflows(F);
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+
+static Function *checkedGpuFunctionIn(const Any &Unit) {
+  const auto *const *F = any_cast<const Function *>(&Unit);
+  return F && isChecked(**F) &&
+                 Triple((*F)->getParent()->getTargetTriple()).isAMDGCN()
+             ? const_cast<Function *>(*F)
+             : nullptr;
+}
+
+/// The pipeline has no extension points in these places.
+static void guardVariables(PassBuilder &Builder) {
+  PassInstrumentationCallbacks *Hooks =
+      Builder.getPassInstrumentationCallbacks();
+  if (!Hooks)
+    return;
+  // It would leave no access to check. The back end runs it again.
+  Hooks->registerShouldRunOptionalPassCallback(
+      [](StringRef Pass, const Any &Unit) {
+        return !Pass.contains("PromoteAllocaToVector") ||
+               !checkedGpuFunctionIn(Unit);
+      });
+  // Inlining and unrolling make overflows plain, and these then delete them.
+  Builder.registerAnalysisRegistrationCallback(
+      [Hooks](FunctionAnalysisManager &Analyses) {
+        Hooks->registerBeforeNonSkippedPassCallback(
+            [&Analyses](StringRef Pass, const Any &Unit) {
+              if (Pass != "SROAPass" && Pass != "InstCombinePass")
+                return;
+              Function *F = checkedGpuFunctionIn(Unit);
+              if (F && markProvenOverflows(*F))
+                Analyses.invalidate(*F, PreservedAnalyses::none());
+            });
+      });
+}
+
+static ModulePassManager latePasses(PassBuilder &Builder, bool Optimizes) {
+  ModulePassManager Passes;
+  const auto AddIfOptimizing = [&](StringRef Pipeline) {
+    if (Optimizes)
+      cantFail(Builder.parsePassPipeline(Passes, Pipeline));
+  };
+  AddIfOptimizing("function(loop-simplify)");
+  Passes.addPass(BoundsPass());
+  AddIfOptimizing(
+      "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce)");
+  // It infers again which of a dispatch's registers each kernel needs. Only the
+  // GPU's compiler knows it.
+  if (Optimizes)
+    consumeError(Builder.parsePassPipeline(Passes, "amdgpu-attributor"));
+  return Passes;
+}
+
+static void registerPasses(PassBuilder &Builder) {
+  guardVariables(Builder);
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        ModulePassManager Early;
+        Early.addPass(PreparationPass());
+        Passes.addPass(OnGpuPass(std::move(Early)));
+      });
+  // LLVM 20 added a third parameter.
+  Builder.registerOptimizerLastEPCallback(
+      [&Builder](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
+        Passes.addPass(
+            OnGpuPass(latePasses(Builder, Level != OptimizationLevel::O0)));
+      });
+  Builder.registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, auto) {
+        if (Name != "amdgpu-asan-bounds")
+          return false;
+        Passes.addPass(BoundsPass());
+        return true;
+      });
+}
+
+} // namespace llvm::amdgpu_asan
+
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT llvm::PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "amdgpu-asan", "1",
+          llvm::amdgpu_asan::registerPasses};
+}

@@ -1,0 +1,29 @@
+//===-- ProvenOverflows.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Keeps the overflows of variables that the optimizer can prove. It deletes
+// such accesses, so a marker is put in front of each.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_PASS_PROVENOVERFLOWS_H
+#define ASAN_PASS_PROVENOVERFLOWS_H
+
+#include "Runtime.h"
+
+namespace llvm::amdgpu_asan {
+
+/// Returns whether it found any.
+bool markProvenOverflows(Function &F);
+
+/// Turns the markers into reports.
+void lowerProvenOverflows(Function &F, Runtime &RT, Value *Frames);
+
+void eraseOverflowMarker(Module &M);
+
+} // namespace llvm::amdgpu_asan
+
+#endif // ASAN_PASS_PROVENOVERFLOWS_H

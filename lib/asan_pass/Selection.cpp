@@ -1,0 +1,57 @@
+//===-- Selection.cpp -----------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides which functions are checked.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Selection.h"
+
+#include "Accesses.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace llvm::amdgpu_asan {
+
+static constexpr StringLiteral LibraryAttribute = "amdgpu-asan-library";
+
+bool isChecked(const Function &F) {
+  return !F.isDeclaration() && F.hasFnAttribute(Attribute::SanitizeAddress) &&
+         !F.hasFnAttribute(LibraryAttribute) &&
+         !F.hasFnAttribute(Attribute::DisableSanitizerInstrumentation) &&
+         !F.hasFnAttribute(Attribute::Naked) && F.getName() != "malloc" &&
+         F.getName() != "free";
+}
+
+void markUncheckedCode(Module &M) {
+  for (Function &F : M) {
+    if (F.isDeclaration() || F.hasFnAttribute(Attribute::SanitizeAddress))
+      continue;
+    for (Instruction &I : instructions(F))
+      if (!accessesOf(I).empty())
+        leaveUnchecked(I);
+    // Without the attribute, ROCm's math functions would not be inlined.
+    if (F.getName().starts_with("__oc")) {
+      F.addFnAttr(Attribute::SanitizeAddress);
+      F.addFnAttr(LibraryAttribute);
+    }
+  }
+}
+
+static void setOption(StringRef Name, StringRef Value) {
+  if (cl::Option *Option = cl::getRegisteredOptions().lookup(Name))
+    Option->addOccurrence(0, Name, Value);
+}
+
+// That pass cannot be skipped, and these options are all that reaches it.
+void disarmStockPass(Module &M) {
+  for (Function &F : M)
+    F.removeFnAttr(Attribute::SanitizeAddress);
+  setOption("asan-globals", "0");
+  setOption("asan-constructor-kind", "none");
+}
+
+} // namespace llvm::amdgpu_asan

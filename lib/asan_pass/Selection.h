@@ -1,0 +1,33 @@
+//===-- Selection.h ---------------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Decides which functions are checked. Clang gives those the attribute
+// sanitize_address, which also keeps the optimizer from adding loads.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_PASS_SELECTION_H
+#define ASAN_PASS_SELECTION_H
+
+#include "llvm/IR/Module.h"
+
+namespace llvm::amdgpu_asan {
+
+bool isChecked(const Function &F);
+
+inline bool isKernel(const Function &F) {
+  return F.getCallingConv() == CallingConv::AMDGPU_KERNEL;
+}
+
+/// Before optimizing: prepares unchecked code for being inlined.
+void markUncheckedCode(Module &M);
+
+/// Afterwards: leaves nothing for clang's AddressSanitizer pass to do.
+void disarmStockPass(Module &M);
+
+} // namespace llvm::amdgpu_asan
+
+#endif // ASAN_PASS_SELECTION_H

@@ -15,6 +15,7 @@
 #include "asan/core/asan_block_listener.h"
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_hip_library.h"
@@ -62,6 +63,7 @@ static void OnRuntimeStart() {
 
 static void BeforeRuntimeShutdown() {
   CloseKernelMailbox();
+  CloseBoundsTable();
   FinishCanaries();
   // Tools that ROCr unloads may still free blocks.
   GetDeviceAllocator().SetQuarantineLimit(0);
@@ -69,6 +71,8 @@ static void BeforeRuntimeShutdown() {
 }
 
 static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
+  // First, since its memory may be gone.
+  ForgetBoundsTable();
   OrphanAllBlocks(RecordStack(stack), orphans_may_leak);
   ForgetKernelChecks();
   ForgetKernelMailboxPin();

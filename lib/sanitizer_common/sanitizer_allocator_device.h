@@ -269,6 +269,14 @@ class DeviceAllocator {
     return use(books_);
   }
 
+  // For what the tool keeps in step with the blocks. Runs `use` under the lock,
+  // with the same limits.
+  template <class Use>
+  auto WithLock(Use use) const {
+    const DeferringLock lock(&mutex_);
+    return use(books_);
+  }
+
   // For the holder of ForceLock().
   const Books &LockedBooks() const { return books_; }
 

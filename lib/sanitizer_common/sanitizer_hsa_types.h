@@ -132,6 +132,8 @@ struct HsaLoader {
 
 using HsaVisitor = HsaStatus (*)(HsaHandle item, void *data);
 using HsaEventHandler = HsaStatus (*)(const HsaEvent *event, void *data);
+using HsaQueueCallback = void (*)(HsaStatus status, HsaQueue *queue,
+                                  void *data);
 using HsaListAllocator = void *(*)(uptr size);
 using HsaDeallocationCallback = void (*)(void *ptr, void *data);
 

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // The driver names the page of a fault, and neither the byte nor the kernel.
-// The report says what that page is, or was, or lies next to.
+// The report says what that page is, or was, or lies next to. Bounds checks
+// note the accesses that may fault, and so add the line.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +21,7 @@
 #include "asan/core/asan_device_hooks.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_report.h"
 #include "asan/report/asan_finding.h"
 #include "asan/report/asan_finding_kind.h"
 #include "asan/report/asan_report_finding.h"
@@ -133,7 +135,11 @@ void ExplainGpuMemoryFault(const HsaEvent &fault) {
   finding.fault_reasons = fault.reasons;
   FindPlaceOfFault(fault.address, &finding.place);
   ListLaunchesSince(0, kLaunchesShown, &finding.launches);
-  ReportFinding(finding);
+  NotedAccess access;
+  if (!FindNotedAccess(fault.address, &access))
+    return ReportFinding(finding);
+  finding.address = Max<uptr>(fault.address, access.address);
+  ReportNotedAccess(&finding, access);
 }
 
 }  // namespace __asan

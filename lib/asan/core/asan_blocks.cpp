@@ -12,6 +12,7 @@
 
 #include "asan/asan_descriptions.h"
 #include "asan/asan_report.h"
+#include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_reservations.h"
 #include "lsan/lsan_common.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
@@ -48,6 +49,11 @@ DeviceBlock DescribeMapping(DeviceBlockKind kind, uptr beg, uptr size,
   block.tool_kind = static_cast<u8>(kind);
   InitDeviceChunk(&block, RecordStack(stack), /*may_leak=*/false);
   return block;
+}
+
+void AdoptMapping(const DeviceBlock &mapping) {
+  GetDeviceAllocator().Adopt(mapping);
+  CompleteBoundsTable();
 }
 
 bool FindAllocationAt(const void *ptr, DeviceBlock *block) {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Describes device blocks and looks them up. Nothing here changes one.
+// Describes device blocks and looks them up. Nothing here changes their state.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,6 +43,9 @@ inline bool DeviceChecksAreOn() {
 // A record for memory that the runtime has mapped without our allocator.
 DeviceBlock DescribeMapping(DeviceBlockKind kind, uptr beg, uptr size,
                             const StackTrace &stack);
+
+// Puts such a record on the books.
+void AdoptMapping(const DeviceBlock &mapping);
 
 // Copies the block, if we allocated it, whose usable memory starts at `ptr`.
 bool FindAllocationAt(const void *ptr, DeviceBlock *block);

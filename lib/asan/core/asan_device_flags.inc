@@ -47,6 +47,9 @@ ASAN_FLAG(const char *, hip_library, "",
 ASAN_FLAG(bool, warn_unchecked_kernels, true,
           "Print one warning at the first of the application's kernels whose "
           "accesses are not checked.")
+ASAN_FLAG(bool, detect_far_jumps, true,
+          "If false, a kernel may reach one live block through a pointer to "
+          "the start of another, as in a[b - a].")
 ASAN_FLAG(int, kernel_exit_timeout, 30,
           "Seconds for which exit waits for checked kernels that still run.")
 ASAN_FLAG(bool, check_hip_calls, true,

@@ -64,6 +64,11 @@ void DescribeDeviceChunk(uptr chunk_beg);
 bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
 void OnUserPoisoning(uptr addr);
+// Spans the program's poisoning or unpoisoning of a range.
+struct ScopedUserShadowChange {
+  ~ScopedUserShadowChange();
+  uptr beg, end;
+};
 
 // A function of the C++ runtime that was not there when ASan started, or 0.
 // `type_info` is that of the exception, if known.
@@ -97,6 +102,9 @@ inline void DescribeDeviceChunk(uptr) {}
 inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 inline void OnUserPoisoning(uptr) {}
+struct [[maybe_unused]] ScopedUserShadowChange {
+  uptr beg, end;
+};
 inline uptr FindInCxxRuntime(const char *, const void *) { return 0; }
 inline uptr ReplaceSignalHandler(int, uptr handler, int, uptr *) {
   return handler;

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The shadow and the statistics of device blocks. Runs under the device
-// allocator's lock, so that a shutdown cannot leave half-written poison behind.
+// The shadow, the bounds and the statistics of device blocks. Runs under the
+// device allocator's lock, so that a shutdown cannot leave half-written poison
+// behind.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,6 +17,7 @@
 #include "asan/asan_stats.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
+#include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "sanitizer_common/sanitizer_posix.h"
@@ -33,6 +35,7 @@ bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
 }
 
 void PoisonLiveDeviceBlock(const DeviceBlock &block) {
+  EnterBounds(block);
   // Clearing a large range remaps its shadow and writes none of it.
   const uptr body_end = RoundDownTo(block.End(), ASAN_SHADOW_GRANULARITY);
   if (block.left_redzone)
@@ -56,6 +59,7 @@ static uptr ShadowedCapacity(const DeviceBlock &block) {
 // A small use of a huge block must not pay for all of it.
 void PoisonBeyond(const DeviceBlock &block, uptr usable) {
   constexpr uptr kMaxSize = 1 << 20;
+  UpdateBounds(block, usable);
   const uptr whole = RoundDownTo(usable, ASAN_SHADOW_GRANULARITY);
   if (whole >= ShadowedCapacity(block))
     return;
@@ -71,6 +75,7 @@ void PoisonBeyond(const DeviceBlock &block, uptr usable) {
 
 void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
   PoisonShadow(block.beg, ShadowedCapacity(block), 0);
+  ClearPoisonInBounds(block);
   PoisonBeyond(block, usable);
 }
 
@@ -78,6 +83,7 @@ void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
 void PoisonCachedDeviceBlock(const DeviceBlock &block) {
   const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
                      << 20;
+  UpdateBounds(block, block.size);
   if (limit)
     PoisonShadow(block.beg,
                  Min(RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY), limit),
@@ -106,11 +112,13 @@ void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
 }
 
 void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
+  UpdateBounds(block, block.size);
   PoisonShadow(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY),
                kAsanHeapFreeMagic);
 }
 
 void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
+  RemoveBounds(block.RealBeg(), block.RealEnd());
   PoisonShadow(block.RealBeg(), block.RealSize(), 0);
   // HIP has unmapped it at its free, and the addresses have been ours since.
   if (KindOf(block) == DeviceBlockKind::kManaged &&
@@ -132,6 +140,12 @@ bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
 
 void OnUserPoisoning(uptr addr) {
   GetDeviceAllocator().AddFlags(addr, DeviceBlock::kUserPoisoned);
+}
+
+ScopedUserShadowChange::~ScopedUserShadowChange() {
+  if (GetBoundsTable())
+    GetDeviceAllocator().WithLock(
+        [&](const auto &) { CopyPoisonToBounds(beg, end); });
 }
 
 }  // namespace __asan

@@ -57,7 +57,7 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
     real_hip::hipFree(real);
     return allocate(ptr, size);
   }
-  GetDeviceAllocator().Adopt(block);
+  AdoptMapping(block);
   *ptr = reinterpret_cast<void *>(block.beg);
   return kHipSuccess;
 }
@@ -85,7 +85,7 @@ void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free) {
 
 void RestoreManagedBlock(DeviceBlock block) {
   MarkLive(&block);
-  GetDeviceAllocator().Adopt(block);
+  AdoptMapping(block);
   PlantCanaries(reinterpret_cast<void *>(block.beg));
 }
 

@@ -150,7 +150,7 @@ void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation) {
     ForgetUnpaddedBlocks(range);
     ForgetPoolBlock(block.beg);
     InitDeviceChunk(&block, allocation, /*may_leak=*/false);
-    GetDeviceAllocator().Adopt(block);
+    AdoptMapping(block);
     TrimNewBlock(block.beg, size, allocation);
   }
   return reinterpret_cast<void *>(block.beg);

@@ -58,8 +58,8 @@ bool ReportHipSymbolOverflow(const ScopedHipCall &call, const HipSymbol &symbol,
                                        call.bp(), stack);
   finding.place.kind = Place::kDeviceGlobal;
   finding.place.globals[finding.place.global_count++] = {
-      symbol.beg, symbol.size, info.name ? info.name : "<unknown>", nullptr,
-      kUnknownDevice};
+      symbol.beg, symbol.size,    info.name ? info.name : "<unknown>",
+      nullptr,    kUnknownDevice, kInGlobalMemory};
   ReportFinding(finding);
   info.Clear();
   return true;

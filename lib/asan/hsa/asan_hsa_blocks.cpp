@@ -17,6 +17,7 @@
 #include "asan/core/asan_block_listener.h"
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/hsa/asan_hsa_deallocation_callbacks.h"
@@ -66,6 +67,7 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
   InitDeviceChunk(&request, RecordStack(stack),
                   !IsCalledByRocm(stack) && !__lsan::DisabledInThisThread());
   *result = GetDeviceAllocator().Allocate(request, &status);
+  CompleteBoundsTable();
   if (UNLIKELY(CanariesAreForced()) && !IsCalledByRocm(stack))
     PlantCanaries(*result);
   VReport(2, "%s: amdgpu: allocate %zu bytes: %p, status 0x%x\n",

@@ -130,7 +130,7 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_attach, const HsaIpcHandle *handle,
   if (!IsMappedTo(import.RealEnd() - 1, import.beg))
     import.right_redzone = 0;
   if (IsMappedTo(import.End() - 1, import.beg))
-    GetDeviceAllocator().Adopt(import);
+    AdoptMapping(import);
   return status;
 }
 

@@ -10,6 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_bounds_memory.h"
+#include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
@@ -55,10 +57,10 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   AddCodeObject(place, image, name);
   const CodeObjectRef object(place.beg);
   if (object && object->is_instrumented) {
-    NoteDeviceCode({true, true}, name);
-    loading.cannot_run |= XnackIsOff();
+    NoteDeviceCode({true, object->cannot_run_without_xnack}, name);
+    loading.cannot_run |= object->cannot_run_without_xnack && XnackIsOff();
   } else if (object && loading.by_application && !object->kernels.empty()) {
-    NotePlainCodeObject(object->requires_xnack);
+    NotePlainCodeObject();
   }
   return kHsaSuccess;
 }
@@ -82,7 +84,7 @@ static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
   if (status == kHsaIncompatibleArguments && by_application && XnackIsOff())
     Report(
         "WARNING: %s: a code object does not suit the GPU, which runs without "
-        "XNACK. Instrumented kernels need it, and HSA_XNACK=1.\n",
+        "XNACK. Code for xnack+ needs it, and HSA_XNACK=1.\n",
         SanitizerToolName);
   Loading loading = {{}, by_application, false};
   if (status != kHsaSuccess ||
@@ -111,16 +113,47 @@ HSA_INTERCEPTOR(hsa_executable_load_code_object, HsaHandle executable,
       executable, GET_CALLER_PC());
 }
 
-static HsaStatus ConnectToMailbox(const CodeObjectRef &object) {
-  const KernelControl control = {
-      OpenKernelMailbox(), flags()->halt_on_error,
-      reinterpret_cast<uptr>(object->suppressed_kernels.data()),
-      object->suppressed_kernels.size()};
-  const HsaStatus status = real::hsa_memory_copy(
-      reinterpret_cast<void *>(object->control), &control, sizeof(control));
+template <class Control>
+static HsaStatus WriteControl(uptr address, const Control &control) {
+  return real::hsa_memory_copy(reinterpret_cast<void *>(address), &control,
+                               sizeof(control));
+}
+
+static HsaStatus ConnectToMailbox(const CodeObject &object) {
+  const uptr count = object.suppressed_kernels.size();
+  const void *suppressed = object.suppressed_kernels.data();
+  if (count && !XnackIsOn()) {
+    void *copy = AllocateForKernels(count * sizeof(u64));
+    if (!copy)
+      return kHsaOutOfResources;
+    suppressed = internal_memcpy(copy, suppressed, count * sizeof(u64));
+  }
+  const uptr mailbox = OpenKernelMailbox();
+  if (!mailbox)
+    return kHsaOutOfResources;
+  return WriteControl(object.control,
+                      KernelControl{mailbox, flags()->halt_on_error,
+                                    reinterpret_cast<uptr>(suppressed), count});
+}
+
+static HsaStatus ConnectToBounds(const CodeObject &object) {
+  if (!OpenBoundsTable(XnackIsOn()))
+    return kHsaOutOfResources;
+  AddCodeObjectToBounds(object.place.beg, object.place.size);
+  const u32 filter_offset =
+      sizeof(BoundsRecord) + object.place.device * sizeof(BoundsFilter);
+  return WriteControl(object.bounds_control,
+                      BoundsControl{GetBoundsTable(), filter_offset});
+}
+
+static HsaStatus SetUpChecks(const CodeObject &object) {
+  PoisonGlobals(object);
+  HsaStatus status = object.control ? ConnectToMailbox(object) : kHsaSuccess;
+  if (status == kHsaSuccess && object.bounds_control)
+    status = ConnectToBounds(object);
   if (status != kHsaSuccess)
     Report("ERROR: %s: cannot set up the checks of %s: HSA status 0x%x\n",
-           SanitizerToolName, object->uri.data(), status);
+           SanitizerToolName, object.uri.data(), status);
   return status;
 }
 
@@ -133,11 +166,8 @@ HSA_INTERCEPTOR(hsa_executable_freeze, HsaHandle executable,
   ListCodeObjects(executable, &addresses);
   for (const uptr address : addresses) {
     const CodeObjectRef object(address);
-    if (status != kHsaSuccess || !object)
-      continue;
-    PoisonGlobals(*object);
-    if (object->control)
-      status = ConnectToMailbox(object);
+    if (status == kHsaSuccess && object)
+      status = SetUpChecks(*object);
   }
   return status;
 }

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/hsa/asan_hsa_blocks.h"
@@ -53,6 +54,10 @@ static const void *BaseToAlter(const void *ptr) {
   if (!FindAllocationAt(ptr, &block))
     return HideFromRuntime(ptr);
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kAltered);
+  GetDeviceAllocator().WithLock([&](const AsanDeviceAllocator::Books &books) {
+    if (const DeviceBlock *altered = books.Find(block.beg))
+      UpdateBoundsForPeers(*altered);
+  });
   return reinterpret_cast<const void *>(block.RealBeg());
 }
 

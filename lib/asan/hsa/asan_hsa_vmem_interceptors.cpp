@@ -144,7 +144,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_map, void *ptr, uptr size, uptr offset,
   DeviceBlock mapping = DescribeMapping(
       DeviceBlockKind::kMapping, reinterpret_cast<uptr>(ptr), size, stack);
   if (block_listener.on_map(&mapping))
-    GetDeviceAllocator().Adopt(mapping);
+    AdoptMapping(mapping);
   return status;
 }
 

@@ -27,9 +27,6 @@ static atomic_uint8_t has_used_unchecked_kernel;
 // Names the first device code that cannot do without XNACK. Set only once.
 static atomic_uintptr_t needs_xnack;
 
-static const char kXnackRemedy[] =
-    "Checks in kernels need a GPU that has XNACK, and HSA_XNACK=1.";
-
 bool XnackIsOn() { return atomic_load_relaxed(&xnack) == kXnackOn; }
 
 bool XnackIsOff() { return atomic_load_relaxed(&xnack) == kXnackOff; }
@@ -39,7 +36,8 @@ bool HasInstrumentedKernels() {
 }
 
 bool KernelsAreChecked() {
-  return XnackIsOn() && HasInstrumentedKernels() &&
+  return HasInstrumentedKernels() &&
+         (XnackIsOn() || !atomic_load_relaxed(&needs_xnack)) &&
          !atomic_load_relaxed(&has_used_unchecked_kernel);
 }
 
@@ -53,8 +51,9 @@ static void WarnIfCodeCannotRun() {
     return;
   Report(
       "WARNING: %s: the kernels of %s are instrumented and cannot run: the GPU "
-      "runs without XNACK. %s Otherwise build for a target without xnack+.\n",
-      SanitizerToolName, where, kXnackRemedy);
+      "runs without XNACK. Set HSA_XNACK=1 on a GPU that has it, or build for "
+      "a target without xnack+.\n",
+      SanitizerToolName, where);
 }
 
 void NoteDeviceCode(DeviceCodeSummary code, const char *where) {
@@ -75,44 +74,33 @@ static bool IsFirstUncheckedKernel() {
          flags()->warn_unchecked_kernels;
 }
 
-static void WarnOfUncheckedKernel(const char *subject, KernelBuild build,
-                                  bool from_module) {
-  InternalScopedString reason;
-  if (XnackIsOff())
-    reason.AppendF("the GPU runs without XNACK. %s", kXnackRemedy);
-  else if (build == KernelBuild::kPlainWithoutXnack)
-    reason.Append(
-        "it was built for a target without xnack+, where the compiler adds no "
-        "checks.");
-  else
-    reason.Append("it was built without checks.");
-  if (from_module)
-    reason.Append(" Kernels that hiprtc compiles are never checked.");
+static void WarnOfUncheckedKernel(const char *subject, bool from_module) {
   Report(
-      "WARNING: %s: %s is not checked: %s Other such kernels are not listed.\n",
-      SanitizerToolName, subject, reason.data());
+      "WARNING: %s: %s is not checked: it was built without checks.%s Other "
+      "such kernels are not listed.\n",
+      SanitizerToolName, subject,
+      from_module ? " Kernels that hiprtc compiles are checked only under "
+                    "amdgpu-asan run, from ROCm 6.3 on."
+                  : "");
 }
 
 bool NoteApplicationKernel(const char *name, bool from_module) {
-  const KernelBuild build = HowKernelWasBuilt(name);
-  if (build == KernelBuild::kInstrumented) {
+  if (HowKernelWasBuilt(name) == KernelBuild::kInstrumented) {
     CheckHostcallListener();
     return true;
   }
   if (IsFirstUncheckedKernel()) {
     InternalScopedString subject;
     subject.AppendF("kernel '%s'", DemangleKernelName(name));
-    WarnOfUncheckedKernel(subject.data(), build, from_module);
+    WarnOfUncheckedKernel(subject.data(), from_module);
   }
   return false;
 }
 
-void NotePlainCodeObject(bool requires_xnack) {
+void NotePlainCodeObject() {
   if (IsFirstUncheckedKernel())
-    WarnOfUncheckedKernel(
-        "a code object of the application",
-        requires_xnack ? KernelBuild::kPlain : KernelBuild::kPlainWithoutXnack,
-        /*from_module=*/false);
+    WarnOfUncheckedKernel("a code object of the application",
+                          /*from_module=*/false);
 }
 
 void StartKernelChecks() {

@@ -16,7 +16,7 @@
 
 namespace __asan {
 
-// Whether XNACK is on, the program has instrumented kernels, and it has used no
+// Whether the program has instrumented kernels that can run, and it has used no
 // other kernel so far. Lock-free.
 bool KernelsAreChecked();
 
@@ -36,7 +36,7 @@ void NoteDeviceCode(DeviceCodeSummary code, const char *where);
 bool NoteApplicationKernel(const char *name, bool from_module);
 
 // The same for a code object that the application has loaded through HSA.
-void NotePlainCodeObject(bool requires_xnack);
+void NotePlainCodeObject();
 
 // The lifetimes of the HSA runtime.
 void StartKernelChecks();

@@ -11,10 +11,12 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 
 #include "asan/asan_poisoning.h"
+#include "asan/core/asan_bounds_table.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_kernel_suppressions.h"
 #include "asan/core/asan_table.h"
 #include "asan/kernel/asan_kernel_names.h"
-#include "asan_device/asan_mailbox.h"
+#include "asan_device/asan_bounds_layout.h"
 #include "sanitizer_common/sanitizer_allocator_internal.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
 
@@ -130,16 +132,20 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
   atomic_store_relaxed(&object->references, 1);
   CodeObjectFile file(image);
   object->is_instrumented = file.IsInstrumented();
-  object->requires_xnack = file.RequiresXnack();
   if (object->is_instrumented) {
     object->image.resize(image.size);
     internal_memcpy(object->image.data(), image.data, image.size);
     file = CodeObjectFile({object->image.data(), image.size});
     object->uri.Append(uri);
-    const uptr control = file.control_address() + place.load_bias;
-    if (file.control_address() &&
-        place.Contains(control, sizeof(KernelControl)))
-      object->control = control;
+    const auto locate = [&](uptr address, uptr size) {
+      return address && place.Contains(address + place.load_bias, size)
+                 ? address + place.load_bias
+                 : 0;
+    };
+    object->control = locate(file.control_address(), sizeof(KernelControl));
+    object->bounds_control =
+        locate(file.bounds_control_address(), sizeof(BoundsControl));
+    object->cannot_run_without_xnack = file.IsInstrumentedAndNeedsXnack();
     ReadGlobals(file, object);
   }
   ReadKernels(file, object);
@@ -173,8 +179,13 @@ static void RemoveIf(ForgetRange forget_sites, Predicate goes) {
     }
     *link = object->next;
     ClearShadow(*object);
+    const CodeObjectPlace &place = object->place;
+    if (object->bounds_control)
+      GetDeviceAllocator().WithLock([&](const auto &) {
+        RemoveBounds(place.beg, place.beg + place.size);
+      });
     if (object->control)
-      forget_sites(object->place.beg, object->place.size);
+      forget_sites(place.beg, place.size);
     Release(object);
   }
 }
@@ -200,8 +211,7 @@ KernelBuild HowKernelWasBuilt(const char *name) {
         object->kernels[i].name_hash != wanted.name_hash)
       continue;
     if (!object->is_instrumented)
-      return object->requires_xnack ? KernelBuild::kPlain
-                                    : KernelBuild::kPlainWithoutXnack;
+      return KernelBuild::kPlain;
     build = KernelBuild::kInstrumented;
   }
   return build;
@@ -251,11 +261,36 @@ bool FindKernelGlobals(uptr addr, Place *place) {
         addr >= global.beg + global.size_with_redzone)
       continue;
     place->kind = Place::kDeviceGlobal;
-    place->globals[place->global_count++] = {
-        global.beg, global.size, InternName(global.name),
-        InternName(global.source), object->place.device};
+    place->globals[place->global_count++] = {global.beg,
+                                             global.size,
+                                             InternName(global.name),
+                                             InternName(global.source),
+                                             object->place.device,
+                                             kInGlobalMemory};
   }
   return place->global_count;
+}
+
+bool FindKernelVariable(uptr description, uptr beg, uptr size, Place *place) {
+  const CodeObjectRef object(description);
+  if (!object)
+    return false;
+  const CodeObjectFile file({object->image.data(), object->image.size()});
+  const uptr address = description - object->place.load_bias;
+  const char *text = file.StringAtAddress(address);
+  const char *source =
+      text && *text ? file.StringAtAddress(address + internal_strlen(text) + 1)
+                    : nullptr;
+  if (!source)
+    return false;
+  place->kind = Place::kDeviceGlobal;
+  place->globals[place->global_count++] = {beg,
+                                           size,
+                                           InternName(text + 1),
+                                           InternName(source),
+                                           object->place.device,
+                                           static_cast<VariableStorage>(*text)};
+  return true;
 }
 
 }  // namespace __asan

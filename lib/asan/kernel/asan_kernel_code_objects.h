@@ -42,8 +42,9 @@ struct CodeObject {
   CodeObjectPlace place;
   u64 serial;  // Never reused.
   bool is_instrumented;
-  bool requires_xnack;
+  bool cannot_run_without_xnack;  // Only if instrumented.
   uptr control;
+  uptr bounds_control;
   InternalMmapVector<Kernel> kernels;  // By hash.
 
   // Only if instrumented. The program may free its image after loading it.
@@ -87,7 +88,7 @@ using ForgetRange = void (*)(uptr beg, uptr size);
 void RemoveCodeObjects(HsaHandle executable, ForgetRange forget_sites);
 void RemoveAllCodeObjects(ForgetRange forget_sites);
 
-enum class KernelBuild { kUnknown, kInstrumented, kPlain, kPlainWithoutXnack };
+enum class KernelBuild { kUnknown, kInstrumented, kPlain };
 
 // Where several code objects have the name, the plain one counts.
 KernelBuild HowKernelWasBuilt(const char *name);
@@ -98,6 +99,8 @@ const char *GetKernelName(uptr descriptor);
 // Fills in the globals that `addr` is in or near, if there are any.
 bool FindKernelGlobals(uptr addr, Place *place);
 
+// Fills in the variable that has this description in its code object.
+bool FindKernelVariable(uptr description, uptr beg, uptr size, Place *place);
 // The size in the source of the global at `addr`, or `size` if it is not one
 // that the compiler has padded to `size`.
 uptr UnpaddedSizeOfGlobal(uptr addr, uptr size);

@@ -12,7 +12,7 @@
 
 #include <elf.h>
 
-#include "asan_device/asan_mailbox.h"
+#include "asan_device/asan_bounds_layout.h"
 
 namespace __asan {
 
@@ -92,11 +92,16 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
   }
 
   Elf64_Sym symbol;
-  for (uptr i = 0; requires_xnack_ && ReadElement(symbols_, i, &symbol); i++)
-    if (symbol.st_size == sizeof(KernelControl) &&
-        Equals(symbol_names_.StringAt(symbol.st_name),
-               ASAN_KERNEL_CONTROL_NAME))
+  const auto is = [&](const char *name, uptr size) {
+    return symbol.st_size == size &&
+           Equals(symbol_names_.StringAt(symbol.st_name), name);
+  };
+  for (uptr i = 0; ReadElement(symbols_, i, &symbol); i++) {
+    if (is(ASAN_KERNEL_CONTROL_NAME, sizeof(KernelControl)))
       control_address_ = symbol.st_value;
+    if (is(ASAN_BOUNDS_CONTROL_NAME, sizeof(BoundsControl)))
+      bounds_control_address_ = symbol.st_value;
+  }
 }
 
 uptr CodeObjectFile::symbol_count() const {
@@ -241,18 +246,18 @@ static bool RunsWithoutXnack(ByteRange bundle, ByteRange wanted_target) {
 
 DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes) {
   if (!StartsWith(bytes, BundleEntries::kMagic)) {
-    const bool is_instrumented = CodeObjectFile(bytes).IsInstrumented();
-    return {is_instrumented, is_instrumented};
+    const CodeObjectFile file(bytes);
+    return {file.IsInstrumented(), file.IsInstrumentedAndNeedsXnack()};
   }
   DeviceCodeSummary summary = {};
   ByteRange target, contents;
   bool is_for_xnack;
   for (BundleEntries entries(bytes);
        entries.Next(&target, &contents, &is_for_xnack);) {
-    if (!is_for_xnack || !CodeObjectFile(contents).IsInstrumented())
+    if (!CodeObjectFile(contents).IsInstrumented())
       continue;
     summary.is_instrumented = true;
-    summary.needs_xnack |= !RunsWithoutXnack(bytes, target);
+    summary.needs_xnack |= is_for_xnack && !RunsWithoutXnack(bytes, target);
   }
   return summary;
 }

@@ -60,12 +60,19 @@ class CodeObjectFile {
   // What is no code object has no kernels and no globals.
   explicit CodeObjectFile(ByteRange bytes);
 
-  bool RequiresXnack() const { return requires_xnack_; }
   bool IsInstrumented() const {
-    return globals_.size || (requires_xnack_ && control_address_);
+    return globals_.size || bounds_control_address_ ||
+           (requires_xnack_ && control_address_);
   }
-  // Of the KernelControl, or 0.
+  // Clang's own checks do, whatever the target says.
+  bool IsInstrumentedAndNeedsXnack() const {
+    return IsInstrumented() && (requires_xnack_ || !bounds_control_address_);
+  }
+  // Of the KernelControl and the BoundsControl, or 0.
   uptr control_address() const { return control_address_; }
+  uptr bounds_control_address() const { return bounds_control_address_; }
+
+  const char *StringAtAddress(u64 address) const;
 
   uptr symbol_count() const;
   // False if the symbol is something else.
@@ -76,8 +83,6 @@ class CodeObjectFile {
   uptr ReadGlobals(CodeObjectGlobal *globals) const;
 
  private:
-  const char *StringAtAddress(u64 address) const;
-
   ByteRange bytes_;
   ByteRange sections_ = {};
   ByteRange symbols_ = {};
@@ -86,6 +91,7 @@ class CodeObjectFile {
   ByteRange globals_ = {};
   u64 globals_address_ = 0;
   uptr control_address_ = 0;
+  uptr bounds_control_address_ = 0;
   bool requires_xnack_ = false;
 };
 

@@ -15,6 +15,7 @@
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 #include "asan/core/asan_thread_context.h"
+#include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_report.h"
 #include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
@@ -77,11 +78,13 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
   const u32 published = Load(&mailbox->published);
   while (KernelErrorRecord *record = OldestReadyRecord(mailbox)) {
     const KernelErrorRecord copy = *record;
+    const BoundsDetails details = mailbox->details[record - mailbox->records];
     const bool is_new = !WasReported(*mailbox, copy.site);
     __atomic_store_n(&record->state, KernelErrorRecord::kTaken,
                      __ATOMIC_RELAXED);
     if (is_new)
-      ReportKernelErrorRecord(copy);
+      ReportKernelErrorRecord(copy,
+                              details.site == copy.site ? &details : nullptr);
   }
   ReportLostErrors(*mailbox);
   atomic_store(&handled, published, memory_order_release);
@@ -180,7 +183,7 @@ uptr OpenKernelMailbox() {
     // XNACK reaches it as it does the shadow, at the cost of page faults.
     VReport(1, "%s: amdgpu: cannot pin the kernel mailbox\n",
             SanitizerToolName);
-    on_gpus = mailbox;
+    on_gpus = XnackIsOn() ? mailbox : nullptr;
   }
   atomic_store(&address_on_gpus, reinterpret_cast<uptr>(on_gpus),
                memory_order_release);
@@ -202,6 +205,21 @@ void ForgetKernelMailboxInChild() {
   atomic_store_relaxed(&mailbox_address, 0);
   atomic_store_relaxed(&handled, 0);
   atomic_store_relaxed(&someone_is_reporting, 0);
+}
+
+bool FindNotedAccess(uptr page, NotedAccess *found) {
+  const KernelMailbox *mailbox = GetMailbox();
+  if (!mailbox)
+    return false;
+  const uptr page_end = page + GetPageSizeCached();
+  found->address = found->size = 0;
+  // One that starts in the page is better than a long one that reaches it.
+  for (const NotedAccess &note : mailbox->notes)
+    if (note.size && note.address < page_end &&
+        (note.address >= page || note.size > page - note.address) &&
+        note.address >= found->address)
+      *found = note;
+  return found->size;
 }
 
 void ForgetErrorSites(uptr beg, uptr size) {

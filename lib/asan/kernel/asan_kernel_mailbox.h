@@ -21,7 +21,8 @@ namespace __asan {
 // It calls no runtime, and costs two loads when there is nothing to print.
 void ReportPendingKernelErrors();
 
-// Returns the mailbox's address on the GPUs. From now on a thread watches it.
+// Returns the mailbox's address on the GPUs, or 0 if they cannot reach it. From
+// now on a thread watches it.
 uptr OpenKernelMailbox();
 
 // Before the HSA runtime shuts down.
@@ -32,6 +33,9 @@ void ForgetKernelMailboxPin();
 
 // The child has no GPU and no watcher, and may lack the mailbox's pages.
 void ForgetKernelMailboxInChild();
+
+// The last access to the page that a check could not vouch for.
+bool FindNotedAccess(uptr page, NotedAccess *found);
 
 // Lets code that is loaded there later have reports of its own.
 void ForgetErrorSites(uptr beg, uptr size);

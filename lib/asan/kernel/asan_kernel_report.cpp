@@ -10,6 +10,7 @@
 
 #include "asan/kernel/asan_kernel_report.h"
 
+#include "asan/core/asan_device_chunk.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_poisoned_place.h"
@@ -26,7 +27,7 @@ void ReportKernelError(Finding *finding, WaveFacts *wave,
   finding->detector = Finding::kKernel;
   finding->wave = wave;
   finding->pc = count ? CallBefore(return_addresses[0]) : 0;
-  if (finding->place.kind != Place::kKernelHeapBlock)
+  if (finding->place.kind == Place::kElsewhere)
     FindPlaceOfPoison(finding->address, &finding->place);
   ReportFinding(*finding);
 }
@@ -41,26 +42,68 @@ static Finding::Operation OperationOf(u32 kind) {
       return Finding::kSecondFree;
     case kKernelBadFree:
       return Finding::kFree;
+    case kKernelCall:
+      return Finding::kCall;
   }
   return Finding::kUnknown;
 }
 
-static WaveFacts WaveOf(const KernelErrorRecord &record) {
-  static_assert(KernelErrorRecord::kLanes == WaveFacts::kLanes);
+static void AddLane(uptr address, u32 work_item, WaveFacts *wave) {
   constexpr u32 kBits = KernelErrorRecord::kWorkItemBits;
-  WaveFacts wave = {};
+  KernelLane &lane = wave->lanes[wave->lane_count++];
+  lane.address = address;
+  for (u32 axis = 0; axis < 3; axis++)
+    lane.work_item[axis] = work_item >> axis * kBits & ((1 << kBits) - 1);
+}
+
+// Fills in what records and notes have in common.
+template <class Record>
+static void DescribeDispatch(const Record &record, Finding *finding,
+                             WaveFacts *wave) {
+  finding->operation = OperationOf(record.kind);
+  finding->size = record.size;
   for (uptr axis = 0; axis < 3; axis++)
-    wave.workgroup[axis] = record.workgroup[axis];
-  for (u32 i = 0; i < KernelErrorRecord::kLanes; i++) {
-    if (!(record.lane_mask >> i & 1))
-      continue;
-    KernelLane &lane = wave.lanes[wave.lane_count++];
-    lane.address = record.addresses[i];
-    for (u32 axis = 0; axis < 3; axis++)
-      lane.work_item[axis] =
-          record.work_items[i] >> axis * kBits & ((1 << kBits) - 1);
+    wave->workgroup[axis] = record.workgroup[axis];
+  finding->kernel = GetKernelName(record.kernel_descriptor);
+  if (!finding->kernel)
+    return;
+  finding->launches = {};
+  FindLaunchOfDispatch(finding->kernel, record.packet, record.packet_index,
+                       &finding->launches);
+}
+
+namespace {
+struct ReturnAddresses {
+  explicit ReturnAddresses(const KernelStack &stack) {
+    for (; count < KernelStack::kDepth && stack.return_addresses[count];
+         count++)
+      addresses[count] = stack.return_addresses[count];
   }
-  return wave;
+  uptr addresses[KernelStack::kDepth];
+  uptr count = 0;
+};
+}  // namespace
+
+// Names the object that the pointer came from, rather than what it has hit.
+static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
+                              WaveFacts *wave) {
+  Place *place = &finding->place;
+  if (finding->operation == Finding::kCall) {
+    place->kind = Place::kDeviceStack;
+    place->stack_size = details.size;
+    wave->has_offsets = true;
+  } else if (details.description) {
+    FindKernelVariable(details.description, details.begin, details.size, place);
+    wave->has_offsets = !details.begin;
+  } else if (details.begin &&
+             GetDeviceAllocator().Find(details.begin, &place->block)) {
+    place->kind = Place::kDeviceBlock;
+    place->has_neighbor =
+        !place->block.RealContains(finding->address) &&
+        GetDeviceAllocator().Find(finding->address, &place->neighbor) &&
+        place->neighbor.Contains(finding->address) &&
+        !place->neighbor.IsFreed();
+  }
 }
 
 static int DeviceThatRuns(uptr pc) {
@@ -73,19 +116,21 @@ static SymbolizedStack *SymbolizeCall(bool was_made, uptr return_address) {
   return SymbolizeKernelStack(&return_address, was_made, nullptr);
 }
 
-void ReportKernelErrorRecord(const KernelErrorRecord &record) {
-  const uptr site = record.site;
+void ReportKernelErrorRecord(const KernelErrorRecord &record,
+                             const BoundsDetails *details) {
   Finding finding = {};
-  finding.operation = OperationOf(record.kind);
+  WaveFacts wave = {};
+  DescribeDispatch(record, &finding, &wave);
+  static_assert(KernelErrorRecord::kLanes == WaveFacts::kLanes);
+  for (u32 i = 0; i < KernelErrorRecord::kLanes; i++)
+    if (record.lane_mask >> i & 1)
+      AddLane(record.addresses[i], record.work_items[i], &wave);
   finding.is_fatal = record.is_fatal;
   finding.address = record.bad_byte;
-  finding.size = record.size;
   finding.shadow = record.shadow;
-  finding.device = DeviceThatRuns(site);
-  finding.kernel = GetKernelName(record.kernel_descriptor);
-  if (finding.kernel)
-    FindLaunchOfDispatch(finding.kernel, record.packet, record.packet_index,
-                         &finding.launches);
+  finding.device = DeviceThatRuns(record.site);
+  if (details)
+    FindPlaceOfOrigin(*details, &finding, &wave);
 
   const KernelHeapBlock &block = record.heap_block;
   const SymbolizedStackHolder allocation(
@@ -98,8 +143,21 @@ void ReportKernelErrorRecord(const KernelErrorRecord &record) {
                                  static_cast<uptr>(block.size),
                                  allocation.get(), free.get()};
   }
-  WaveFacts wave = WaveOf(record);
-  ReportKernelError(&finding, &wave, &site, 1, nullptr);
+  const ReturnAddresses stack(details ? details->stack
+                                      : KernelStack{{record.site}});
+  ReportKernelError(&finding, &wave, stack.addresses, stack.count, nullptr);
+}
+
+void ReportNotedAccess(Finding *finding, const NotedAccess &access) {
+  WaveFacts wave = {};
+  DescribeDispatch(access, finding, &wave);
+  AddLane(access.address, access.work_item, &wave);
+  const ReturnAddresses stack(access.stack);
+  const SymbolizedStackHolder frames(
+      SymbolizeKernelStack(stack.addresses, stack.count, nullptr));
+  wave.frames = frames.get();
+  finding->wave = &wave;
+  ReportFinding(*finding);
 }
 
 }  // namespace __asan

@@ -22,7 +22,13 @@ namespace __asan {
 void ReportKernelError(Finding *finding, WaveFacts *wave,
                        const uptr *return_addresses, uptr count,
                        const CodeObjectSource *source);
-void ReportKernelErrorRecord(const KernelErrorRecord &record);
+// `details` may be null.
+void ReportKernelErrorRecord(const KernelErrorRecord &record,
+                             const BoundsDetails *details);
+
+// Completes the finding of a GPU fault with the access behind it, and reports
+// it.
+void ReportNotedAccess(Finding *finding, const NotedAccess &access);
 
 }  // namespace __asan
 

@@ -13,6 +13,7 @@
 #define ASAN_FINDING_H
 
 #include "asan/core/asan_device_chunk.h"
+#include "asan_device/asan_bounds_layout.h"
 #include "sanitizer_common/sanitizer_symbolizer.h"
 
 namespace __asan {
@@ -24,6 +25,8 @@ struct DeviceGlobal {
   const char *name;
   const char *source;  // Null if only HIP knows the variable.
   DeviceId device;
+  // For shared and per-thread variables `beg` is 0, and addresses are offsets.
+  VariableStorage storage;
 };
 
 // What lies at the bad address.
@@ -33,6 +36,7 @@ struct Place {
     kDeviceBlock,
     kKernelHeapBlock,  // From malloc in a kernel.
     kDeviceGlobal,
+    kDeviceStack,
     kHostMemory,
     kNullPage,
     kShadowMemory,
@@ -52,7 +56,9 @@ struct Place {
   DeviceGlobal globals[2];
   uptr global_count;
 
-  // Another block that the access may have been meant for.
+  uptr stack_size;
+  // Another block that the access may have been meant for. In a kernel's own
+  // report, the one that it has hit instead.
   bool has_neighbor;
   DeviceBlock neighbor;
 };
@@ -94,6 +100,7 @@ struct WaveFacts {
   u64 workgroup[3];
   KernelLane lanes[kLanes];
   uptr lane_count;
+  bool has_offsets;               // The lanes' addresses count from a variable.
   bool has_flat_work_items;       // Only work_item[0] is set.
   const SymbolizedStack *frames;  // Innermost first. May be null.
 };
@@ -136,7 +143,7 @@ struct Finding {
     kCanary,
     kGpuFault,
   };
-  enum Operation : u8 { kUnknown, kRead, kWrite, kFree, kSecondFree };
+  enum Operation : u8 { kUnknown, kRead, kWrite, kFree, kSecondFree, kCall };
 
   Detector detector;
   Operation operation;

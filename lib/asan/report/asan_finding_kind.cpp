@@ -44,6 +44,12 @@ static const char *KindByShadow(u8 shadow) {
       return "stack-use-after-scope";
     case kAsanInitializationOrderMagic:
       return "initialization-order-fiasco";
+    case kKernelSharedOverflowMagic:
+      return "shared-buffer-overflow";
+    case kKernelStackOverflowMagic:
+      return "stack-overflow";
+    case kKernelWildPointerMagic:
+      return "gpu-memory-fault";
     case kAsanIntraObjectRedzone:
       return "intra-object-overflow";
   }

@@ -25,8 +25,8 @@ namespace __asan {
 static void *AsPointer(uptr addr) { return reinterpret_cast<void *>(addr); }
 
 static const char *NameOf(Finding::Operation operation) {
-  static const char *const kNames[] = {"ACCESS", "READ", "WRITE", "FREE",
-                                       "FREE"};
+  static const char *const kNames[] = {"ACCESS", "READ", "WRITE",
+                                       "FREE",   "FREE", "CALL"};
   return kNames[operation];
 }
 
@@ -88,38 +88,83 @@ static void PrintFreeCall(const Finding &finding, const char *kind) {
   PrintRestOfHostError(finding, kind);
 }
 
-static void PrintKernelError(const Finding &finding, const char *kind) {
-  const WaveFacts &wave = *finding.wave;
-  InternalScopedString headline, detail;
-  headline.AppendF(
-      "%s%s on amdgpu device %d at pc %p",
-      finding.operation == Finding::kSecondFree ? "attempting " : "", kind,
-      finding.device, AsPointer(finding.pc));
-  detail.Append(NameOf(finding.operation));
-  if (!IsFree(finding))
-    detail.AppendF(" of size %zu", finding.size);
-  detail.AppendF(" in workgroup id (%llu,%llu,%llu)", wave.workgroup[0],
-                 wave.workgroup[1], wave.workgroup[2]);
-  PrintHeadline(headline, detail);
-  PrintKernelStack(wave.frames);
+static void AppendWaveAccess(const Finding &finding,
+                             InternalScopedString *text) {
+  const u64 *workgroup = finding.wave->workgroup;
+  text->Append(NameOf(finding.operation));
+  if (!IsFree(finding) && finding.operation != Finding::kCall)
+    text->AppendF(" of size %zu", finding.size);
+  text->AppendF(" in workgroup id (%llu,%llu,%llu)", workgroup[0], workgroup[1],
+                workgroup[2]);
+}
 
+static void PrintWave(const Finding &finding) {
+  PrintKernelStack(finding.wave->frames);
   if (finding.kernel)
     Printf("In kernel '%s', by", DemangleKernelName(finding.kernel));
   else
     Printf("By");
-  Printf(" %zu lane(s) of the first wave to report:\n", wave.lane_count);
-  PrintLanes(wave);
-  PrintPlace(finding.place, finding.address, kind);
+  Printf(" %zu lane(s) of the first wave to report:\n",
+         finding.wave->lane_count);
+  PrintLanes(*finding.wave);
+}
+
+static void PrintLaunchAndSummary(const Finding &finding, const char *kind) {
   PrintLaunches(finding.launches);
   if (finding.launches.count &&
       finding.launches.launches[0].caller.tid != kInvalidTid)
     DescribeThread(
         GetThreadContextByTidLocked(finding.launches.launches[0].caller.tid));
 
-  if (!wave.frames)
+  const SymbolizedStack *frames = finding.wave->frames;
+  if (!frames)
     return ReportErrorSummary(kind);
-  const SymbolizedStack *frame = SkipInternalFrames(wave.frames);
-  ReportErrorSummary(kind, (frame ? frame : wave.frames)->info);
+  const SymbolizedStack *frame = SkipInternalFrames(frames);
+  ReportErrorSummary(kind, (frame ? frame : frames)->info);
+}
+
+// Whether the address would be in or near the block, had an index of 32 bits
+// not wrapped around.
+static bool LooksLikeWrappedIndex(const DeviceBlock &block, uptr addr,
+                                  uptr access_size) {
+  if (DistanceFrom(block, addr) <= kOverflowReach)
+    return false;
+  const uptr element_sizes[] = {access_size, 1, 2, 4, 8, 16};
+  for (const uptr element_size : element_sizes)
+    if (Min(DistanceFrom(block, addr + (element_size << 32)),
+            DistanceFrom(block, addr - (element_size << 32))) <= kOverflowReach)
+      return true;
+  return false;
+}
+
+static void PrintHintsOnJump(const Finding &finding) {
+  const Place &place = finding.place;
+  if (place.kind != Place::kDeviceBlock)
+    return;
+  if (LooksLikeWrappedIndex(place.block, finding.address, finding.size))
+    Printf(
+        "Hint: the distance suggests an index of 32 bits that has wrapped "
+        "around.\n\n");
+  if (place.has_neighbor)
+    Printf(
+        "Hint: the pointer came from the region above, but the address is in "
+        "the live %zu-byte region at %p. If that is meant, set "
+        "ASAN_OPTIONS=detect_far_jumps=0.\n\n",
+        place.neighbor.size, AsPointer(place.neighbor.beg));
+}
+
+static void PrintKernelError(const Finding &finding, const char *kind) {
+  InternalScopedString headline, detail;
+  headline.AppendF(
+      "%s%s on amdgpu device %d at pc %p",
+      finding.operation == Finding::kSecondFree ? "attempting " : "", kind,
+      finding.device, AsPointer(finding.pc));
+  AppendWaveAccess(finding, &detail);
+  PrintHeadline(headline, detail);
+  PrintWave(finding);
+  PrintPlace(finding.place, finding.address, kind);
+  PrintHintsOnJump(finding);
+  PrintLaunchAndSummary(finding, kind);
 }
 
 static void PrintOccasion(CanaryOccasion occasion, const StackTrace &stack) {
@@ -194,7 +239,7 @@ static void PrintChangedCanary(const Finding &finding, const char *kind) {
   ReportErrorSummary(kind, &allocation);
 }
 
-static void PrintReasons(u32 reasons) {
+static void PrintReasons(const Finding &finding) {
   static constexpr struct {
     u32 bit;
     const char *text;
@@ -210,15 +255,22 @@ static void PrintReasons(u32 reasons) {
   };
   InternalScopedString text;
   for (const auto &reason : kReasons)
-    if (reasons & reason.bit)
+    if (finding.fault_reasons & reason.bit)
       text.AppendF("%s%s", text.length() ? ", " : "", reason.text);
   Decorator d;
-  Printf("%sGPU memory fault: %s. The address is that of the page.%s\n\n",
-         d.Access(), text.length() ? text.data() : "no reason given",
+  Printf("%sGPU memory fault: %s. %s%s\n\n", d.Access(),
+         text.length() ? text.data() : "no reason given",
+         finding.wave ? "The access above is the last checked one to that page."
+                      : "The address is that of the page.",
          d.Default());
 }
 
-static void PrintPlaceOfFault(const Place &place, uptr addr, const char *kind) {
+static void PrintPlaceOfFault(const Finding &finding, const char *kind) {
+  const Place &place = finding.place;
+  const uptr addr = finding.address;
+  // A page says too little about the host's variables.
+  if (place.kind == Place::kHostMemory && finding.wave)
+    PrintPlace(place, addr, kind);
   if (place.kind == Place::kHostMemory)
     Printf(
         "Hint: the address is in ordinary host memory. Without XNACK, a "
@@ -240,12 +292,18 @@ static void PrintPlaceOfFault(const Place &place, uptr addr, const char *kind) {
 }
 
 static void PrintGpuFault(const Finding &finding, const char *kind) {
-  InternalScopedString headline;
+  InternalScopedString headline, detail;
   headline.AppendF("%s on amdgpu device %d at address %p", kind, finding.device,
                    AsPointer(finding.address));
-  PrintHeadline(headline, InternalScopedString());
-  PrintReasons(finding.fault_reasons);
-  PrintPlaceOfFault(finding.place, finding.address, kind);
+  if (finding.wave)
+    AppendWaveAccess(finding, &detail);
+  PrintHeadline(headline, detail);
+  if (finding.wave)
+    PrintWave(finding);
+  PrintReasons(finding);
+  PrintPlaceOfFault(finding, kind);
+  if (finding.wave)
+    return PrintLaunchAndSummary(finding, kind);
   if (finding.launches.count || finding.launches.omitted) {
     Printf("Launched last, newest first:\n");
     PrintLaunches(finding.launches);

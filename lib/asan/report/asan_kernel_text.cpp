@@ -71,10 +71,13 @@ void PrintLanes(const WaveFacts &wave) {
       text.AppendF("..%u", last.work_item[0]);
     if (!wave.has_flat_work_items)
       text.AppendF(",%u,%u)", run->work_item[1], run->work_item[2]);
-    text.AppendF(" at %p", reinterpret_cast<void *>(run->address));
-    if (last.address != run->address)
-      text.AppendF("..%p, step %zd", reinterpret_cast<void *>(last.address),
-                   run[1].address - run->address);
+    const char *format = wave.has_offsets ? "%s%zd" : "%s0x%012zx";
+    text.AppendF(format, wave.has_offsets ? " at offset " : " at ",
+                 run->address);
+    if (last.address != run->address) {
+      text.AppendF(format, "..", last.address);
+      text.AppendF(", step %zd", run[1].address - run->address);
+    }
     text.Append("\n");
   }
   if (done < wave.lane_count)

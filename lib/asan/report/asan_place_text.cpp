@@ -156,7 +156,29 @@ static void PrintKernelHeapBlock(const Place &place, uptr addr) {
   PrintKernelStack(block.allocation);
 }
 
+static void PrintLocalVariable(const DeviceGlobal &variable, sptr offset) {
+  // With this base, a negative offset compares as it should.
+  constexpr uptr kBase = uptr{1} << 62;
+  const Distance distance(kBase, variable.size, kBase + offset);
+  const char *name = DemangleKernelName(variable.name);
+  InternalScopedString what;
+  if (variable.storage == kInDynamicSharedMemory)
+    what.AppendF(
+        "dynamic shared variable '%s', for which the launch asked for "
+        "%zu bytes",
+        name, variable.size);
+  else
+    what.AppendF("%s variable '%s' of size %zu",
+                 variable.storage == kOnStack ? "per-thread" : "shared", name,
+                 variable.size);
+  Decorator d;
+  Printf("%sOffset %zd is located %zu bytes %s %s\n%s", d.Location(), offset,
+         distance.bytes, distance.relation, what.data(), d.Default());
+}
+
 static void PrintGlobal(const DeviceGlobal &global, uptr addr) {
+  if (!global.beg)
+    return PrintLocalVariable(global, addr);
   const Distance distance(global.beg, global.size, addr);
   InternalScopedString source, device;
   if (global.source) {
@@ -213,6 +235,12 @@ void PrintPlace(const Place &place, uptr addr, const char *kind) {
         PrintGlobal(place.globals[i], addr);
       Printf("\n");
       return DescribeGraphNodeOrigin();
+    case Place::kDeviceStack:
+      return Printf(
+          "The recursion has used up the work-item's stack of %zu bytes. Raise "
+          "hipLimitStackSize with hipDeviceSetLimit, or remove the recursion."
+          "\n\n",
+          place.stack_size);
     case Place::kHostMemory:
       return PrintHostMemory(addr, kind);
     case Place::kNullPage:

@@ -1,0 +1,148 @@
+//===-- asan_bounds_memory.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Gets the bounds table its memory from the HSA runtime.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_bounds_memory.h"
+
+#include "asan/core/asan_bounds_table.h"
+#include "asan/core/asan_device_chunk.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
+#include "sanitizer_common/sanitizer_hsa_calls.h"
+
+namespace __asan {
+
+// Under the allocator's lock.
+static InternalMmapVectorNoCtor<void *> allocations;
+
+template <class Use>
+static auto Locked(Use use) {
+  return GetDeviceAllocator().WithLock([&](const auto &) { return use(); });
+}
+
+// Unlike a pool, a region maps its memory for every GPU.
+void *AllocateForKernels(uptr size) {
+  void *memory = nullptr;
+  if (real::hsa_memory_allocate(GetAmdgpuTopology().host_pool(), size,
+                                &memory) != kHsaSuccess)
+    return nullptr;
+  Locked([&] { allocations.push_back(memory); });
+  return memory;
+}
+
+static void WarnOfLostPoison() {
+  const bool has_overflowed = Locked([] {
+    const BoundsTable *table = GetBoundsTable();
+    return table && table->poison_map &&
+           __atomic_exchange_n(&table->poison_map->has_overflowed, 0,
+                               __ATOMIC_RELAXED);
+  });
+  if (has_overflowed)
+    Report(
+        "WARNING: %s: without XNACK, kernels see at most %u pages that are "
+        "poisoned in part; uses of further ones were not checked\n",
+        SanitizerToolName, PoisonMap::kChunks);
+}
+
+bool OpenBoundsTable(bool has_xnack) {
+  const ScopedHsaCall call(HsaFunction::hsa_memory_allocate);
+  if (!GetBoundsTable()) {
+    void *memory = AllocateForKernels(BoundsTableSize(has_xnack));
+    if (!memory)
+      return false;
+    GetDeviceAllocator().WithLock([&](const AsanDeviceAllocator::Books &books) {
+      if (GetBoundsTable())
+        return;
+      StartBoundsTable(memory, has_xnack);
+      books.ForEach([](const DeviceBlock *block) { EnterBounds(*block); });
+    });
+    static atomic_uint8_t warns_at_exit;
+    if (!atomic_exchange(&warns_at_exit, 1, memory_order_relaxed))
+      Atexit(WarnOfLostPoison);
+  }
+  CompleteBoundsTable();
+  return true;
+}
+
+static bool Relieve(BoundsShortage shortage) {
+  constexpr uptr kRecordsSize = 256 << 10;
+  const uptr size =
+      shortage == BoundsShortage::kLeaf ? sizeof(BoundsLeaf) : kRecordsSize;
+  void *memory = AllocateForKernels(size);
+  static atomic_uint8_t warned;
+  if (!memory && !atomic_exchange(&warned, 1, memory_order_relaxed))
+    Report(
+        "WARNING: %s: no pinned memory is left for the table of bounds; "
+        "kernels' uses of some blocks are not checked\n",
+        SanitizerToolName);
+  return memory && Locked([&] {
+           if (GetBoundsTable())
+             SupplyBoundsTable(shortage, memory, size);
+           return GetBoundsTable() != nullptr;
+         });
+}
+
+// Enters as many as there is room for, and returns what the next one lacks.
+static BoundsShortage EnterDelayed(const AsanDeviceAllocator::Books &books) {
+  for (; HasDelayedBounds(); PopDelayedBounds()) {
+    const DeviceBlock *block = books.Find(NextDelayedBounds());
+    if (!block)
+      continue;
+    const BoundsShortage shortage =
+        FindBoundsShortage(block->RealBeg(), block->RealEnd());
+    if (shortage != BoundsShortage::kNothing)
+      return shortage;
+    EnterBounds(*block);
+  }
+  return BoundsShortage::kNothing;
+}
+
+void CompleteBoundsTable() {
+  while (UNLIKELY(HasDelayedBounds())) {
+    const ScopedHsaCall call(HsaFunction::hsa_memory_allocate);
+    if (!call.admitted())
+      return;
+    const BoundsShortage shortage = GetDeviceAllocator().WithLock(EnterDelayed);
+    if (shortage != BoundsShortage::kNothing && !Relieve(shortage))
+      return;
+  }
+}
+
+void AddCodeObjectToBounds(uptr beg, uptr size) {
+  const auto try_to_enter = [&] {
+    if (!GetBoundsTable())
+      return BoundsShortage::kNothing;
+    const BoundsShortage shortage = FindBoundsShortage(beg, beg + size);
+    if (shortage == BoundsShortage::kNothing)
+      EnterPoisonedRange(beg, beg + size);
+    return shortage;
+  };
+  for (BoundsShortage shortage;
+       (shortage = Locked(try_to_enter)) != BoundsShortage::kNothing;)
+    if (!Relieve(shortage))
+      return;
+}
+
+void CloseBoundsTable() {
+  WarnOfLostPoison();
+  InternalMmapVector<void *> owned;
+  Locked([&] {
+    owned.swap(allocations);
+    DropBoundsTable();
+  });
+  for (void *memory : owned) real::hsa_memory_free(memory);
+}
+
+void ForgetBoundsTable() {
+  Locked([] {
+    allocations.clear();
+    DropBoundsTable();
+  });
+}
+
+}  // namespace __asan

@@ -1,0 +1,73 @@
+//===-- asan_hsa_queue_errors.cpp -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Says what was launched last when an error stops a queue. The runtimes name
+// only a status, and then abort.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_thread.h"
+#include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_table.h"
+#include "asan/kernel/asan_kernel_launches.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/report/asan_kernel_text.h"
+
+using namespace __asan;
+
+namespace {
+struct QueueCallback {
+  uptr key;
+  HsaQueueCallback callback;
+};
+}  // namespace
+
+// An entry is overwritten when another queue gets the address.
+static RecordTable<QueueCallback> callbacks;
+
+static void ListLastLaunches(HsaStatus status) {
+  constexpr uptr kLaunchesShown = 4;
+  LaunchList launches = {};
+  ListLaunchesSince(0, kLaunchesShown, &launches);
+  if (!launches.count)
+    return;
+  const ScopedErrorReportLock report_lock;
+  const ThreadRegistryLock registry_lock(&asanThreadRegistry());
+  Report(
+      "WARNING: %s: a GPU queue has stopped with HSA status 0x%x, as after a "
+      "trap, a failed assertion or an overrun stack. Launched last, newest "
+      "first:\n",
+      SanitizerToolName, status);
+  PrintLaunches(launches);
+}
+
+static void OnQueueError(HsaStatus status, HsaQueue *queue, void *data) {
+  ReportPendingKernelErrors();
+  ListLastLaunches(status);
+  HsaQueueCallback callback = nullptr;
+  {
+    const TableLock lock(&callbacks);
+    if (const QueueCallback *known = callbacks.Find(queue))
+      callback = known->callback;
+  }
+  if (callback)
+    callback(status, queue, data);
+}
+
+HSA_INTERCEPTOR(hsa_queue_create, HsaHandle agent, u32 size, u32 type,
+                HsaQueueCallback callback, void *data, u32 private_size,
+                u32 group_size, HsaQueue **queue) {
+  HSA_INTERCEPTOR_ENTER(hsa_queue_create);
+  // Without a callback, the runtime has a handler of its own.
+  const HsaStatus status = real::hsa_queue_create(
+      agent, size, type, callback ? OnQueueError : nullptr, data, private_size,
+      group_size, queue);
+  if (status == kHsaSuccess) {
+    const TableLock lock(&callbacks);
+    callbacks.FindOrAdd(*queue)->callback = callback;
+  }
+  return status;
+}

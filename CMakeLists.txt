@@ -25,9 +25,11 @@ set(AMDGPU_ASAN_BIN_DIR "${PROJECT_BINARY_DIR}/bin")
 set(AMDGPU_ASAN_LIB_DIR "${PROJECT_BINARY_DIR}/lib/amdgpu-asan")
 
 include(CTest)
+include(cmake/InstallSource.cmake)
 include(cmake/Runtime.cmake)
 
 add_subdirectory(lib/asan_device)
+add_subdirectory(lib/asan_pass)
 add_subdirectory(tools/amdgpu-asan)
 add_subdirectory(tools/sim)
 include(cmake/Package.cmake)

@@ -41,12 +41,18 @@ endforeach()
 add_relative_link("${AMDGPU_ASAN_RESOURCE_DIR}/lib/linux/libclang_rt.asan-x86_64.so"
   "${AMDGPU_ASAN_LIB_DIR}/gcc/libasan.so")
 
-add_custom_command(OUTPUT "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg"
-  COMMAND "${CMAKE_COMMAND}" "-DPREFIX=${PROJECT_BINARY_DIR}" "-DCLANG=${LLVM_TOOLS_BINARY_DIR}/clang"
-    -P "${templates}/WriteClangConfig.cmake"
-  DEPENDS amdgpu-asan "${templates}/WriteClangConfig.cmake"
-  VERBATIM)
-add_custom_target(clang-config ALL DEPENDS "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg")
+# A configuration file cannot read the environment, so there is one for each kind of checks.
+set(configs)
+foreach(checks bounds shadow)
+  list(APPEND configs "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan-${checks}.cfg")
+  add_custom_command(OUTPUT "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan-${checks}.cfg"
+    COMMAND "${CMAKE_COMMAND}" "-DPREFIX=${PROJECT_BINARY_DIR}" "-DCLANG=${LLVM_TOOLS_BINARY_DIR}/clang"
+      "-DCHECKS=${checks}" -P "${templates}/WriteClangConfig.cmake"
+    DEPENDS amdgpu-asan "${templates}/WriteClangConfig.cmake"
+    VERBATIM)
+endforeach()
+add_relative_link("${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan-bounds.cfg" "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg")
+add_custom_target(clang-config ALL DEPENDS ${configs})
 add_dependencies(clang-config runtime)
 
 configure_file("${PROJECT_SOURCE_DIR}/docs/amdgpu-asan.1.in" "${PROJECT_BINARY_DIR}/share/man/man1/amdgpu-asan.1" @ONLY)

@@ -46,6 +46,16 @@ exec "@CMAKE_CURRENT_SOURCE_DIR@/Inputs/in_root.sh" "@AMDGPU_ASAN_ROCM_7_ROOT@" 
 configure_file("${CMAKE_CURRENT_BINARY_DIR}/rocm-7-bash.in" "${PROJECT_BINARY_DIR}/rocm-7-bash" COPYONLY
   FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
+# The command builds the pass for ROCm 7's clang on first use, which would take most of a test's time.
+if(AMDGPU_ASAN_ROCM_7_ROOT)
+  add_custom_target(rocm-7-pass ALL
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=ROCM_PATH --unset=HIP_PATH --unset=AMDGPU_ASAN_CLANG
+      "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache"
+      "${PROJECT_BINARY_DIR}/rocm-7-bash" -c [["$0" flags --checks=bounds > /dev/null]] $<TARGET_FILE:amdgpu-asan>
+    VERBATIM)
+  add_dependencies(rocm-7-pass amdgpu-asan runtime)
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(lit.in "${PROJECT_BINARY_DIR}/lit" @ONLY)
 

@@ -35,6 +35,8 @@ config.environment["PATH"] = os.pathsep.join(
 for name in ("ASAN_OPTIONS", "LSAN_OPTIONS", "UBSAN_OPTIONS", "LD_PRELOAD",
              "LD_LIBRARY_PATH", "ASAN_SYMBOLIZER_PATH"):
     config.environment.pop(name, None)
+# The build has put the pass for ROCm 7's clang there.
+config.environment["XDG_CACHE_HOME"] = f"{config.build_dir}/test/cache"
 
 config.available_features.add("gpu" if on_hardware else "sim")
 if os.path.exists("/dev/kfd"):
@@ -42,6 +44,8 @@ if os.path.exists("/dev/kfd"):
 for program in ("clang++-22", "g++-12", "dpkg-shlibdeps", "groff", "mmdebstrap"):
     if shutil.which(program):
         config.available_features.add(program)
+if os.path.exists(f"{parts}/pass/22/clang-version"):
+    config.available_features.add("pass-for-clang-22")
 if "clone" in lit_config.params:
     config.available_features.add("clone")
     config.substitutions.append(

@@ -5,18 +5,20 @@ set(folder "${AMDGPU_ASAN_LIB_DIR}/bitcode")
 file(MAKE_DIRECTORY "${folder}")
 
 # The command has any other clang build it from this copy of the source.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h compile_flags.txt)
-file(MAKE_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}/source/asan_device")
-foreach(source IN LISTS sources)
-  configure_file("${source}" "${AMDGPU_ASAN_LIB_DIR}/source/asan_device" COPYONLY)
-endforeach()
+amdgpu_asan_install_source()
 
-add_custom_command(OUTPUT "${folder}/asanrtl.bc"
-  COMMAND "${CMAKE_CXX_COMPILER}" @compile_flags.txt ${AMDGPU_ASAN_WARNINGS}
-    -c -emit-llvm asan_gpu_runtime.cpp -o "${folder}/asanrtl.bc"
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  DEPENDS ${sources}
-  VERBATIM)
+# Has `clang` compile the source file `name` of this folder to the bitcode file `output`.
+function(amdgpu_asan_add_gpu_bitcode output clang name)
+  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  file(GLOB sources "${here}/*.cpp" "${here}/*.h" "${here}/compile_flags.txt")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${clang}" @compile_flags.txt ${AMDGPU_ASAN_WARNINGS} -c -emit-llvm "${name}" -o "${output}"
+    WORKING_DIRECTORY "${here}"
+    DEPENDS ${sources}
+    VERBATIM)
+endfunction()
+
+amdgpu_asan_add_gpu_bitcode("${folder}/asanrtl.bc" "${CMAKE_CXX_COMPILER}" asan_gpu_runtime.cpp)
 add_custom_target(device-runtime ALL DEPENDS "${folder}/asanrtl.bc")
 add_dependencies(runtime device-runtime)
 

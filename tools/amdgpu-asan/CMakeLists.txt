@@ -48,8 +48,11 @@ add_executable(amdgpu-asan
   gpu_targets.cpp
   help.cpp
   installation.cpp
+  kernel_checks.cpp
   launchers.cpp
+  llvm_headers.cpp
   main.cpp
+  pass_plugin.cpp
   process.cpp
   report/collector.cpp
   report/findings.cpp

@@ -6,9 +6,14 @@
 #include "files.h"
 #include "process.h"
 
+#include <cerrno>
 #include <functional>
 #include <system_error>
+#include <thread>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -33,6 +38,28 @@ fs::path cachedFolder(const std::string &Kind, const std::string &Key) {
   fs::create_directory(Folder, Ignored);
   return Folder;
 }
+
+std::string contentsOf(const fs::path &Folder) {
+  std::string Contents;
+  for (const fs::path &File : entriesOf(Folder))
+    Contents += File.filename().string() + '\n' + readFile(File);
+  return Contents;
+}
+
+// Where the file system has no locks, every command does the work itself.
+FolderLock::FolderLock(const fs::path &Folder, std::chrono::seconds LongestWait)
+    : Descriptor(open((Folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC,
+                      DEFFILEMODE)) {
+  constexpr auto Pause = std::chrono::milliseconds(100);
+  const auto Deadline = std::chrono::steady_clock::now() + LongestWait;
+  while (!TimedOut && flock(Descriptor, LOCK_EX | LOCK_NB) != 0 &&
+         errno == EWOULDBLOCK) {
+    std::this_thread::sleep_for(Pause);
+    TimedOut = std::chrono::steady_clock::now() > Deadline;
+  }
+}
+
+FolderLock::~FolderLock() { close(Descriptor); }
 
 void linkInto(const fs::path &Folder, const fs::path &Target) {
   const fs::path Link = Folder / Target.filename();

@@ -46,14 +46,95 @@ bool ClangArguments::hasAny(
          Expanded.end();
 }
 
-bool ClangArguments::compilesKernels() const {
-  const auto IsHip = [](const std::string &Argument) {
-    return Argument.ends_with(".hip") || Argument == "-xhip";
+bool ClangArguments::hasAnyStartingWith(std::string_view Prefix) const {
+  return std::ranges::any_of(Expanded, [&](const std::string &Argument) {
+    return Argument.starts_with(Prefix);
+  });
+}
+
+bool ClangArguments::hasInput(std::string_view Ending,
+                              const std::string &Language) const {
+  const auto Matches = [&](const std::string &Argument) {
+    return Argument.ends_with(Ending) || Argument == "-x" + Language;
   };
-  const Arguments Language{"-x", "hip"};
-  return (std::ranges::any_of(Expanded, IsHip) ||
-          !std::ranges::search(Expanded, Language).empty()) &&
+  return std::ranges::any_of(Expanded, Matches) ||
+         !std::ranges::search(Expanded, Arguments{"-x", Language}).empty();
+}
+
+bool ClangArguments::compilesKernels() const {
+  return hasInput(".hip", "hip") &&
          !hasAny({"--offload-host-only", "--cuda-host-only"});
+}
+
+bool ClangArguments::mayCompileKernels() const {
+  return (compilesKernels() || hasInput(".hipi", "hip-cpp-output") ||
+          valueOf("--offload-arch") || valueOf("-fopenmp-targets")) &&
+         !hasAny({"--offload-host-only", "--cuda-host-only"});
+}
+
+/// The comma-separated values of the argument, if it is that option.
+static llvm::SmallVector<llvm::StringRef> valuesIn(llvm::StringRef Argument,
+                                                   llvm::StringRef Option) {
+  llvm::SmallVector<llvm::StringRef> Values;
+  if (Argument.consume_front(Option) && Argument.consume_front("="))
+    Argument.split(Values, ',');
+  return Values;
+}
+
+std::optional<std::string> ClangArguments::foreignTarget() const {
+  for (const std::string &Argument : Expanded) {
+    for (const char *Option : {"--offload-arch", "--cuda-gpu-arch"})
+      for (const llvm::StringRef Target : valuesIn(Argument, Option))
+        if (Target.starts_with("sm_") || Target.contains("spirv"))
+          return Target.str();
+    for (const llvm::StringRef Triple : valuesIn(Argument, "-fopenmp-targets"))
+      if (!Triple.starts_with("amdgcn"))
+        return Triple.str();
+  }
+  return std::nullopt;
+}
+
+bool ClangArguments::preprocessesApart() const {
+  return hasAny({"-save-temps", "--save-temps", "-no-integrated-cpp"}) ||
+         valueOf("-save-temps") || valueOf("--save-temps") ||
+         hasInput(".hipi", "hip-cpp-output");
+}
+
+Arguments ClangArguments::forDevice() const {
+  Arguments Result;
+  std::string_view Previous;
+  for (const std::string &Argument : Expanded) {
+    if (Previous != "-Xarch_host" && Previous != "-Xclang")
+      Result.push_back(Argument);
+    Previous = Argument;
+  }
+  return Result;
+}
+
+bool ClangArguments::sanitizesKernels() const {
+  bool Address = true, OnGpu = true;
+  for (const std::string &Argument : forDevice()) {
+    if (Argument == "-fgpu-sanitize" || Argument == "-fno-gpu-sanitize")
+      OnGpu = Argument == "-fgpu-sanitize";
+    for (const llvm::StringRef Name : valuesIn(Argument, "-fsanitize"))
+      Address |= Name == "address";
+    for (const llvm::StringRef Name : valuesIn(Argument, "-fno-sanitize"))
+      Address &= Name != "address" && Name != "all";
+  }
+  return Address && OnGpu;
+}
+
+Arguments ClangArguments::ignoreLists() const {
+  Arguments Files;
+  for (const std::string &Argument : forDevice()) {
+    if (Argument.starts_with("-fsanitize-ignorelist=") ||
+        Argument.starts_with("-fsanitize-blacklist="))
+      Files.push_back(Argument.substr(Argument.find('=') + 1));
+    else if (Argument == "-fno-sanitize-ignorelist" ||
+             Argument == "-fno-sanitize-blacklist")
+      Files.clear();
+  }
+  return Files;
 }
 
 std::optional<std::string>

@@ -1,8 +1,12 @@
 // The subcommands c++, cc and flags.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "compile.h"
+
 #include "commands.h"
 #include "compiler_flags.h"
 #include "error.h"
+#include "gpu_targets.h"
+#include "kernel_checks.h"
 #include "toolchain.h"
 
 #include <algorithm>
@@ -12,15 +16,46 @@
 
 namespace amdgpu_asan {
 
-static void compile(const char *DriverMode, const Arguments &Args) {
+/// The pass may take a while to build, so it is asked for only if it will run.
+static KernelChecks chooseChecks(CheckKind Wanted, bool MayHaveKernels,
+                                 const Installation &Parts,
+                                 const Toolchain &Tools,
+                                 const ClangArguments &User) {
+  if (User.compilesKernels() && !User.hasAny({"-nogpulib", "-nogpuinc"}))
+    Tools.requireKernels();
+  if (!MayHaveKernels || !User.sanitizesKernels())
+    return {Wanted, {}, {}};
+  KernelChecks Checks{CheckKind::Shadow, {}, {}};
+  if (const auto Target = User.foreignTarget();
+      Target && Wanted == CheckKind::Bounds)
+    Checks.FallbackCause = "the bounds checks are for AMD GPUs, and '" +
+                           *Target + "' is none; compile for it separately";
+  else
+    Checks = KernelChecks::obtain(Wanted, Parts, Tools.Compiler);
+  if (Checks.FallbackCause)
+    std::cerr << "amdgpu-asan: warning: " + *Checks.FallbackCause +
+                     ". Using --checks=shadow, which checks kernels only for "
+                     "targets with xnack+.\n";
+  return Checks;
+}
+
+void compile(Driver Mode, Targets Policy, Arguments Args) {
+  const CheckKind Wanted = takeChecksOption(Args);
   if (Args.empty())
     throw usageError("nothing to compile: give clang's arguments");
   const ClangArguments User(Args);
   const Toolchain Tools = Toolchain::chosenBy(User);
   const Installation Parts = Installation::locate();
-  const Arguments Flags = compilerFlags(Parts, Tools, User);
-  const Arguments Overrides = overridingFlags(Parts, Tools, User);
-  Arguments Command{Tools.Compiler.Path, DriverMode};
+  const KernelChecks Checks = chooseChecks(
+      Wanted, Tools.Compiler.isBuildCompiler() || User.mayCompileKernels(),
+      Parts, Tools, User);
+  if (Policy == Targets::MadeCheckable && Checks.Kind == CheckKind::Shadow)
+    addXnackToTargets(Args);
+  const Arguments Flags = compilerFlags(Parts, Tools, Checks, User);
+  const Arguments Overrides = overridingFlags(Parts, Tools, Checks, User);
+  Arguments Command{Tools.Compiler.Path, Mode == Driver::C
+                                             ? "--driver-mode=gcc"
+                                             : "--driver-mode=g++"};
   Command.insert(Command.end(), Flags.begin(), Flags.end());
   Command.insert(Command.end(), Args.begin(), Args.end());
   Command.insert(std::ranges::find(Command, "--"), Overrides.begin(),
@@ -28,9 +63,13 @@ static void compile(const char *DriverMode, const Arguments &Args) {
   execute(std::move(Command));
 }
 
-void compileCxx(const Arguments &Args) { compile("--driver-mode=g++", Args); }
+void compileCxx(const Arguments &Args) {
+  compile(Driver::Cxx, Targets::AsGiven, Args);
+}
 
-void compileC(const Arguments &Args) { compile("--driver-mode=gcc", Args); }
+void compileC(const Arguments &Args) {
+  compile(Driver::C, Targets::AsGiven, Args);
+}
 
 static std::string quoteForShell(const std::string &Word) {
   const auto IsPlain = [](char Character) {
@@ -46,10 +85,16 @@ static std::string quoteForShell(const std::string &Word) {
 }
 
 void printFlags(const Arguments &Args) {
-  const ClangArguments User(Args);
+  Arguments Given = Args;
+  const CheckKind Wanted = takeChecksOption(Given);
+  const ClangArguments User(Given);
+  const Toolchain Tools = Toolchain::chosenBy(User);
+  const Installation Parts = Installation::locate();
+  // The flags may yet be used with any source.
+  const KernelChecks Checks =
+      chooseChecks(Wanted, /*MayHaveKernels=*/true, Parts, Tools, User);
   const char *Separator = "";
-  for (const std::string &Flag :
-       compilerFlags(Installation::locate(), Toolchain::chosenBy(User), User)) {
+  for (const std::string &Flag : compilerFlags(Parts, Tools, Checks, User)) {
     std::cout << Separator << quoteForShell(Flag);
     Separator = " ";
   }

@@ -71,9 +71,42 @@ static void addEarlyInstrumentation(Arguments &Flags,
   // Only -Wp reaches the device's compiler alone: linkers would get -mllvm too,
   // and do not know the option. It is lost if preprocessing is a step apart.
   append(Flags, {"-Xarch_device", "-Wp,-mllvm,-sanitizer-early-opt-ep"});
-  if (User.hasAny({"-save-temps", "--save-temps", "-no-integrated-cpp"}) ||
-      User.valueOf("-save-temps") || User.valueOf("--save-temps"))
+  if (User.preprocessesApart())
     append(Flags, {"-Xclang", "-mllvm", "-Xclang", "-sanitizer-early-opt-ep"});
+}
+
+/// Keeps the driver from applying -fsanitize= to the device.
+static void keepSanitizersOffDevice(Arguments &Flags, const Clang &Compiler) {
+  // Given -fno-gpu-sanitize, clang 22 drops all other options for the device,
+  // even -I and -O. The other flags have the intended effect.
+  if (Compiler.Major <= LastClangWithSoundNoGpuSanitize)
+    append(Flags, {"-fno-gpu-sanitize"});
+  else
+    append(Flags, {"-fgpu-sanitize", "-Xarch_device", "-fno-sanitize=all",
+                   "-Wno-option-ignored"});
+}
+
+/// Hands an option to the device's compiler, past the driver. -Xclang gives it
+/// to the host's compiler too, so it serves only where -Wp cannot.
+static void addPastDriver(Arguments &Flags, const std::string &Option,
+                          const ClangArguments &User) {
+  if (User.preprocessesApart() || Option.find(',') != std::string::npos)
+    append(Flags, {"-Xclang", Option});
+  else
+    append(Flags, {"-Xarch_device", "-Wp," + Option});
+}
+
+/// The pass checks the functions that -fsanitize=address marks. The driver
+/// would allow that option only for xnack+, and link the shadow's runtime.
+static void addBoundsPass(Arguments &Flags, const Installation &Parts,
+                          const std::filesystem::path &Plugin,
+                          const ClangArguments &User) {
+  append(Flags,
+         {"-Xarch_device", "-fpass-plugin=" + Plugin.string(), "-Xarch_device",
+          "--include=" + Parts.deviceMallocHeader().string()});
+  addPastDriver(Flags, "-fsanitize=address", User);
+  for (const std::string &File : User.ignoreLists())
+    addPastDriver(Flags, "-fsanitize-ignorelist=" + File, User);
 }
 
 /// Unoptimized, lld 19 crashes on the functions that device-side malloc leaves
@@ -120,8 +153,6 @@ static void addRocm(Arguments &Flags, const Installation &Parts,
   if (!User.hasAny({"--hip-link"}))
     append(Flags, {"-no-hip-rt"});
 
-  if (User.compilesKernels() && !User.hasAny({"-nogpulib", "-nogpuinc"}))
-    Tools.requireKernels();
   if (Tools.Stack)
     append(Flags, headerFlags(*Tools.Stack, User));
   addDeviceLibraries(Flags, Parts, Tools, User);
@@ -134,6 +165,7 @@ static void addRocm(Arguments &Flags, const Installation &Parts,
 }
 
 Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
+                        const KernelChecks &Checks,
                         const ClangArguments &User) {
   // One set serves for every language, and for compiling and linking alike.
   Arguments Flags{"--start-no-unused-arguments", "-fsanitize=address",
@@ -142,10 +174,15 @@ Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
                       resourceDirectoryFor(Parts, Tools.Compiler).string()};
   addRuntime(Flags, Parts, User);
   addRocm(Flags, Parts, Tools, User);
-  if (checksKernels(User)) {
+  if (Checks.Kind == CheckKind::Bounds)
+    keepSanitizersOffDevice(Flags, Tools.Compiler);
+  else if (checksKernels(User))
     addEarlyInstrumentation(Flags, User);
+  if (Checks.Plugin)
+    addBoundsPass(Flags, Parts, *Checks.Plugin, User);
+  // With -fgpu-rdc, any link may generate the code of shadow checks.
+  if (checksKernels(User))
     keepSharedMemoryInPlace(Flags, Tools.Compiler);
-  }
   if (checksKernels(User) &&
       (User.hasAny({"-mcode-object-version=4"}) ||
        std::ranges::count(Flags, "-mcode-object-version=4")))
@@ -153,22 +190,29 @@ Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
   addUnoptimizedLinkWorkaround(Flags, User);
   // Clang would instrument OpenMP's kernels for any target, and link no
   // runtime with them.
-  append(Flags, {"-Xopenmp-target=amdgcn-amd-amdhsa", "-fno-gpu-sanitize"});
+  if (Checks.Kind == CheckKind::Shadow)
+    append(Flags, {"-Xopenmp-target=amdgcn-amd-amdhsa", "-fno-gpu-sanitize"});
   append(Flags, {"--end-no-unused-arguments"});
   return Flags;
 }
 
 Arguments overridingFlags(const Installation &Parts, const Toolchain &Tools,
+                          const KernelChecks &Checks,
                           const ClangArguments &User) {
   Arguments Flags = libraryFlags(User);
   if (deviceLibrariesNamedBy(User))
     addDeviceLibraries(Flags, Parts, Tools, User);
-  // Given -fno-gpu-sanitize, clang 22 drops all other options for the device,
-  // even -I and -O. These flags have the intended effect.
-  if (!checksKernels(User) &&
-      Tools.Compiler.Major > LastClangWithSoundNoGpuSanitize)
-    append(Flags, {"-fgpu-sanitize", "-Xarch_device", "-fno-sanitize=all",
-                   "-Wno-option-ignored"});
+  // The user's own -fsanitize=address would bring clang's checks back.
+  if (Checks.Kind == CheckKind::Bounds ||
+      (!checksKernels(User) &&
+       Tools.Compiler.Major > LastClangWithSoundNoGpuSanitize))
+    keepSanitizersOffDevice(Flags, Tools.Compiler);
+  // Without a host to compile for, the driver then has no use for such options.
+  if (Checks.Kind == CheckKind::Bounds &&
+      User.hasAny({"--offload-device-only", "--cuda-device-only"}) &&
+      (User.hasAnyStartingWith("-fsanitize") ||
+       User.hasAnyStartingWith("-fno-sanitize")))
+    append(Flags, {"-Wno-unused-command-line-argument"});
   // The host finds the device's globals in the section that this makes.
   if (User.hasAny({"-fno-sanitize-address-globals-dead-stripping"}))
     append(Flags,

@@ -5,6 +5,7 @@
 
 #include "clang_arguments.h"
 #include "installation.h"
+#include "kernel_checks.h"
 #include "process.h"
 #include "toolchain.h"
 
@@ -12,11 +13,12 @@ namespace amdgpu_asan {
 
 /// The result goes before the user's arguments, so that those win.
 Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
-                        const ClangArguments &User);
+                        const KernelChecks &Checks, const ClangArguments &User);
 
 /// The result goes after them, to amend those that would break the checks in
 /// kernels, such as a folder of device libraries that lacks our runtime.
 Arguments overridingFlags(const Installation &Parts, const Toolchain &Tools,
+                          const KernelChecks &Checks,
                           const ClangArguments &User);
 
 } // namespace amdgpu_asan

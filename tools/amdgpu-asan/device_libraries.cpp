@@ -13,6 +13,13 @@ namespace fs = std::filesystem;
 
 namespace amdgpu_asan {
 
+Captured compileForGpu(const Installation &Parts, const Clang &Compiler,
+                       const char *Name, const fs::path &Output) {
+  const fs::path Source = Parts.deviceRuntimeSource();
+  return capture({Compiler.Path, "@" + (Source / "compile_flags.txt").string(),
+                  "-c", "-emit-llvm", Source / Name, "-o", Output});
+}
+
 /// Each compiler builds the runtime for itself, once. Bitcode is not portable:
 /// AMD's clang 19, for one, branched off before the format of LLVM 19 was
 /// final.
@@ -20,19 +27,16 @@ static fs::path deviceRuntimeFor(const Installation &Parts,
                                  const Clang &Compiler) {
   if (Compiler.isBuildCompiler())
     return Parts.deviceRuntime();
-  const fs::path Source = Parts.deviceRuntimeSource();
-  std::string Key = Compiler.Version;
-  for (const fs::path &File : entriesOf(Source))
-    Key += readFile(File);
+  const std::string Key =
+      Compiler.Version + contentsOf(Parts.deviceRuntimeSource());
   fs::path Runtime = cachedFolder("device-runtime", Key) / "asanrtl.bc";
   if (isPresent(Runtime))
     return Runtime;
 
   const TemporaryFolder Work;
   const fs::path Output = Work.path() / Runtime.filename();
-  const auto [Built, Said] = capture(
-      {Compiler.Path, "@" + (Source / "compile_flags.txt").string(), "-c",
-       "-emit-llvm", Source / "asan_gpu_runtime.cpp", "-o", Output});
+  const auto [Built, Said] =
+      compileForGpu(Parts, Compiler, "asan_gpu_runtime.cpp", Output);
   if (!Built)
     throw Error(ExitStatus::Failure, Compiler.Path.string() +
                                          " cannot build the device runtime; " +

@@ -5,11 +5,16 @@
 #define AMDGPU_ASAN_DEVICE_LIBRARIES_H
 
 #include "installation.h"
+#include "process.h"
 #include "toolchain.h"
 
 #include <filesystem>
 
 namespace amdgpu_asan {
+
+/// Compiles one of the device runtime's source files to bitcode.
+Captured compileForGpu(const Installation &Parts, const Clang &Compiler,
+                       const char *Name, const std::filesystem::path &Output);
 
 /// A folder that has the libraries in \p RocmFolder, but our asanrtl.bc.
 std::filesystem::path

@@ -1,4 +1,4 @@
-// Clang checks kernels only for targets with xnack+, which build systems drop.
+// The GPUs that kernels are compiled for, as in --offload-arch.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "gpu_targets.h"
 
@@ -31,8 +31,12 @@ static std::string installedGpus() {
   return Targets;
 }
 
-std::string withXnack(const std::string &Targets) {
-  std::istringstream List(Targets == "native" ? installedGpus() : Targets);
+std::string resolveNative(const std::string &Targets) {
+  return Targets == "native" ? installedGpus() : Targets;
+}
+
+static std::string withXnack(const std::string &Targets) {
+  std::istringstream List(Targets);
   std::string Result;
   for (std::string Target; std::getline(List, Target, ',');) {
     if (canHaveXnack(Target) && Target.find(":xnack") == std::string::npos)
@@ -40,6 +44,13 @@ std::string withXnack(const std::string &Targets) {
     Result += (Result.empty() ? "" : ",") + Target;
   }
   return Result;
+}
+
+void addXnackToTargets(Arguments &Args) {
+  for (std::string &Argument : Args)
+    if (Argument.starts_with(TargetOption))
+      Argument = std::string(TargetOption) +
+                 withXnack(Argument.substr(TargetOption.size()));
 }
 
 } // namespace amdgpu_asan

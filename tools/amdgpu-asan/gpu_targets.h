@@ -3,16 +3,23 @@
 #ifndef AMDGPU_ASAN_GPU_TARGETS_H
 #define AMDGPU_ASAN_GPU_TARGETS_H
 
+#include "process.h"
+
 #include <string>
+#include <string_view>
 
 namespace amdgpu_asan {
 
-/// Whether the target's processor can run instrumented kernels.
+inline constexpr std::string_view TargetOption = "--offload-arch=";
+
+/// Whether the target's processor can run shadow checks.
 bool canHaveXnack(const std::string &Target);
 
-/// Adds :xnack+ to each of the comma-separated targets that can have it and
-/// does not say. "native" stands for the GPUs of this machine.
-std::string withXnack(const std::string &Targets);
+/// The comma-separated targets, where "native" stands for this machine's GPUs.
+std::string resolveNative(const std::string &Targets);
+
+/// Adds :xnack+ to each target that can have it and does not say.
+void addXnackToTargets(Arguments &Args);
 
 } // namespace amdgpu_asan
 

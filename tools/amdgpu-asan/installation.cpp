@@ -64,6 +64,14 @@ fs::path Installation::deviceRuntimeSource() const {
   return part("source/asan_device");
 }
 
+fs::path Installation::deviceMallocHeader() const {
+  return part("source/asan_device/asan_bounds_malloc.h");
+}
+
+fs::path Installation::passSource() const { return part("source/asan_pass"); }
+
+fs::path Installation::passPlugins() const { return part("pass"); }
+
 fs::path Installation::wavefrontSizeHeader() const {
   return part("include/wavefront_size.h");
 }

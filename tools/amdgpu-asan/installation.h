@@ -20,6 +20,10 @@ public:
   std::filesystem::path sharedRuntime() const;
   std::filesystem::path deviceRuntime() const;
   std::filesystem::path deviceRuntimeSource() const;
+  std::filesystem::path deviceMallocHeader() const;
+  std::filesystem::path passSource() const;
+  /// It has a folder for each major version of clang.
+  std::filesystem::path passPlugins() const;
   std::filesystem::path wavefrontSizeHeader() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;

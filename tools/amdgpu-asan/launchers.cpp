@@ -3,6 +3,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "clang_arguments.h"
 #include "commands.h"
+#include "compile.h"
 #include "gpu_targets.h"
 #include "installation.h"
 #include "rocm.h"
@@ -23,15 +24,14 @@ using namespace std::string_view_literals;
 
 namespace amdgpu_asan {
 
-constexpr std::string_view TargetOption = "--offload-arch=";
-
-static Arguments withCheckedTargets(Arguments Args) {
+/// Has every GPU named in full, and by the one option.
+static Arguments withPlainTargets(Arguments Args) {
   for (std::string &Argument : Args)
     for (const std::string_view Option :
          {TargetOption, "--cuda-gpu-arch="sv, "--amdgpu-target="sv})
       if (Argument.starts_with(Option))
         Argument = std::string(TargetOption) +
-                   withXnack(Argument.substr(Option.size()));
+                   resolveNative(Argument.substr(Option.size()));
   return Args;
 }
 
@@ -49,10 +49,12 @@ static void answerCMake(const Arguments &Args) {
 
 void launchClangxx(const Arguments &Args) {
   answerCMake(Args);
-  compileCxx(withCheckedTargets(Args));
+  compile(Driver::Cxx, Targets::MadeCheckable, withPlainTargets(Args));
 }
 
-void launchClang(const Arguments &Args) { compileC(withCheckedTargets(Args)); }
+void launchClang(const Arguments &Args) {
+  compile(Driver::C, Targets::MadeCheckable, withPlainTargets(Args));
+}
 
 static void appendWordsOf(const char *Variable, Arguments &Args) {
   llvm::BumpPtrAllocator Allocator;
@@ -114,7 +116,7 @@ void launchHipcc(const Arguments &Args) {
   appendWordsOf("HIPCC_COMPILE_FLAGS_APPEND", Given);
   if (Links)
     appendWordsOf("HIPCC_LINK_FLAGS_APPEND", Given);
-  Given = withCheckedTargets(Given);
+  Given = withPlainTargets(Given);
 
   // What hipcc adds. The user's -O comes later, and wins.
   Arguments Command{"--start-no-unused-arguments", "-O3"};
@@ -124,10 +126,10 @@ void launchHipcc(const Arguments &Args) {
       !ClangArguments(Given).valueOf("--offload-arch"))
     Command.push_back(
         std::string(TargetOption) +
-        withXnack(getVariable("HCC_AMDGPU_TARGET").value_or("native")));
+        resolveNative(getVariable("HCC_AMDGPU_TARGET").value_or("native")));
   Command.emplace_back("--end-no-unused-arguments");
   Command.insert(Command.end(), Given.begin(), Given.end());
-  compileCxx(Command);
+  compile(Driver::Cxx, Targets::MadeCheckable, Command);
 }
 
 } // namespace amdgpu_asan

@@ -58,8 +58,7 @@ std::optional<fs::path> findProgram(const std::string &Name) {
   return std::nullopt;
 }
 
-Captured capture(const Arguments &Command) {
-  constexpr unsigned Seconds = 120;
+Captured capture(const Arguments &Command, std::chrono::seconds Limit) {
   const TemporaryFolder Folder;
   const std::string File = Folder.path() / "output";
   replaceFile(File, "");
@@ -67,7 +66,7 @@ Captured capture(const Arguments &Command) {
   std::string Failure;
   const int Status =
       llvm::sys::ExecuteAndWait(Command.front(), Argv, std::nullopt,
-                                {"", File, File}, Seconds, 0, &Failure);
+                                {"", File, File}, Limit.count(), 0, &Failure);
   return {Status == 0, readFile(File) + Failure};
 }
 

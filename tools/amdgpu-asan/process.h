@@ -3,6 +3,7 @@
 #ifndef AMDGPU_ASAN_PROCESS_H
 #define AMDGPU_ASAN_PROCESS_H
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -33,7 +34,8 @@ void setVariableIfUnset(const char *Name, const std::string &Value);
 std::optional<std::filesystem::path> findProgram(const std::string &Name);
 
 /// Runs the program, which is named by its path, for a limited time.
-Captured capture(const Arguments &Command);
+Captured capture(const Arguments &Command,
+                 std::chrono::seconds Limit = std::chrono::minutes(2));
 
 /// Becomes the program, which thereby owns the signals and the exit status.
 [[noreturn]] void execute(Arguments Command);

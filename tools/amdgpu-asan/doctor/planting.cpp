@@ -72,14 +72,15 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
   // The other flags are what this ROCm needs, with checks or without.
   const ClangArguments User(Given);
   const Toolchain Tools = Toolchain::chosenBy(User);
-  Arguments Command = compilerFlags(Parts, Tools, User);
+  const KernelChecks Checks{CheckKind::Shadow, {}, {}};
+  Arguments Command = compilerFlags(Parts, Tools, Checks, User);
   if (!WithChecks)
     std::erase_if(Command, [](const std::string &Flag) {
       return Flag == "-fsanitize=address" || Flag.starts_with("-Wl,-soname");
     });
   Command.insert(Command.begin(), {Tools.Compiler.Path, "--driver-mode=g++"});
   Command.insert(Command.end(), Given.begin(), Given.end());
-  std::ranges::copy(overridingFlags(Parts, Tools, User),
+  std::ranges::copy(overridingFlags(Parts, Tools, Checks, User),
                     std::back_inserter(Command));
   if (const Captured Result = capture(Command); !Result.Succeeded) {
     std::cout << Result.Output;

@@ -1,0 +1,43 @@
+// Chooses what kernels are instrumented for.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef AMDGPU_ASAN_KERNEL_CHECKS_H
+#define AMDGPU_ASAN_KERNEL_CHECKS_H
+
+#include "installation.h"
+#include "process.h"
+#include "toolchain.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace amdgpu_asan {
+
+inline constexpr const char *ChecksVariable = "AMDGPU_ASAN_CHECKS";
+
+enum class CheckKind : std::uint8_t {
+  Bounds, ///< Our pass, on any target.
+  Shadow, ///< Clang's own pass, on targets with xnack+.
+};
+
+/// What --checks=LIST asks for, or else the environment. The option is taken
+/// out of \p Args, since clang does not know it.
+CheckKind takeChecksOption(Arguments &Args);
+
+struct KernelChecks {
+  /// Has the pass built if need be. Where that cannot be done, the result is
+  /// Shadow, with the cause.
+  static KernelChecks obtain(CheckKind Wanted, const Installation &Parts,
+                             const Clang &Compiler);
+
+  CheckKind Kind = CheckKind::Bounds;
+  /// Absent if the command has no kernels to give to our pass.
+  std::optional<std::filesystem::path> Plugin;
+  /// Why these are not the checks that were asked for, with the remedy.
+  std::optional<std::string> FallbackCause;
+};
+
+} // namespace amdgpu_asan
+
+#endif // AMDGPU_ASAN_KERNEL_CHECKS_H

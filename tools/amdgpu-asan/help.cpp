@@ -22,7 +22,8 @@ Usage:
 
 Options of run:
   --sim[=KEY=VALUE,...]  use a simulated GPU; the defaults are
-                         gpus=1,vram_mb=16384,small_bar=0,xnack=1
+                         arch=gfx90a,gpus=1,vram_mb=16384,small_bar=0,xnack=1
+                         (arch=gfx1030 is a Radeon, which has no XNACK)
   --bare                 add no sanitizer, for comparisons
   --report FILE          write all reports to FILE.json or FILE.sarif
   --error-exitcode N     exit with N if any process has reported an error

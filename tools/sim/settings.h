@@ -4,6 +4,8 @@
 #ifndef AMDGPU_SIM_SETTINGS_H
 #define AMDGPU_SIM_SETTINGS_H
 
+#include "arch.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -19,6 +21,7 @@ inline constexpr unsigned MaxGpus = 8;
 inline constexpr unsigned MaxVramMb = 1U << 20;
 
 struct Settings {
+  Arch Model = Arch::Gfx90a;
   unsigned Gpus = 1;
   unsigned VramMb = 16384; ///< Of each GPU.
   unsigned SmallBar = 0;   ///< The CPU cannot reach VRAM.
@@ -47,18 +50,33 @@ inline constexpr std::array<SettingKey, 5> SettingKeys{{
     {"stats", &Settings::Stats, 0, 1},
 }};
 
+inline Arch parseArch(std::string_view Item, std::string_view Text) {
+  const auto *Found = std::ranges::find(ArchNames, Text);
+  if (Found != ArchNames.end())
+    return static_cast<Arch>(Found - ArchNames.begin());
+  std::string Known;
+  for (const char *Name : ArchNames)
+    Known += (Known.empty() ? "" : " or ") + std::string(Name);
+  throw SettingsError("bad simulator setting '" + std::string(Item) +
+                      "'; arch takes " + Known);
+}
+
 inline void applySetting(Settings &Result, std::string_view Item) {
   const std::string_view Name = Item.substr(0, Item.find('='));
+  const std::string_view Text =
+      Item.substr(std::min(Name.size() + 1, Item.size()));
+  if (Name == "arch") {
+    Result.Model = parseArch(Item, Text);
+    return;
+  }
   const auto *Key = std::ranges::find(SettingKeys, Name, &SettingKey::Name);
   if (Key == SettingKeys.end()) {
-    std::string Known;
+    std::string Known = "arch";
     for (const SettingKey &Other : SettingKeys)
-      Known += (Known.empty() ? "" : ", ") + std::string(Other.Name);
+      Known += ", " + std::string(Other.Name);
     throw SettingsError("unknown simulator setting '" + std::string(Name) +
                         "'; the settings are " + Known);
   }
-  const std::string_view Text =
-      Item.substr(std::min(Name.size() + 1, Item.size()));
   const char *End = Text.data() + Text.size();
   unsigned Value = 0;
   const auto [Stop, Error] = std::from_chars(Text.data(), End, Value);
@@ -76,13 +94,21 @@ inline void applySetting(Settings &Result, std::string_view Item) {
 /// Parses any subset of the settings; of two with one key, the later wins.
 /// Throws SettingsError.
 inline Settings parseSettings(std::string_view Text) {
-  Settings Result;
+  // XNACK's default depends on the model, which may be named later.
+  constexpr unsigned Unset = ~0U;
+  Settings Result{.Xnack = Unset};
   while (!Text.empty()) {
     const std::string_view Item = Text.substr(0, Text.find(','));
     if (!Item.empty())
       detail::applySetting(Result, Item);
     Text.remove_prefix(std::min(Item.size() + 1, Text.size()));
   }
+  const bool HasXnack = Result.Model == Arch::Gfx90a;
+  if (Result.Xnack == Unset)
+    Result.Xnack = HasXnack ? 1 : 0;
+  if (Result.Xnack != 0 && !HasXnack)
+    throw SettingsError(std::string("bad simulator setting 'xnack=1'; ") +
+                        nameOf(Result.Model) + " has no XNACK");
   return Result;
 }
 

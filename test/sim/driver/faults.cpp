@@ -10,6 +10,7 @@
 
 // RUN: %run_bare(xnack=0) %t pageable | FileCheck %s
 // RUN: %run_bare(xnack=0) env HSA_XNACK=1 %t pageable | FileCheck %s
+// RUN: %run_bare(arch=gfx1030) env HSA_XNACK=1 %t pageable | FileCheck %s
 // RUN: %run_bare env HSA_XNACK=0 %t pageable | FileCheck %s
 // RUN: %run_bare env -u HSA_XNACK %t pageable | FileCheck %s
 // RUN: %run_bare %t unmapped | FileCheck %s

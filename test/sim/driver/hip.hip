@@ -3,12 +3,14 @@
 
 // REQUIRES: sim
 // RUN: %hip -std=c++17 -O1 --no-offload-arch=gfx90a:xnack+ \
-// RUN:   --offload-arch=gfx90a %s -o %t %link_hip
+// RUN:   --offload-arch=gfx90a,gfx1030 %s -o %t %link_hip
 
 // RUN: %run_bare %t copies host-memory pageable managed scratch streams \
 // RUN:   timing print 2>&1 | FileCheck %s --check-prefix=PRINT
 // RUN: %run_bare(gpus=2,xnack=0,small_bar=1) %t copies host-memory managed \
 // RUN:   peers 2>&1 | count 0
+// RUN: %run_bare(arch=gfx1030,gpus=2,small_bar=1) %t copies host-memory managed \
+// RUN:   peers print 2>&1 | FileCheck %s --check-prefix=PRINT
 
 // HIP 7 survives a GPU's error, and returns it.
 // RUN: not %if !rocm-7 %{ --crash %} %run_bare(xnack=0) %t pageable 2>&1 \

@@ -8,6 +8,8 @@
 // RUN: %run_bare(small_bar=1) %t copies small-bar 2>&1 | count 0
 // RUN: %run_bare(gpus=8) %t peers 2>&1 | count 0
 // RUN: %run_bare(gpus=2,small_bar=1,xnack=0) %t peers 2>&1 | count 0
+// RUN: %run_bare(arch=gfx1030,gpus=2) %t copies rectangle peers 2>&1 | count 0
+// RUN: env HSA_ENABLE_SDMA=0 %run_bare(arch=gfx1030) %t copies 2>&1 | count 0
 // RUN: %run_bare(gpus=2,vram_mb=64) %t runs-out
 // RUN: %run_bare(vram_mb=20000) %t huge many 2>&1 | count 0
 

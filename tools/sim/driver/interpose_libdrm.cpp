@@ -42,6 +42,8 @@ template <typename Use> int withMemory(Use use) {
   return -errorOf([&] { Driver::open().withMemory(use); });
 }
 
+bool isRadeon() { return Driver::open().settings().Model == Arch::Gfx1030; }
+
 } // namespace
 
 extern "C" {
@@ -98,14 +100,14 @@ int amdgpu_device_deinitialize(amdgpu_device_handle device) {
 int amdgpu_device_get_fd(amdgpu_device_handle device) { return device->fd; }
 
 const char *amdgpu_get_marketing_name(amdgpu_device_handle /*device*/) {
-  return "Simulated gfx90a";
+  return isRadeon() ? "Simulated gfx1030" : "Simulated gfx90a";
 }
 
 int amdgpu_query_gpu_info(amdgpu_device_handle /*device*/,
                           amdgpu_gpu_info *info) {
   constexpr uint64_t kilohertz = 1000;
   *info = {};
-  info->family_id = AMDGPU_FAMILY_AI;
+  info->family_id = isRadeon() ? AMDGPU_FAMILY_NV : AMDGPU_FAMILY_AI;
   info->gpu_counter_freq = gpuClockHz / kilohertz;
   return 0;
 }

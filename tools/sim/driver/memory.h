@@ -50,6 +50,7 @@ public:
 
   explicit Memory(const Settings &settings);
 
+  const Settings &settings() const { return settings_; }
   StoragePool &pool() { return pool_; }
   isa::CodeCache &code(unsigned gpu) { return gpus_[gpu].code; }
 

@@ -18,7 +18,6 @@ namespace {
 constexpr uint32_t firstGpuId = 0x1000;
 constexpr unsigned cpuNode = 0;
 constexpr uint64_t computeUnits = 8;
-constexpr uint64_t simdsPerComputeUnit = 4;
 constexpr unsigned cacheLevels = 2;
 
 std::string
@@ -58,6 +57,8 @@ std::string cpuProperties(const Settings &settings) {
 
 std::string gpuProperties(const Settings &settings, unsigned node) {
   const bool inHive = settings.Gpus > 1;
+  const bool radeon = settings.Model == Arch::Gfx1030;
+  const uint64_t simdsPerComputeUnit = radeon ? 2 : 4;
   return lines({{"cpu_cores_count", 0},
                 {"simd_count", computeUnits * simdsPerComputeUnit},
                 {"mem_banks_count", 1},
@@ -65,18 +66,18 @@ std::string gpuProperties(const Settings &settings, unsigned node) {
                 {"io_links_count", neighbours(settings, node).size()},
                 {"p2p_links_count", 0},
                 {"simd_id_base", firstSimdId(node)},
-                {"max_waves_per_simd", 8},
+                {"max_waves_per_simd", radeon ? 16 : 8},
                 {"lds_size_in_kb", 64},
                 {"num_gws", 64},
-                {"wave_front_size", 64},
+                {"wave_front_size", radeon ? 32 : 64},
                 {"array_count", 1},
                 {"simd_arrays_per_engine", 1},
                 {"cu_per_simd_array", computeUnits},
                 {"simd_per_cu", simdsPerComputeUnit},
                 {"max_slots_scratch_cu", 32},
-                {"gfx_target_version", 90010},
+                {"gfx_target_version", radeon ? 100300 : 90010},
                 {"vendor_id", 0x1002},
-                {"device_id", 0x740f},
+                {"device_id", radeon ? 0x73bf : 0x740f},
                 {"location_id", node << 8},
                 {"domain", 0},
                 {"drm_render_minor", firstRenderMinor + node - 1},
@@ -87,8 +88,8 @@ std::string gpuProperties(const Settings &settings, unsigned node) {
                 {"num_cp_queues", 24},
                 {"max_engine_clk_fcompute", 1700},
                 {"fw_version", 78},
-                {"capability", kfd::AqlDoorbells | kfd::SramEcc | kfd::SvmApi |
-                                   kfd::DebugFirmware},
+                {"capability", kfd::AqlDoorbells | (radeon ? 0 : kfd::SramEcc) |
+                                   kfd::SvmApi | kfd::DebugFirmware},
                 {"sdma_fw_version", 8},
                 {"unique_id", node},
                 {"num_xcc", 1}});

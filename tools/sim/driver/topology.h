@@ -13,6 +13,7 @@
 
 namespace sim {
 
+using amdgpu_sim::Arch;
 using amdgpu_sim::MaxGpus;
 using amdgpu_sim::Settings;
 

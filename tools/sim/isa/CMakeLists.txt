@@ -1,4 +1,4 @@
-# The gfx90a instruction interpreter.
+# The instruction interpreter.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 add_library(amdgpu-sim-isa STATIC
@@ -35,6 +35,7 @@ set_target_properties(amdgpu-sim-isa PROPERTIES
 # Each operation rounds as it is written.
 target_compile_options(amdgpu-sim-isa PRIVATE ${AMDGPU_ASAN_WARNINGS}
   -ffp-contract=off -fno-math-errno)
+target_include_directories(amdgpu-sim-isa PUBLIC ..)
 target_include_directories(amdgpu-sim-isa SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 # Static archives, because the process may hold another LLVM: HIP loads one.

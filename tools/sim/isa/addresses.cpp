@@ -39,7 +39,8 @@ void Addresses::set(uint64_t base, const Operand &perLane, bool is64Bit) {
   }
   const Lanes<uint32_t> &low = wave_.vector(perLane);
   const Lanes<uint32_t> &high = wave_.vector(perLane, is64Bit ? 1 : 0);
-  for (unsigned lane = 0; lane < waveSize; ++lane)
+  const unsigned count = wave_.size();
+  for (unsigned lane = 0; lane < count; ++lane)
     lanes_[lane] = base + joinDwords(low[lane], is64Bit ? high[lane] : 0);
 }
 
@@ -51,11 +52,14 @@ void Addresses::setBuffer(const Instruction &inst, unsigned first,
   const uint64_t base = buffer::base.of(low) + scalarOffset;
   const bool swizzled = buffer::swizzle.of(low) != 0;
   const bool addsLaneId = buffer::addLaneId.of(high) != 0;
+  const bool rangeInBytes = !wave_.kernel.target.isRadeon() ||
+                            buffer::rangeCheck.of(high) == buffer::rangeInBytes;
   if (swizzled && addsLaneId) {
     // The stack pointer counts the bytes of all lanes together.
     space_ = Space::Scratch;
-    set(base / waveSize + inst.offset, inst.operands[first], false);
-  } else if (!swizzled && !addsLaneId && buffer::stride.of(low) == 0) {
+    set(base / wave_.size() + inst.offset, inst.operands[first], false);
+  } else if (!swizzled && !addsLaneId && buffer::stride.of(low) == 0 &&
+             rangeInBytes) {
     end_ = buffer::base.of(low) + buffer::records.of(high);
     set(base + inst.offset, inst.operands[first], false);
   } else {

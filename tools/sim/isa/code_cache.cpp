@@ -10,12 +10,14 @@
 namespace sim::isa {
 namespace {
 
-/// gfx90a's longest instruction has two dwords, and the second need not be
-/// mapped if the instruction has one.
+/// What follows a short instruction need not be mapped.
 std::vector<uint32_t> fetch(uint64_t address, GlobalMemory &memory) {
-  std::vector<uint32_t> code{memory.fetch(address)};
-  if (memory.isExecutable(address + dwordBytes))
-    code.push_back(memory.fetch(address + dwordBytes));
+  constexpr size_t longestInstruction = 3;
+  std::vector<uint32_t> code;
+  do {
+    code.push_back(memory.fetch(address));
+    address += dwordBytes;
+  } while (code.size() < longestInstruction && memory.isExecutable(address));
   return code;
 }
 
@@ -24,6 +26,9 @@ bool bind(Instruction &inst, const OpcodeTable &opcodes) {
   const Opcode *opcode = opcodes.find(opcodeName(inst.text));
   if (opcode == nullptr)
     throw UnknownInstruction(inst.text, inst.address);
+  if (opcode->implicit == Opcode::Implicit::ExecAsResult)
+    inst.operands.at(inst.operandCount++) = {.kind = Operand::Kind::Sgpr,
+                                             .index = reg::exec};
   parseOperands(inst, opcode->accepted);
   inst.run = opcode->run;
   inst.variant = opcode->variant;
@@ -58,41 +63,47 @@ bool decode(Instruction &inst, std::span<uint32_t> code,
 
 } // namespace
 
-CodeCache::CodeCache() : blocks_(std::make_unique<Blocks>()) {}
+CodeCache::CodeCache() : targets_(std::make_unique<Targets>()) {}
 CodeCache::~CodeCache() = default;
 
 void CodeCache::forget(uint64_t address, uint64_t size) {
-  blocks_->forget(address, size);
+  for (auto &[target, code] : targets_->code)
+    code.forget(address, size);
 }
 
-void CodeCache::clear() { blocks_->clear(); }
+void CodeCache::clear() {
+  for (auto &[target, code] : targets_->code)
+    code.clear();
+}
 
-const CodeCache::Blocks::Block &CodeCache::Blocks::at(uint64_t address,
-                                                      GlobalMemory &memory) {
+DecodedCode &CodeCache::of(Target target) {
+  return targets_->code.try_emplace(target, target).first->second;
+}
+
+const DecodedCode::Block &DecodedCode::at(uint64_t address,
+                                          GlobalMemory &memory) {
   auto found = blocks_.find(address);
   if (found == blocks_.end())
     found = blocks_.emplace(address, decodeBlock(address, memory)).first;
   return found->second;
 }
 
-void CodeCache::Blocks::forget(uint64_t address, uint64_t size) {
+void DecodedCode::forget(uint64_t address, uint64_t size) {
   std::erase_if(blocks_, [&](const auto &entry) {
     return entry.first < address ? entry.second.end > address
                                  : entry.first - address < size;
   });
 }
 
-CodeCache::Blocks::Block CodeCache::Blocks::decodeBlock(uint64_t address,
-                                                        GlobalMemory &memory) {
-  if (!decoder_)
-    decoder_ = std::make_unique<Decoder>();
+DecodedCode::Block DecodedCode::decodeBlock(uint64_t address,
+                                            GlobalMemory &memory) {
   Block block{{}, address};
   for (bool last = false; !last;) {
     Instruction inst;
     inst.address = block.end;
     try {
       std::vector<uint32_t> code = fetch(inst.address, memory);
-      last = decode(inst, code, decoder_->disassembler, decoder_->opcodes);
+      last = decode(inst, code, disassembler_, opcodes_);
     } catch (const std::runtime_error &) {
       // What comes before runs first, and then the error heads a block.
       if (block.instructions.empty())

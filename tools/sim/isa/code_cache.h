@@ -9,11 +9,13 @@
 #include "global_memory.h"
 #include "opcodes.h"
 
+#include <map>
 #include <vector>
 
 namespace sim::isa {
 
-class CodeCache::Blocks {
+/// The code that has run as one target.
+class DecodedCode {
 public:
   /// Never empty. Only the last instruction may jump or wait.
   struct Block {
@@ -21,21 +23,24 @@ public:
     uint64_t end;
   };
 
+  explicit DecodedCode(Target target)
+      : disassembler_(target), opcodes_(target.arch) {}
+
   const Block &at(uint64_t address, GlobalMemory &memory);
   void forget(uint64_t address, uint64_t size);
   void clear() { blocks_.clear(); }
 
 private:
-  struct Decoder {
-    Disassembler disassembler;
-    OpcodeTable opcodes;
-  };
-
   Block decodeBlock(uint64_t address, GlobalMemory &memory);
 
-  /// Made at first use, so that a process without kernels pays nothing.
-  std::unique_ptr<Decoder> decoder_;
+  Disassembler disassembler_;
+  OpcodeTable opcodes_;
   std::unordered_map<uint64_t, Block> blocks_;
+};
+
+/// Each is made at first use, so that a process without kernels pays nothing.
+struct CodeCache::Targets {
+  std::map<Target, DecodedCode> code;
 };
 
 } // namespace sim::isa

@@ -7,7 +7,7 @@ namespace sim::isa {
 namespace {
 
 unsigned namedLane(const Wave &wave, const Instruction &inst) {
-  return wave.scalar32(inst.source(1)) % waveSize;
+  return wave.scalar32(inst.source(1)) % wave.size();
 }
 
 void readLane(Wave &wave, const Instruction &inst) {
@@ -16,7 +16,7 @@ void readLane(Wave &wave, const Instruction &inst) {
 }
 
 void readFirstLane(Wave &wave, const Instruction &inst) {
-  const unsigned lane = std::countr_zero(wave.exec()) % waveSize;
+  const unsigned lane = std::countr_zero(wave.exec()) % maxLanes;
   wave.sgpr[inst.operands[0].index] = Source<U32>(wave, inst, 0)[lane];
 }
 
@@ -52,22 +52,23 @@ void pull(Wave &wave, const Instruction &inst, const Lanes<U32> &data,
   copyLanes(exec, values, wave.vector(inst.operands[0]));
 }
 
-unsigned addressedLane(const Instruction &inst, U32 address) {
-  return (address + inst.offset) / dwordBytes % waveSize;
+/// On gfx1030, each half of a wave of 64 permutes by itself.
+unsigned addressedLane(Wave &wave, const Instruction &inst, unsigned lane) {
+  const unsigned reach = wave.kernel.target.isRadeon() ? halfLanes : maxLanes;
+  const U32 address = wave.vector(inst.source(0))[lane] + inst.offset;
+  return lane - lane % reach + address / dwordBytes % reach;
 }
 
 void permuteBackward(Wave &wave, const Instruction &inst) {
-  const Lanes<U32> &addresses = wave.vector(inst.source(0));
   pull(wave, inst, wave.vector(inst.source(1)),
-       [&](unsigned lane) { return addressedLane(inst, addresses[lane]); });
+       [&](unsigned lane) { return addressedLane(wave, inst, lane); });
 }
 
 void permuteForward(Wave &wave, const Instruction &inst) {
-  const Lanes<U32> &addresses = wave.vector(inst.source(0));
   const Lanes<U32> &data = wave.vector(inst.source(1));
   Lanes<U32> values{};
   forEachLane(wave.exec(), [&](unsigned lane) {
-    values[addressedLane(inst, addresses[lane])] = data[lane];
+    values[addressedLane(wave, inst, lane)] = data[lane];
   });
   copyLanes(wave.exec(), values, wave.vector(inst.operands[0]));
 }
@@ -93,6 +94,30 @@ void swizzle(Wave &wave, const Instruction &inst) {
        [&](unsigned lane) { return swizzledLane(inst.immediate, lane); });
 }
 
+/// Each lane reads from its own row of 16, or from the other row of its pair.
+/// Two scalars hold a selector for each place in a row.
+template <bool OtherRow> void permuteRows(Wave &wave, const Instruction &inst) {
+  constexpr unsigned rowSize = 16;
+  constexpr unsigned selectorBits = 4;
+  const U64 selectors =
+      joinDwords(wave.scalar32(inst.source(1)), wave.scalar32(inst.source(2)));
+  // Here op_sel holds what DPP calls fi and bound_ctrl.
+  const LaneMask readable = hasBit(inst.opSel, 0) ? allLanes : wave.exec();
+  const bool zeroFill = hasBit(inst.opSel, 1);
+  const Lanes<U32> data = wave.vector(inst.source(0));
+  Lanes<U32> &to = wave.vector(inst.operands[0]);
+  forEachLane(wave.exec(), [&](unsigned lane) {
+    const unsigned place = lane % rowSize;
+    const unsigned from =
+        ((lane - place) ^ (OtherRow ? rowSize : 0)) +
+        extractField(selectors, place * selectorBits, selectorBits);
+    if (hasBit(readable, from))
+      to[lane] = data[from];
+    else if (zeroFill)
+      to[lane] = 0;
+  });
+}
+
 } // namespace
 
 void addCrossLane(OpcodeTable &table) {
@@ -101,6 +126,8 @@ void addCrossLane(OpcodeTable &table) {
       {"v_readfirstlane_b32", {readFirstLane}},
       {"v_writelane_b32", {writeLane}},
       {"v_swap_b32", {swapRegisters}},
+      {"v_permlane16_b32", {permuteRows<false>, modifier::opSel}},
+      {"v_permlanex16_b32", {permuteRows<true>, modifier::opSel}},
       {"v_mbcnt_lo_u32_b32", valu<countBelowInLow>()},
       {"v_mbcnt_hi_u32_b32", valu<countBelowInHigh>()},
       {"ds_bpermute_b32", {permuteBackward, modifier::offset}},

@@ -12,17 +12,21 @@
 
 namespace sim::isa {
 
-Disassembler::Disassembler() {
+Disassembler::Disassembler(Target target) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUDisassembler();
   });
-  context_ = LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", "gfx90a", nullptr, 0,
-                                 nullptr, nullptr);
+  const std::string name = nameOf(target.arch);
+  const std::string features =
+      "+wavefrontsize" + std::to_string(target.waveSize);
+  context_ = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", name.c_str(),
+                                         features.c_str(), nullptr, 0, nullptr,
+                                         nullptr);
   if (context_ == nullptr)
-    throw std::runtime_error("LLVM has no disassembler for gfx90a");
+    throw std::runtime_error("LLVM has no disassembler for " + name);
 }
 
 Disassembler::~Disassembler() { LLVMDisasmDispose(context_); }

@@ -4,6 +4,8 @@
 #ifndef AMDGPU_SIM_ISA_DISASSEMBLER_H
 #define AMDGPU_SIM_ISA_DISASSEMBLER_H
 
+#include "target.h"
+
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -18,12 +20,12 @@ public:
     unsigned size;
   };
 
-  Disassembler();
+  explicit Disassembler(Target target);
   Disassembler(const Disassembler &) = delete;
   Disassembler &operator=(const Disassembler &) = delete;
   ~Disassembler();
 
-  /// The gfx90a instruction that `code` starts with, if there is one.
+  /// The instruction that `code` starts with, if there is one.
   std::optional<Line> disassemble(std::span<uint32_t> code);
 
 private:

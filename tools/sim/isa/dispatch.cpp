@@ -102,10 +102,11 @@ bool Dispatch::Scheduler::startNext(Workgroup &place) {
 }
 
 bool Dispatch::Scheduler::openPlace() {
-  // No gfx90a holds more: 110 compute units of 32 waves.
+  // Neither model holds more: a gfx90a has 110 compute units of 32 waves.
   constexpr size_t maxResidentWaves = 3520;
   if (allStarted_ ||
-      (places_.size() + 1) * wavesIn(kernel_->groupSize) > maxResidentWaves)
+      (places_.size() + 1) * kernel_->wavesIn(kernel_->groupSize) >
+          maxResidentWaves)
     return false;
   places_.push_back(std::make_unique<Workgroup>(*kernel_));
   return startNext(*places_.back());

@@ -1,4 +1,4 @@
-// The gfx90a instruction interpreter, as the rest of the simulator sees it.
+// The instruction interpreter, as the rest of the simulator sees it.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Nothing here locks: a CodeCache and the dispatches that use it belong to one
@@ -6,6 +6,8 @@
 
 #ifndef AMDGPU_SIM_ISA_DISPATCH_H
 #define AMDGPU_SIM_ISA_DISPATCH_H
+
+#include "target.h"
 
 #include <hsa/hsa.h>
 
@@ -17,6 +19,8 @@
 #include <string>
 
 namespace sim::isa {
+
+class DecodedCode;
 
 enum class Access { Read, Write, Execute };
 
@@ -50,6 +54,8 @@ class Machine {
 public:
   virtual ~Machine() = default;
 
+  virtual Arch arch() const = 0;
+
   /// The host bytes behind a GPU virtual address, from there to the end of the
   /// mapping (or less, but never empty). Throws MemoryFault if there are none.
   /// Atomics ask for Write. A span is used until Dispatch::step returns, and
@@ -76,11 +82,12 @@ public:
   /// For a packet that invalidates the instruction cache.
   void clear();
 
-  class Blocks;
-  Blocks &blocks() { return *blocks_; }
+  /// Lives as long as the cache.
+  DecodedCode &of(Target target);
 
 private:
-  std::unique_ptr<Blocks> blocks_;
+  struct Targets;
+  std::unique_ptr<Targets> targets_;
 };
 
 /// What the command processor knows when it starts a kernel.

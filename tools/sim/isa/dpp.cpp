@@ -37,12 +37,12 @@ constexpr auto patterns = std::to_array<Pattern>({
      }},
     {"wave_shl",
      [](unsigned lane, unsigned) {
-       return lane + 1 < waveSize ? lane + 1 : none;
+       return lane + 1 < maxLanes ? lane + 1 : none;
      }},
     {"wave_shr",
      [](unsigned lane, unsigned) { return lane > 0 ? lane - 1 : none; }},
-    {"wave_rol", [](unsigned lane, unsigned) { return (lane + 1) % waveSize; }},
-    {"wave_ror", [](unsigned lane, unsigned) { return (lane - 1) % waveSize; }},
+    {"wave_rol", [](unsigned lane, unsigned) { return (lane + 1) % maxLanes; }},
+    {"wave_ror", [](unsigned lane, unsigned) { return (lane - 1) % maxLanes; }},
     {"row_mirror",
      [](unsigned lane, unsigned) { return lane ^ (rowSize - 1); }},
     {"row_half_mirror",
@@ -54,13 +54,21 @@ constexpr auto patterns = std::to_array<Pattern>({
      }},
     {"row_newbcast",
      [](unsigned lane, unsigned n) { return rowStart(lane) + n; }},
+    {"row_share", [](unsigned lane, unsigned n) { return rowStart(lane) + n; }},
+    {"row_xmask", [](unsigned lane, unsigned n) { return lane ^ n; }},
+    {"dpp8",
+     [](unsigned lane, unsigned n) {
+       constexpr unsigned eight = 8;
+       const unsigned place = lane % eight;
+       return lane - place + (n >> (3 * place)) % eight;
+     }},
 });
 
 /// Of every four groups of lanes, keeps those whose bit is set.
 LaneMask groups(unsigned bits, unsigned groupSize) {
   constexpr unsigned groupCount = 4;
   LaneMask lanes = 0;
-  for (unsigned lane = 0; lane < waveSize; ++lane)
+  for (unsigned lane = 0; lane < maxLanes; ++lane)
     if (hasBit(bits, lane / groupSize % groupCount))
       lanes |= LaneMask{1} << lane;
   return lanes;
@@ -72,8 +80,10 @@ bool applyDppModifier(std::string_view name, unsigned argument, Dpp &dpp) {
   for (const Pattern &pattern : patterns) {
     if (pattern.name != name)
       continue;
-    for (unsigned lane = 0; lane < waveSize; ++lane)
+    for (unsigned lane = 0; lane < maxLanes; ++lane)
       dpp.from[lane] = pattern.source(lane, argument);
+    // This form has no room for bound_ctrl, and acts as if it were set.
+    dpp.zeroFill |= name == "dpp8";
     return true;
   }
   if (name == "row_mask")
@@ -82,6 +92,8 @@ bool applyDppModifier(std::string_view name, unsigned argument, Dpp &dpp) {
     dpp.enabled &= groups(argument, bankSize);
   else if (name == "bound_ctrl")
     dpp.zeroFill = true;
+  else if (name == "fi")
+    dpp.readsInactive = argument != 0;
   else
     return false;
   return true;

@@ -21,7 +21,7 @@ struct Unsupported : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-/// Scalar registers with a name. The apertures follow the hardware's 128.
+/// Scalar registers with a name. The last three follow the hardware's 128.
 namespace reg {
 constexpr unsigned flatScratch = 102;
 constexpr unsigned vcc = 106;
@@ -29,7 +29,9 @@ constexpr unsigned m0 = 124;
 constexpr unsigned exec = 126;
 constexpr unsigned sharedBase = 128;
 constexpr unsigned privateBase = 130;
-constexpr unsigned count = 132;
+/// Takes what is written to `null`.
+constexpr unsigned discarded = 132;
+constexpr unsigned count = 134;
 } // namespace reg
 
 struct Operand {
@@ -77,11 +79,13 @@ struct Sdwa {
 
 /// Data-parallel primitives: each lane takes its first source from another.
 struct Dpp {
-  static constexpr uint8_t noLane = waveSize;
+  static constexpr uint8_t noLane = maxLanes;
   Lanes<uint8_t> from{};
   LaneMask enabled = allLanes;
   /// Whether a lane without a source reads zero, or else is left out.
   bool zeroFill = false;
+  /// Whether a lane that EXEC leaves out can be a source.
+  bool readsInactive = false;
 };
 
 struct Instruction {

@@ -36,6 +36,7 @@ namespace rsrc3 {
 constexpr BitField agprOffsetGranules{0, 6};
 } // namespace rsrc3
 
+constexpr BitField asksForWave32{10, 1};
 constexpr BitField preloadedArguments{16, 7};
 
 /// Bits of the descriptor's properties, in the order of their registers.
@@ -49,21 +50,25 @@ enum UserSgprs : uint8_t {
   ScratchSize,
 };
 
-constexpr unsigned vgprGranule = 8;
 constexpr unsigned agprOffsetGranule = 4;
 constexpr uint64_t maxGroupSize = 1024;
 constexpr uint32_t maxLdsBytes = 64 * 1024;
-constexpr uint32_t maxScratchBytes = 128 * 1024;
+constexpr uint32_t maxScratchBytesOfWave = 8 * 1024 * 1024;
 
 void require(bool condition, const std::string &problem) {
   if (!condition)
     throw std::invalid_argument(problem);
 }
 
+unsigned vgprGranule(Target target) {
+  constexpr unsigned usual = 8;
+  return target.isRadeon() && target.waveSize == maxLanes ? usual / 2 : usual;
+}
+
 } // namespace
 
-Kernel::Kernel(Machine &machine, CodeCache &code, const Launch &launch)
-    : machine(machine), code(code), memory(machine), launch(launch),
+Kernel::Kernel(Machine &machine, CodeCache &cache, const Launch &launch)
+    : machine(machine), memory(machine), launch(launch),
       gridSize{launch.packet.grid_size_x, launch.packet.grid_size_y,
                launch.packet.grid_size_z},
       groupSize{launch.packet.workgroup_size_x, launch.packet.workgroup_size_y,
@@ -76,12 +81,20 @@ Kernel::Kernel(Machine &machine, CodeCache &code, const Launch &launch)
   require(preloadedArguments.of(words[descriptor::properties]) == 0,
           "preloading of kernel arguments is not implemented");
 
+  target = {machine.arch(), maxLanes};
+  if (target.isRadeon() && asksForWave32.of(words[descriptor::properties]) != 0)
+    target.waveSize = halfLanes;
+  checkScratch();
+  code = &cache.of(target);
   entry = launch.packet.kernel_object +
           joinDwords(words[descriptor::entryOffset],
                      words[descriptor::entryOffset + 1]);
-  vectorRegisters = (rsrc1::vgprGranules.of(first) + 1) * vgprGranule;
-  firstAgpr = (rsrc3::agprOffsetGranules.of(words[descriptor::rsrc3]) + 1) *
-              agprOffsetGranule;
+  vectorRegisters = (rsrc1::vgprGranules.of(first) + 1) * vgprGranule(target);
+  firstAgpr =
+      target.isRadeon()
+          ? vectorRegisters
+          : (rsrc3::agprOffsetGranules.of(words[descriptor::rsrc3]) + 1) *
+                agprOffsetGranule;
   idDimensions = rsrc2::extraIdDimensions.of(rsrc2_) + 1;
   // The MODE register has these three side by side.
   floatMode = rsrc1::floatMode.of(first) |
@@ -98,6 +111,10 @@ void Kernel::checkPacket() const {
   require(launch.packet.group_segment_size <= maxLdsBytes,
           std::to_string(launch.packet.group_segment_size) +
               " bytes of LDS, more than " + std::to_string(maxLdsBytes));
+}
+
+void Kernel::checkScratch() const {
+  const uint32_t maxScratchBytes = maxScratchBytesOfWave / target.waveSize;
   require(launch.packet.private_segment_size <= maxScratchBytes,
           std::to_string(launch.packet.private_segment_size) +
               " bytes of scratch for a work-item, more than " +

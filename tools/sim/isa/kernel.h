@@ -15,19 +15,25 @@ using Dim3 = std::array<uint32_t, 3>;
 
 struct Kernel {
   /// Reads the descriptor. Throws std::invalid_argument for a bad packet.
-  Kernel(Machine &machine, CodeCache &code, const Launch &launch);
+  Kernel(Machine &machine, CodeCache &cache, const Launch &launch);
+
+  unsigned wavesIn(const Dim3 &size) const {
+    return (size[0] * size[1] * size[2] + target.waveSize - 1) /
+           target.waveSize;
+  }
 
   /// The SGPRs that a wave of this workgroup starts with.
   std::vector<uint32_t> initialSgprs(const Dim3 &group, unsigned wave,
                                      unsigned waveCount) const;
 
   Machine &machine;
-  CodeCache &code;
   GlobalMemory memory;
   Launch launch;
   Dim3 gridSize;
   Dim3 groupSize;
 
+  Target target;
+  DecodedCode *code;
   uint64_t entry;
   /// VGPRs and AGPRs share one file, in that order.
   unsigned vectorRegisters;
@@ -42,6 +48,7 @@ struct Kernel {
 
 private:
   void checkPacket() const;
+  void checkScratch() const;
   void addUserSgprs(uint32_t properties);
 
   uint32_t rsrc2_;
@@ -55,6 +62,9 @@ constexpr BitField stride{48, 14};
 constexpr BitField swizzle{63, 1};
 constexpr BitField records{0, 32};
 constexpr BitField addLaneId{55, 1};
+/// On gfx1030, how the range is checked.
+constexpr BitField rangeCheck{60, 2};
+constexpr unsigned rangeInBytes = 3;
 } // namespace buffer
 
 } // namespace sim::isa

@@ -1,4 +1,4 @@
-// The 64 lanes of a wave, and masks over them.
+// The lanes of a wave, and masks over them.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef AMDGPU_SIM_ISA_LANES_H
@@ -11,12 +11,14 @@
 
 namespace sim::isa {
 
-constexpr unsigned waveSize = 64;
+/// A wave has 32 lanes or 64. One of 32 uses the lower half of every array.
+constexpr unsigned maxLanes = 64;
+constexpr unsigned halfLanes = maxLanes / 2;
 constexpr unsigned dwordBytes = 4;
 
 template <typename T> constexpr unsigned bitsOf = sizeof(T) * CHAR_BIT;
 
-template <typename T> using Lanes = std::array<T, waveSize>;
+template <typename T> using Lanes = std::array<T, maxLanes>;
 using LaneMask = uint64_t;
 constexpr LaneMask allLanes = ~LaneMask{0};
 
@@ -63,8 +65,9 @@ constexpr BitField highWord{16, 16};
 
 /// A full wave gets a loop of its own, which the compiler can vectorize.
 template <typename Body> void forEachLane(LaneMask lanes, Body body) {
-  if (lanes == allLanes) {
-    for (unsigned lane = 0; lane < waveSize; ++lane)
+  if (lanes == allLanes || lanes == lowBits(halfLanes)) {
+    const unsigned count = lanes == allLanes ? maxLanes : halfLanes;
+    for (unsigned lane = 0; lane < count; ++lane)
       body(lane);
     return;
   }
@@ -81,7 +84,7 @@ inline LaneMask toMask(const Lanes<uint8_t> &flags) {
   LaneMask mask = 0;
   unsigned lane = 0;
   for (const uint64_t eight :
-       std::bit_cast<std::array<uint64_t, waveSize / CHAR_BIT>>(flags)) {
+       std::bit_cast<std::array<uint64_t, maxLanes / CHAR_BIT>>(flags)) {
     mask |= (eight * gather >> topByte) << lane;
     lane += CHAR_BIT;
   }
@@ -93,7 +96,7 @@ inline Lanes<uint8_t> toFlags(LaneMask mask) {
   constexpr uint64_t everyByte = 0x0101010101010101;
   constexpr uint64_t diagonal = 0x8040201008040201;
   constexpr uint64_t carryToTop = everyByte * INT8_MAX;
-  std::array<uint64_t, waveSize / CHAR_BIT> flags{};
+  std::array<uint64_t, maxLanes / CHAR_BIT> flags{};
   for (uint64_t &eight : flags) {
     const uint64_t ownBits = (mask & UINT8_MAX) * everyByte & diagonal;
     eight = (ownBits + carryToTop) >> (CHAR_BIT - 1) & everyByte;

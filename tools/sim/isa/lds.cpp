@@ -128,7 +128,7 @@ void gridBarrier(Wave &wave, const Instruction &inst) {
   Kernel &kernel = wave.kernel;
   if (!wave.gridBarrierRound) {
     wave.gridBarrierRound = kernel.gridBarrierRound;
-    const unsigned lane = std::countr_zero(wave.exec()) % waveSize;
+    const unsigned lane = std::countr_zero(wave.exec()) % maxLanes;
     if (kernel.wavesAtGridBarrier++ >= wave.vector(inst.operands[0])[lane]) {
       kernel.wavesAtGridBarrier = 0;
       ++kernel.gridBarrierRound;
@@ -160,6 +160,7 @@ Opcode moving(Handler run, Transfer transfer) {
 } // namespace
 
 void addLds(OpcodeTable &table) {
+  constexpr unsigned longStride = 64;
   addGridBarrier(table);
   addAtomics<U32, float>(table);
   addAtomics<U64, double>(table);
@@ -188,8 +189,8 @@ void addLds(OpcodeTable &table) {
     if (dwords <= 2)
       table.add({{"ds_read2", moving(readTwo<1>, whole)},
                  {"ds_write2", moving(writeTwo<1>, whole)},
-                 {"ds_read2st64", moving(readTwo<waveSize>, whole)},
-                 {"ds_write2st64", moving(writeTwo<waveSize>, whole)}},
+                 {"ds_read2st64", moving(readTwo<longStride>, whole)},
+                 {"ds_write2st64", moving(writeTwo<longStride>, whole)}},
                 suffix);
   }
 }

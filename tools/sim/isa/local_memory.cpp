@@ -10,7 +10,7 @@ namespace {
 
 // The units that hardware allocates in.
 constexpr uint64_t ldsGranule = 512;
-constexpr uint64_t scratchGranule = 16;
+constexpr uint64_t scratchGranuleOfWave = 1024;
 
 uint64_t roundedUp(uint64_t size, uint64_t granule) {
   return (size + granule - 1) / granule * granule;
@@ -66,8 +66,8 @@ void Lds::store(uint32_t offset, unsigned size, const uint32_t *data) {
   });
 }
 
-Scratch::Scratch(uint32_t bytesPerLane, uint64_t aperture)
-    : bytesPerLane_(roundedUp(bytesPerLane, scratchGranule)),
+Scratch::Scratch(uint32_t bytesPerLane, unsigned lanes, uint64_t aperture)
+    : bytesPerLane_(roundedUp(bytesPerLane, scratchGranuleOfWave / lanes)),
       aperture_(aperture) {}
 
 void Scratch::grow(uint32_t offset, bool write) {

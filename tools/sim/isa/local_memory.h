@@ -35,7 +35,7 @@ private:
 /// the kernel asked for is a MemoryFault in the scratch aperture.
 class Scratch {
 public:
-  Scratch(uint32_t bytesPerLane, uint64_t aperture);
+  Scratch(uint32_t bytesPerLane, unsigned lanes, uint64_t aperture);
 
   /// The dword around `offset`, of every lane.
   Lanes<uint32_t> &row(uint32_t offset, bool write) {

@@ -5,6 +5,7 @@
 #define AMDGPU_SIM_ISA_OPCODES_H
 
 #include "instruction.h"
+#include "target.h"
 
 #include <initializer_list>
 #include <string_view>
@@ -13,8 +14,9 @@
 namespace sim::isa {
 
 struct Opcode {
-  /// A last source that the assembly language leaves out.
-  enum class Implicit : uint8_t { None, Destination, Vcc };
+  /// An operand that the assembly language leaves out: a last source, or the
+  /// result.
+  enum class Implicit : uint8_t { None, Destination, Vcc, ExecAsResult };
 
   Handler run;
   Modifiers accepted = 0;
@@ -40,6 +42,8 @@ struct Opcode {
   }
 };
 
+/// It has the opcodes of both models, since the disassembler gives only those
+/// that a model has.
 class OpcodeTable {
 public:
   struct Row {
@@ -47,7 +51,10 @@ public:
     Opcode opcode;
   };
 
-  OpcodeTable();
+  explicit OpcodeTable(Arch arch);
+
+  /// For a name that means one thing on each model.
+  Arch arch() const { return arch_; }
 
   void add(const std::string &name, const Opcode &opcode);
   /// The suffix goes after each name, for rows that a template shares.
@@ -55,6 +62,9 @@ public:
   const Opcode *find(std::string_view name) const;
 
 private:
+  void adaptToRadeon();
+
+  Arch arch_;
   std::unordered_map<std::string, Opcode> opcodes_;
 };
 

@@ -134,6 +134,12 @@ bool parseRegister(Text text, Operand &operand) {
                                       {"src_private_base", reg::privateBase}});
   static constexpr auto files = std::to_array<Named<Kind>>(
       {{"s", Kind::Sgpr}, {"v", Kind::Vgpr}, {"a", Kind::Agpr}});
+  if (text == "null") {
+    // A source gives the constant's zero, and a result goes to the index.
+    operand.kind = Kind::Constant;
+    operand.index = reg::discarded;
+    return true;
+  }
   if (const auto index = lookUp(named, text)) {
     operand.kind = Kind::Sgpr;
     operand.index = *index;
@@ -170,7 +176,7 @@ std::optional<Operand> parseOperand(Text text) {
 bool describesImmediate(Text word) {
   static constexpr auto prefixes = std::to_array<Text>(
       {"vmcnt(", "expcnt(", "lgkmcnt(", "hwreg(", "sendmsg(", "gpr_idx(",
-       "offset:swizzle(", "offset0:", "offset1:"});
+       "depctr_", "offset:swizzle(", "offset0:", "offset1:"});
   return std::ranges::any_of(
       prefixes, [&](Text prefix) { return word.starts_with(prefix); });
 }
@@ -208,6 +214,7 @@ Modifiers parseModifier(Text word, Instruction &inst) {
                                        {"gds", modifier::gds},
                                        {"glc", modifier::glc},
                                        {"slc", modifier::streaming},
+                                       {"dlc", modifier::streaming},
                                        {"offen", modifier::offen}});
   struct List {
     uint8_t Instruction::*bits;
@@ -233,8 +240,9 @@ Modifiers parseModifier(Text word, Instruction &inst) {
   }
   if (parseSdwa(name, value, inst.sdwa))
     return modifier::sdwa;
-  const unsigned argument =
-      name == "quad_perm" ? packList(value, 2) : integer(value).value_or(0);
+  const unsigned argument = value.starts_with('[')
+                                ? packList(value, name == "dpp8" ? 3 : 2)
+                                : integer(value).value_or(0);
   return applyDppModifier(name, argument, inst.dpp) ? modifier::dpp : 0;
 }
 

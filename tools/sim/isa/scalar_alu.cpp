@@ -54,17 +54,21 @@ Opcode scalarOpcode(R (* /*signature*/)(Args...)) {
 template <auto F> Opcode salu() { return scalarOpcode<F, Scc::Kept>(+F); }
 template <auto F> Opcode testing() { return scalarOpcode<F, Scc::NonZero>(+F); }
 
-/// Combines the source with EXEC, and leaves the old EXEC in the destination.
-template <auto F> Opcode saveExec() {
+/// Combines the source with EXEC, and leaves the old or the new EXEC in the
+/// destination.
+template <typename T, auto F, bool SavesOld = true> Opcode updateExec() {
   return {[](Wave &wave, const Instruction &inst) {
-    const LaneMask old = wave.exec();
-    const LaneMask updated = F(wave.scalar64(inst.source(0)), old);
-    wave.setPair(inst.operands[0].index, old);
-    wave.setPair(reg::exec, updated);
+    constexpr Operand exec{.kind = Operand::Kind::Sgpr, .index = reg::exec};
+    const T old = read<T>(wave, exec);
+    const T updated = F(read<T>(wave, inst.source(0)), old);
+    write(wave, inst.operands[0], SavesOld ? old : updated);
+    write(wave, exec, updated);
     wave.scc = updated != 0;
   }};
 }
 
+template <typename T> T notAnd(T a, T b) { return ~a & b; }
+template <typename T> T notOr(T a, T b) { return ~a | b; }
 template <typename T> T andNot(T a, T b) { return a & ~b; }
 template <typename T> T orNot(T a, T b) { return a | ~b; }
 template <typename T> T nand(T a, T b) { return ~(a & b); }
@@ -128,6 +132,26 @@ template <typename T> void addBitwise(OpcodeTable &table, const char *suffix) {
            salu<[](T a, U32 bit) { return !hasBit(a, bit % bitsOf<T>); }>()},
           {"s_bitcmp1",
            salu<[](T a, U32 bit) { return hasBit(a, bit % bitsOf<T>); }>()},
+      },
+      suffix);
+}
+
+template <typename T>
+void addExecUpdates(OpcodeTable &table, const char *suffix) {
+  table.add(
+      {
+          {"s_and_save", updateExec<T, bitAnd<T>>()},
+          {"s_or_save", updateExec<T, bitOr<T>>()},
+          {"s_xor_save", updateExec<T, bitXor<T>>()},
+          {"s_andn2_save", updateExec<T, andNot<T>>()},
+          {"s_orn2_save", updateExec<T, orNot<T>>()},
+          {"s_andn1_save", updateExec<T, notAnd<T>>()},
+          {"s_orn1_save", updateExec<T, notOr<T>>()},
+          {"s_nand_save", updateExec<T, nand<T>>()},
+          {"s_nor_save", updateExec<T, nor<T>>()},
+          {"s_xnor_save", updateExec<T, bitXnor<T>>()},
+          {"s_andn1_wr", updateExec<T, notAnd<T>, false>()},
+          {"s_andn2_wr", updateExec<T, andNot<T>, false>()},
       },
       suffix);
 }
@@ -214,20 +238,8 @@ void addScalarAlu(OpcodeTable &table) {
   addComparisons<U32, U32>(table, "s_cmp_", "_u32");
   addComparisons<I32, I16>(table, "s_cmpk_", "_i32");
   addComparisons<U32, U16>(table, "s_cmpk_", "_u32");
-  table.add(
-      {
-          {"s_and", saveExec<bitAnd<U64>>()},
-          {"s_or", saveExec<bitOr<U64>>()},
-          {"s_xor", saveExec<bitXor<U64>>()},
-          {"s_andn2", saveExec<andNot<U64>>()},
-          {"s_orn2", saveExec<orNot<U64>>()},
-          {"s_andn1", saveExec<[](U64 a, U64 exec) { return ~a & exec; }>()},
-          {"s_orn1", saveExec<[](U64 a, U64 exec) { return ~a | exec; }>()},
-          {"s_nand", saveExec<nand<U64>>()},
-          {"s_nor", saveExec<nor<U64>>()},
-          {"s_xnor", saveExec<bitXnor<U64>>()},
-      },
-      "_saveexec_b64");
+  addExecUpdates<U32>(table, "exec_b32");
+  addExecUpdates<U64>(table, "exec_b64");
 }
 
 } // namespace sim::isa

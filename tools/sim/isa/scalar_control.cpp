@@ -62,6 +62,11 @@ struct HardwareField {
   static constexpr unsigned modeId = 1;
   static constexpr unsigned hardwareId = 4;
   static constexpr unsigned memoryBasesId = 15;
+  // Only gfx1030 has these.
+  static constexpr unsigned flatScratchLowId = 20;
+  static constexpr unsigned flatScratchHighId = 21;
+  static constexpr unsigned placeId = 23;
+  static constexpr unsigned cyclesId = 29;
 
   explicit HardwareField(const Instruction &inst) {
     constexpr BitField idField{0, 6};
@@ -78,7 +83,13 @@ struct HardwareField {
 
 uint32_t hardwareRegister(const Wave &wave, unsigned id) {
   constexpr BitField aperture{48, 16};
+  constexpr BitField cycles{0, 20};
   const Launch &launch = wave.kernel.launch;
+  const bool isRadeon = wave.kernel.target.isRadeon();
+  if (isRadeon && id == HardwareField::cyclesId)
+    return cycles.of(wave.kernel.machine.clock());
+  if (isRadeon && id == HardwareField::placeId)
+    id = HardwareField::hardwareId;
   switch (id) {
   case HardwareField::modeId:
     return wave.mode();
@@ -100,10 +111,21 @@ void getRegister(Wave &wave, const Instruction &inst) {
 
 void setRegister(Wave &wave, const Instruction &inst) {
   const HardwareField field(inst);
-  if (field.id != HardwareField::modeId)
-    throw Unsupported("only MODE can be written");
   const uint32_t value = wave.scalar32(inst.operands[inst.operandCount - 1]);
-  wave.setMode(field.bits.replaced(wave.mode(), value));
+  const bool isFlatScratch = wave.kernel.target.isRadeon() &&
+                             (field.id == HardwareField::flatScratchLowId ||
+                              field.id == HardwareField::flatScratchHighId);
+  if (field.id == HardwareField::modeId)
+    wave.setMode(field.bits.replaced(wave.mode(), value));
+  else if (!isFlatScratch)
+    throw Unsupported("this hardware register cannot be written");
+  else if (value != 0) // The base that each wave is given.
+    throw Unsupported("a wave's scratch cannot be moved");
+}
+
+template <BitField Field>
+void setModeField(Wave &wave, const Instruction &inst) {
+  wave.setMode(Field.replaced(wave.mode(), inst.immediate));
 }
 
 void setIndex(Wave &wave, const Instruction &inst) {
@@ -123,19 +145,24 @@ void stopIndexing(Wave &wave, const Instruction & /*inst*/) {
   wave.setMode(mode::indexing.replaced(wave.mode(), 0));
 }
 
+/// gfx1030 has plain SGPRs where gfx90a has flat_scratch and xnack_mask.
+unsigned plainSgprs(const Wave &wave) {
+  return wave.kernel.target.isRadeon() ? reg::vcc : reg::flatScratch;
+}
+
 /// Reads the SGPRs that lie M0 above the source.
 template <unsigned Dwords>
 void moveFromRelative(Wave &wave, const Instruction &inst) {
   const uint64_t from = uint64_t{inst.source(0).index} + wave.sgpr[reg::m0];
   for (unsigned i = 0; i < Dwords; ++i)
     wave.sgpr[inst.operands[0].index + i] =
-        wave.sgpr[from + i < reg::flatScratch ? from + i : 0];
+        wave.sgpr[from + i < plainSgprs(wave) ? from + i : 0];
 }
 
 template <unsigned Dwords>
 void moveToRelative(Wave &wave, const Instruction &inst) {
   const uint64_t to = uint64_t{inst.operands[0].index} + wave.sgpr[reg::m0];
-  if (to + Dwords > reg::flatScratch)
+  if (to + Dwords > plainSgprs(wave))
     return;
   if (Dwords == 1)
     wave.sgpr[to] = wave.scalar32(inst.source(0));
@@ -151,6 +178,13 @@ void addScalarControl(OpcodeTable &table) {
   table.add({
       {"s_nop", timingOnly},
       {"s_waitcnt", timingOnly},
+      {"s_waitcnt_vscnt", timingOnly},
+      {"s_waitcnt_vmcnt", timingOnly},
+      {"s_waitcnt_lgkmcnt", timingOnly},
+      {"s_waitcnt_expcnt", timingOnly},
+      {"s_waitcnt_depctr", timingOnly},
+      {"s_clause", timingOnly},
+      {"s_inst_prefetch", timingOnly},
       {"s_setprio", timingOnly},
       {"s_wakeup", timingOnly},
       {"s_endpgm", enter<Wave::State::Ended>()},
@@ -160,9 +194,9 @@ void addScalarControl(OpcodeTable &table) {
       {"s_cbranch_scc0", branchIf<[](Wave &w) { return !w.scc; }>()},
       {"s_cbranch_scc1", branchIf<[](Wave &w) { return w.scc; }>()},
       {"s_cbranch_vccz",
-       branchIf<[](Wave &w) { return w.pair(reg::vcc) == 0; }>()},
+       branchIf<[](Wave &w) { return w.mask(reg::vcc) == 0; }>()},
       {"s_cbranch_vccnz",
-       branchIf<[](Wave &w) { return w.pair(reg::vcc) != 0; }>()},
+       branchIf<[](Wave &w) { return w.mask(reg::vcc) != 0; }>()},
       {"s_cbranch_execz", branchIf<[](Wave &w) { return w.exec() == 0; }>()},
       {"s_cbranch_execnz", branchIf<[](Wave &w) { return w.exec() != 0; }>()},
       {"s_getpc_b64", {getPc}},
@@ -174,6 +208,8 @@ void addScalarControl(OpcodeTable &table) {
       {"s_getreg_b32", {getRegister}},
       {"s_setreg_b32", {setRegister}},
       {"s_setreg_imm32_b32", {setRegister}},
+      {"s_round_mode", {setModeField<mode::rounding>}},
+      {"s_denorm_mode", {setModeField<mode::denormals>}},
       {"s_set_gpr_idx_on", {startIndexing}},
       {"s_set_gpr_idx_idx", {setIndex}},
       {"s_set_gpr_idx_off", {stopIndexing}},

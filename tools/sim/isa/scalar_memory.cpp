@@ -35,7 +35,8 @@ void fence(Wave & /*wave*/, const Instruction & /*inst*/) {
 } // namespace
 
 void addScalarMemory(OpcodeTable &table) {
-  constexpr Modifiers accepted = modifier::offset | modifier::glc;
+  constexpr Modifiers accepted =
+      modifier::offset | modifier::glc | modifier::streaming;
   table.add("s_load_dword", {load, accepted, 1});
   for (const unsigned dwords : {2, 4, 8, 16})
     table.add("s_load_dwordx" + std::to_string(dwords),
@@ -43,7 +44,8 @@ void addScalarMemory(OpcodeTable &table) {
   table.add({{"s_memtime", {readClock}}, {"s_memrealtime", {readClock}}});
   for (const char *name :
        {"s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol",
-        "buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2"})
+        "buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2",
+        "s_gl1_inv", "buffer_gl0_inv", "buffer_gl1_inv"})
     table.add(name, {fence});
 }
 

@@ -32,7 +32,7 @@ private:
   const Lanes<Raw<T>> &values_;
 };
 
-/// A lane mask in a pair of SGPRs.
+/// A lane mask in SGPRs.
 template <> class Source<bool> {
 public:
   Source(Wave &wave, const Instruction &inst, unsigned index)
@@ -79,7 +79,7 @@ void runInLanes(Wave &wave, const Instruction &inst,
   });
   writeResult(wave, inst, typeOf<Value>(), lanes, values);
   if (isFlagged<R>)
-    wave.setPair(inst.operands[1].index, toMask(flags));
+    wave.setMask(inst.operands[1].index, toMask(flags));
 }
 
 template <auto F, typename R, typename... Args>

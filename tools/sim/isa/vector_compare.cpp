@@ -25,9 +25,9 @@ void writeMask(Wave &wave, const Instruction &inst, Test holds) {
   Lanes<uint8_t> flags{};
   forEachLane(wave.exec(), [&](unsigned lane) { flags[lane] = holds(lane); });
   const LaneMask mask = toMask(flags);
-  wave.setPair(inst.operands[0].index, mask);
+  wave.setMask(inst.operands[0].index, mask);
   if ((inst.variant & writesExec) != 0)
-    wave.setPair(reg::exec, mask);
+    wave.setMask(reg::exec, mask);
 }
 
 template <typename T> U32 outcome(T a, T b) {
@@ -71,8 +71,10 @@ template <typename T> void classify(Wave &wave, const Instruction &inst) {
 template <typename T> void addType(OpcodeTable &table, const char *suffix) {
   const auto add = [&](const std::string &condition, Handler run, U32 variant) {
     table.add("v_cmp_" + condition + suffix, {run, modifier::sdwa, variant});
-    table.add("v_cmpx_" + condition + suffix,
-              {run, modifier::sdwa, variant | writesExec});
+    Opcode toExec{run, modifier::sdwa, variant | writesExec};
+    if (table.arch() == Arch::Gfx1030)
+      toExec.implicit = Opcode::Implicit::ExecAsResult;
+    table.add("v_cmpx_" + condition + suffix, toExec);
   };
   U32 outcomes = 0;
   if constexpr (isReal<T>) {

@@ -67,6 +67,9 @@ template <typename T> T unfused(T a, T b, T c) {
 }
 
 float legacyProduct(float a, float b) { return a == 0 || b == 0 ? 0 : a * b; }
+float legacyFused(float a, float b, float c) {
+  return a == 0 || b == 0 ? 0 + c : fused(a, b, c);
+}
 
 /// 53 bits of 2 / pi, from where they start to matter for reducing x.
 double twoOverPiSegment(double x, U32 segment) {
@@ -125,6 +128,9 @@ void addForHalfAndFloat(OpcodeTable &table, const char *suffix) {
   table.add({{"v_sub", valu<difference<T>>()},
              {"v_subrev", valu<reversedDifference<T>>()},
              {"v_fma", ternary(valu<fused<T>>())},
+             {"v_fmac", valu<fused<T>>().accumulating()},
+             {"v_fmamk", valu<fused<T>>()},
+             {"v_fmaak", valu<fused<T>>()},
              {"v_min3", ternary(valu<minimum3<T>>())},
              {"v_max3", ternary(valu<maximum3<T>>())},
              {"v_med3", ternary(valu<median<T>>())},
@@ -146,13 +152,14 @@ void addVectorFloat(OpcodeTable &table) {
   table.add({
       {"v_fma_f64", valu<fused<double>>()},
       {"v_fma_legacy_f16", valu<fused<Half>>()},
-      {"v_fmac_f32", valu<fused<float>>().accumulating()},
       {"v_fmac_f64", valu<fused<double>>().accumulating()},
       {"v_mad_f32", valu<unfused<float>>()},
       {"v_madmk_f32", valu<unfused<float>>()},
       {"v_madak_f32", valu<unfused<float>>()},
       {"v_mac_f32", valu<unfused<float>>().accumulating()},
       {"v_mul_legacy_f32", valu<legacyProduct>()},
+      {"v_fma_legacy_f32", valu<legacyFused>()},
+      {"v_fmac_legacy_f32", valu<legacyFused>().accumulating()},
       {"v_rcp_iflag_f32", valu<approximate<float, reciprocal>>()},
       {"v_ldexp_f16", valu<scaled<Half, I16>>()},
       {"v_ldexp_f32", valu<scaled<float, I32>>()},

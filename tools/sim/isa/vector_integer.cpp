@@ -79,6 +79,26 @@ template <typename Element> Exact<U32> sumOfDistances(U32 a, U32 b, U32 c) {
   return {total};
 }
 
+/// Adds M0 to the number of the source or of the destination. Out of range,
+/// hardware reads the first VGPR and drops a write.
+template <bool MovesSource, bool MovesDestination>
+void moveRelative(Wave &wave, const Instruction &inst) {
+  const U64 distance = wave.sgpr[reg::m0];
+  Operand from = inst.source(0);
+  Operand to = inst.operands[0];
+  if (MovesSource)
+    from.index =
+        wave.hasVgpr(from.index + distance) ? from.index + distance : 0;
+  if (MovesDestination) {
+    if (!wave.hasVgpr(to.index + distance))
+      return;
+    to.index += distance;
+  }
+  Lanes<U32> values;
+  readHalf(wave, from, Type::Int32, false, values);
+  copyLanes(wave.exec(), values, wave.vector(to));
+}
+
 template <typename T> void addOrdering(OpcodeTable &table, const char *suffix) {
   const auto ternary = [](const Opcode &opcode) {
     return sizeof(T) == sizeof(U16) ? opcode.withOpSel() : opcode;
@@ -152,6 +172,9 @@ void addProducts(OpcodeTable &table) {
 void addBitwise(OpcodeTable &table) {
   table.add({
       {"v_mov_b32", valu<identity<U32>>()},
+      {"v_movrels_b32", {moveRelative<true, false>}},
+      {"v_movreld_b32", {moveRelative<false, true>}},
+      {"v_movrelsd_b32", {moveRelative<true, true>}},
       {"v_accvgpr_read_b32", valu<identity<U32>>()},
       {"v_accvgpr_write_b32", valu<identity<U32>>()},
       {"v_accvgpr_mov_b32", valu<identity<U32>>()},
@@ -162,6 +185,7 @@ void addBitwise(OpcodeTable &table) {
       {"v_or_b32", valu<bitOr<U32>>()},
       {"v_xor_b32", valu<bitXor<U32>>()},
       {"v_xnor_b32", valu<bitXnor<U32>>()},
+      {"v_xor3_b32", valu<[](U32 a, U32 b, U32 c) { return a ^ b ^ c; }>()},
       {"v_or3_b32", valu<[](U32 a, U32 b, U32 c) { return a | b | c; }>()},
       {"v_and_or_b32", valu<[](U32 a, U32 b, U32 c) { return (a & b) | c; }>()},
       {"v_lshl_or_b32",

@@ -119,6 +119,8 @@ template <typename T> T swappedIfEqual(T old, T desired, T expected) {
   return old == expected ? desired : old;
 }
 
+U32 subtractedToZero(U32 old, U32 data) { return old - std::min(old, data); }
+
 /// This one adder has no denormals.
 float flushedSum(float a, float b) { return flushed(flushed(a) + flushed(b)); }
 
@@ -214,6 +216,11 @@ void addVectorMemory(OpcodeTable &table) {
   addAtomic(table, "add_f64", atomic<double, sum<double>>);
   addAtomic(table, "min_f64", atomic<double, minimum<double>>);
   addAtomic(table, "max_f64", atomic<double, maximum<double>>);
+  addAtomic(table, "fmin", atomic<float, minimum<float>>);
+  addAtomic(table, "fmax", atomic<float, maximum<float>>);
+  addAtomic(table, "fmin_x2", atomic<double, minimum<double>>);
+  addAtomic(table, "fmax_x2", atomic<double, maximum<double>>);
+  addAtomic(table, "csub", atomic<U32, subtractedToZero>);
 }
 
 } // namespace sim::isa

@@ -38,14 +38,15 @@ template <typename T, typename R> void clamp(LaneMask lanes, Lanes<R> &values) {
 }
 
 bool hasDppSource(const Dpp &dpp, LaneMask exec, unsigned lane) {
-  return dpp.from[lane] != Dpp::noLane && hasBit(exec, dpp.from[lane]);
+  return dpp.from[lane] != Dpp::noLane &&
+         (dpp.readsInactive || hasBit(exec, dpp.from[lane]));
 }
 
 template <typename T>
 void applyDpp(const Wave &wave, const Dpp &dpp, Lanes<T> &values) {
   const Lanes<T> before = values;
   const LaneMask exec = wave.exec();
-  for (unsigned lane = 0; lane < waveSize; ++lane)
+  for (unsigned lane = 0; lane < maxLanes; ++lane)
     values[lane] = hasDppSource(dpp, exec, lane) ? before[dpp.from[lane]] : 0;
 }
 
@@ -80,7 +81,7 @@ LaneMask activeLanes(const Wave &wave, const Instruction &inst) {
     return exec;
   LaneMask lanes = exec & inst.dpp.enabled;
   if (!inst.dpp.zeroFill)
-    for (unsigned lane = 0; lane < waveSize; ++lane)
+    for (unsigned lane = 0; lane < maxLanes; ++lane)
       if (!hasDppSource(inst.dpp, exec, lane))
         lanes &= ~(LaneMask{1} << lane);
   return lanes;
@@ -111,7 +112,7 @@ const Lanes<U64> &readSource(Wave &wave, const Instruction &inst,
   if (operand.isVector()) {
     const Lanes<U32> &low = wave.vector(operand);
     const Lanes<U32> &high = wave.vector(operand, 1);
-    for (unsigned lane = 0; lane < waveSize; ++lane)
+    for (unsigned lane = 0; lane < maxLanes; ++lane)
       buffer[lane] = joinDwords(low[lane], high[lane]);
   } else if (operand.literal && type == Type::F64) {
     buffer.fill(joinDwords(0, operand.as32));
@@ -162,7 +163,7 @@ void writeResult(Wave &wave, const Instruction &inst, Type type, LaneMask lanes,
   Lanes<U32> &to = wave.vector(inst.operands[0]);
   BitField part = inst.sdwa.destination;
   Sdwa::Unused unused = inst.sdwa.unused;
-  if (is16Bit(type) && inst.keepsOtherHalf) {
+  if (is16Bit(type) && inst.keepsOtherHalf && !inst.has(modifier::sdwa)) {
     // In op_sel, the destination's bit follows those of the sources.
     part = hasBit(inst.opSel, inst.operandCount - 1) ? highWord : lowWord;
     unused = Sdwa::Unused::Preserve;

@@ -157,6 +157,7 @@ void addVectorPacked(OpcodeTable &table) {
       {"v_pk_add_f16", packed<sum<Half>>()},
       {"v_pk_mul_f16", packed<product<Half>>()},
       {"v_pk_fma_f16", packed<fused<Half>>()},
+      {"v_pk_fmac_f16", packed<fused<Half>>().accumulating()},
       {"v_pk_min_f16", packed<minimum<Half>>()},
       {"v_pk_max_f16", packed<maximum<Half>>()},
       {"v_pk_add_f32", packed<sum<float>>()},

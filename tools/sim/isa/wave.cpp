@@ -9,15 +9,11 @@
 
 namespace sim::isa {
 
-unsigned wavesIn(const Dim3 &groupSize) {
-  return (groupSize[0] * groupSize[1] * groupSize[2] + waveSize - 1) / waveSize;
-}
-
 Wave::Wave(Kernel &kernel, Lds &lds)
     : kernel(kernel), lds(lds),
-      scratch(kernel.launch.packet.private_segment_size,
+      scratch(kernel.launch.packet.private_segment_size, kernel.target.waveSize,
               kernel.launch.scratchAperture),
-      vectors_(kernel.vectorRegisters) {
+      size_(kernel.target.waveSize), vectors_(kernel.vectorRegisters) {
   setPair(reg::sharedBase, kernel.launch.ldsAperture);
   setPair(reg::privateBase, kernel.launch.scratchAperture);
 }
@@ -30,18 +26,27 @@ void Wave::start(const Dim3 &group, const Dim3 &size, unsigned index) {
   }
   state = State::Ready;
   pc = kernel.entry;
-  std::ranges::copy(kernel.initialSgprs(group, index, wavesIn(size)),
+  std::ranges::copy(kernel.initialSgprs(group, index, kernel.wavesIn(size)),
                     sgpr.begin());
 
-  const unsigned first = index * waveSize;
-  setPair(reg::exec, lowBits(size[0] * size[1] * size[2] - first));
-  // gfx90a packs the three coordinates into the first VGPR.
+  const unsigned first = index * size_;
+  setMask(reg::exec, lowBits(size[0] * size[1] * size[2] - first));
+  setWorkItemIds(size, first);
+}
+
+/// gfx1030 has a VGPR for each coordinate, and gfx90a packs them into one.
+void Wave::setWorkItemIds(const Dim3 &size, unsigned first) {
   constexpr unsigned idBits = 10;
   Dim3 id{first % size[0], first / size[0] % size[1],
           first / size[0] / size[1]};
-  for (uint32_t &packed : vectors_[0]) {
-    packed = (id[0] | id[1] << idBits | id[2] << (2 * idBits)) &
-             lowBits(kernel.idDimensions * idBits);
+  for (unsigned lane = 0; lane < size_; ++lane) {
+    if (kernel.target.isRadeon())
+      for (unsigned axis = 0;
+           axis < std::min<size_t>(kernel.idDimensions, id.size()); ++axis)
+        vectors_[axis][lane] = id[axis];
+    else
+      vectors_[0][lane] = (id[0] | id[1] << idBits | id[2] << (2 * idBits)) &
+                          lowBits(kernel.idDimensions * idBits);
     for (unsigned axis = 0; axis < id.size() && ++id[axis] == size[axis];
          ++axis)
       id[axis] = 0;
@@ -61,7 +66,7 @@ void Wave::setMode(uint32_t value) {
 uint64_t Wave::run(uint64_t budget) {
   uint64_t executed = 0;
   while (state == State::Ready && executed < budget) {
-    const auto &block = kernel.code.blocks().at(pc, kernel.memory);
+    const auto &block = kernel.code->at(pc, kernel.memory);
     pc = block.end;
     for (const Instruction &inst : block.instructions) {
       try {
@@ -90,7 +95,7 @@ void Wave::runIndexed(const Instruction &inst) {
         !hasBit(indexing::operands.of(m0), bit))
       return true;
     operand.index += indexing::index.of(m0);
-    return operand.index < std::min<size_t>(kernel.firstAgpr, vectors_.size());
+    return hasVgpr(operand.index);
   };
   for (unsigned source = 0; source < destinationBit; ++source)
     if (Operand &operand = moved.operands[inst.destinations + source];

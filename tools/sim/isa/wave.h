@@ -8,6 +8,7 @@
 #include "kernel.h"
 #include "local_memory.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace sim::isa {
@@ -15,6 +16,7 @@ namespace sim::isa {
 /// Fields of the MODE register.
 namespace mode {
 constexpr BitField rounding{0, 4};
+constexpr BitField denormals{4, 4};
 constexpr BitField keepFloatDenormalsIn{4, 1};
 constexpr BitField keepFloatDenormalsOut{5, 1};
 constexpr BitField keepOtherDenormals{6, 2};
@@ -48,7 +50,20 @@ public:
     sgpr[index] = value;
     sgpr[index + 1] = highDword(value);
   }
-  LaneMask exec() const { return pair(reg::exec); }
+
+  /// 32 lanes or 64.
+  unsigned size() const { return size_; }
+  /// A lane mask takes one SGPR for every 32 lanes.
+  LaneMask mask(unsigned index) const {
+    return size_ == maxLanes ? pair(index) : sgpr[index];
+  }
+  void setMask(unsigned index, LaneMask value) {
+    if (size_ == maxLanes)
+      setPair(index, value);
+    else
+      sgpr[index] = value;
+  }
+  LaneMask exec() const { return mask(reg::exec); }
 
   /// An SGPR or a constant.
   uint32_t scalar32(const Operand &operand) const {
@@ -72,6 +87,11 @@ public:
     return vectors_[index];
   }
 
+  /// Whether a VGPR that an index has led to is among the kernel's.
+  bool hasVgpr(uint64_t index) const {
+    return index < std::min(kernel.firstAgpr, kernel.vectorRegisters);
+  }
+
   uint32_t mode() const { return mode_; }
   /// Throws Unsupported for a mode that arithmetic here does not honour.
   void setMode(uint32_t value);
@@ -88,13 +108,13 @@ public:
   std::array<uint32_t, reg::count> sgpr{};
 
 private:
+  void setWorkItemIds(const Dim3 &size, unsigned first);
   void runIndexed(const Instruction &inst);
 
+  unsigned size_;
   uint32_t mode_ = 0;
   std::vector<Lanes<uint32_t>> vectors_;
 };
-
-unsigned wavesIn(const Dim3 &groupSize);
 
 } // namespace sim::isa
 

@@ -11,7 +11,7 @@ using State = Wave::State;
 
 Workgroup::Workgroup(Kernel &kernel)
     : kernel_(kernel), lds_(kernel.launch.packet.group_segment_size),
-      waves_(wavesIn(kernel.groupSize), Wave(kernel, lds_)) {}
+      waves_(kernel.wavesIn(kernel.groupSize), Wave(kernel, lds_)) {}
 
 void Workgroup::start(const Dim3 &id) {
   // The grid's edge cuts the last workgroup of each dimension short.
@@ -19,7 +19,7 @@ void Workgroup::start(const Dim3 &id) {
   for (unsigned axis = 0; axis < size.size(); ++axis)
     size[axis] =
         std::min(size[axis], kernel_.gridSize[axis] - id[axis] * size[axis]);
-  for (unsigned index = 0; index < wavesIn(size); ++index)
+  for (unsigned index = 0; index < kernel_.wavesIn(size); ++index)
     waves_[index].start(id, size, index);
 }
 

@@ -21,6 +21,7 @@ public:
       : gpu_(gpu), memory_(memory), events_(events) {}
 
   unsigned gpu() const { return gpu_; }
+  isa::Arch arch() const override { return memory_.settings().Model; }
   isa::CodeCache &code() { return memory_.code(gpu_); }
 
   /// Starts a slice of work. Any mapping may have changed since the last.

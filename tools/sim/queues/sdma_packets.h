@@ -1,4 +1,4 @@
-// The packets of gfx90a's copy engines, as far as the runtimes send them.
+// The packets of the copy engines, as far as the runtimes send them.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef AMDGPU_SIM_QUEUES_SDMA_PACKETS_H
@@ -17,6 +17,7 @@ enum Opcode : uint8_t {
   OpAtomic = 10,
   OpFill = 11,
   OpTimestamp = 13,
+  OpCacheControl = 17,
 };
 enum CopyKind : uint8_t { CopyLinear = 0, CopyRectangle = 4 };
 enum Comparison : uint8_t {
@@ -30,6 +31,7 @@ enum Comparison : uint8_t {
 };
 inline constexpr unsigned atomicAdd64 = 47;
 inline constexpr unsigned timestampGetGlobal = 2;
+inline constexpr unsigned cacheControlByUser = 1;
 
 // Packets consist of 32-bit words, addresses included. Every count, pitch and
 // extent is one less than it means.
@@ -100,6 +102,13 @@ struct Atomic {
 struct Timestamp {
   Header header;
   uint64_t address;
+};
+
+/// Writes back or invalidates the caches of a gfx1030.
+struct CacheControl {
+  Header header;
+  uint64_t startAndActions;
+  uint64_t end;
 };
 
 #pragma pack(pop)

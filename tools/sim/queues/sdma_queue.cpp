@@ -51,6 +51,11 @@ public:
         break;
       port_.store(fetch<Timestamp>().address, gpuClock());
       return retire(sizeof(Timestamp));
+    case OpCacheControl:
+      if (header.kind != cacheControlByUser ||
+          port_.arch() != isa::Arch::Gfx1030)
+        break;
+      return retire(sizeof(CacheControl));
     default:
       break;
     }

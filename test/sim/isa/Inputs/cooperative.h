@@ -4,6 +4,16 @@
 
 #include "harness.h"
 
+#ifndef WAVE_SIZE
+#define WAVE_SIZE 64
+#endif
+/// The lanes that a shuffle spans: on a Radeon, 32 in a wave of either size.
+#ifdef RADEON
+constexpr int shuffleWidth = 32;
+#else
+constexpr int shuffleWidth = 64;
+#endif
+
 constexpr unsigned groupSize = 192;
 constexpr unsigned groupCount = 3;
 constexpr unsigned itemCount = groupSize * groupCount;
@@ -68,7 +78,8 @@ static __global__ void shuffles(const int *in, int *out) {
   constexpr int reverseQuad = 0x1b;
   constexpr int swapRows = 0x401f;
   constexpr int rowShiftRight = 0x110;
-  out[item()] = __shfl(x, x & 63) + 3 * __shfl_xor(x, 5) + 5 * __shfl_up(x, 2) +
+  out[item()] = __shfl(x, x & 63, shuffleWidth) + 3 * __shfl_xor(x, 5) +
+                5 * __shfl_up(x, 2, shuffleWidth) +
                 7 * __builtin_amdgcn_readlane(x, 9) +
                 9 * __builtin_amdgcn_mov_dpp(x, reverseQuad, 0xf, 0xf, false) +
                 11 * __builtin_amdgcn_ds_swizzle(x, swapRows) +
@@ -79,16 +90,17 @@ static __global__ void shuffles(const int *in, int *out) {
 }
 
 inline int shuffled(const int *in, unsigned i) {
-  const unsigned lane = i % 64;
-  const int *wave = in + i - lane;
+  const unsigned lane = i % shuffleWidth;
+  const int *span = in + i - lane;
+  const int *wave = in + i - i % WAVE_SIZE;
   int negatives = 0;
-  for (unsigned other = 0; other < 64; ++other)
+  for (unsigned other = 0; other < WAVE_SIZE; ++other)
     negatives += wave[other] < 0;
-  return wave[in[i] & 63] + 3 * wave[lane ^ 5] +
-         5 * wave[lane < 2 ? lane : lane - 2] + 7 * wave[9] +
-         9 * wave[lane ^ 3] + 11 * wave[lane ^ 16] +
-         13 * (lane % 16 < 3 ? 1 : wave[lane - 3]) +
-         15 * wave[(lane - 1) % 64] + negatives;
+  return span[in[i] & (shuffleWidth - 1)] + 3 * span[lane ^ 5] +
+         5 * span[lane < 2 ? lane : lane - 2] + 7 * wave[9] +
+         9 * span[lane ^ 3] + 11 * span[lane ^ 16] +
+         13 * (lane % 16 < 3 ? 1 : span[lane - 3]) +
+         15 * span[(lane - 1) % shuffleWidth] + negatives;
 }
 
 /// Operations whose outcome does not depend on their order, on either side.

@@ -17,7 +17,9 @@ constexpr const char *header = R"(
 .amdhsa_float_denorm_mode_32 3
 .amdhsa_next_free_vgpr 24
 .amdhsa_next_free_sgpr 32
-.amdhsa_accum_offset 16
+)";
+
+constexpr const char *entry = R"(
 .end_amdhsa_kernel
 .p2align 8
 kernel:
@@ -52,9 +54,14 @@ Bench::Bench() {
 
 void Bench::assemble(std::string body) {
   std::ranges::replace(body, '|', '\n');
-  image = outputOf("echo '" + (header + body) +
+  const char *ofModel = target.isRadeon() ? ".amdhsa_system_vgpr_workitem_id 2"
+                                          : ".amdhsa_accum_offset 16";
+  image = outputOf("echo '" + (header + std::string(ofModel) + entry + body) +
                    "\ns_endpgm' | '" LLVM_TOOLS
-                   "/llvm-mc' -triple=amdgcn-amd-amdhsa -mcpu=gfx90a "
+                   "/llvm-mc' -triple=amdgcn-amd-amdhsa -mcpu=" +
+                   nameOf(target.arch) + " -mattr=+wavefrontsize" +
+                   std::to_string(target.waveSize) +
+                   " "
                    "-filetype=obj | '" LLVM_TOOLS
                    "/llvm-objcopy' -O binary -j .text - -");
   // The one relocation that a linker would apply.

@@ -15,7 +15,7 @@ namespace sim::isa {
 
 /// A machine with a kernel and some data. The kernel starts with its scratch
 /// buffer in s[0:3], the data's address in s[4:5], its workgroup in s6 and its
-/// work-item in v0.
+/// work-item in v0, or on gfx1030 in v0 to v2.
 class Bench : public testing::Test, public Machine {
 protected:
   static constexpr uint64_t descriptorAddress = 0x10000;
@@ -36,9 +36,11 @@ protected:
 
   /// Spans end with the page, and the kernel is read-only.
   std::span<std::byte> translate(uint64_t address, Access access) override;
+  Arch arch() const override { return target.arch; }
   void interrupt(uint32_t payload) override { interrupts.push_back(payload); }
   uint64_t clock() override { return now; }
 
+  Target target{Arch::Gfx90a, 64};
   Launch launch{};
   CodeCache code;
   std::vector<std::byte> image;

@@ -64,6 +64,34 @@ TEST_F(Dispatches, UnimplementedFormsStop) {
   expectUnknown("v_accvgpr_write_b32 a8, 0", "fewer registers");
 }
 
+TEST_F(Dispatches, UnimplementedFormsOfTheRadeonStop) {
+  target = {Arch::Gfx1030, 32};
+  expectUnknown("s_round_mode 1", "rounding");
+  expectUnknown("s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s4",
+                "cannot be moved");
+  expectUnknown("s_mov_b64 s[0:1], s[4:5]|s_mov_b64 s[2:3], 4|"
+                "buffer_load_dword v1, off, s[0:3], 0",
+                "only raw");
+  for (const unsigned waveSize : {32, 64}) {
+    target.waveSize = waveSize;
+    run("v_mov_b32 v23, 0");
+    expectUnknown("v_mov_b32 v24, 0", "fewer registers");
+  }
+}
+
+TEST_F(Dispatches, RadeonKernelChoosesItsWaveSize) {
+  launch.packet.workgroup_size_x = launch.packet.grid_size_x = 70;
+  for (const auto &[waveSize, waves] : {std::pair{32U, 3U}, {64U, 2U}}) {
+    target = {Arch::Gfx1030, waveSize};
+    data[0] = 0;
+    assemble(countWorkItems);
+    Dispatch dispatch(*this, code, launch);
+    EXPECT_EQ(dispatch.step(100000), Status::Done);
+    EXPECT_EQ(data[0], 70U);
+    EXPECT_EQ(dispatch.instructionsExecuted(), 4 * waves);
+  }
+}
+
 TEST_F(Dispatches, FaultsHaveTheirAddressAndKind) {
   const uint64_t end = dataAddress + sizeof(data);
   expectFault("v_mov_b32 v1, 0x2004|global_load_dword v1, v1, s[4:5]", end + 4,

@@ -33,6 +33,8 @@ protected:
   void check(const std::vector<Case> &cases) {
     // Beyond what the cases themselves use.
     constexpr unsigned firstResult = 64;
+    launch.packet.workgroup_size_x = launch.packet.grid_size_x =
+        target.waveSize;
     std::ostringstream body;
     for (size_t i = 0; i < cases.size(); ++i) {
       body << "s_mov_b64 exec, -1|v_mov_b32 v1, " << before << '|';
@@ -252,6 +254,114 @@ TEST_F(Instructions, Memory) {
        0x2233},
       {with(rawBuffer), {7, 12}, 7},
       {with(rawBuffer), {7, 11}, 0},
+  });
+}
+
+TEST_F(Instructions, RadeonMasksOf32LanesTakeOneRegister) {
+  target = {Arch::Gfx1030, 32};
+  const std::string viaBranch = "|s_mov_b32 s8, 1|s_cbranch_";
+  check({
+      {viaS8("v_cmp_gt_u32 s8, 40, v0"), {}, minusOne},
+      {viaS8("s_mov_b32 s8, 5|v_cmp_gt_u32 s7, 3, v0"), {}, 5},
+      {viaS8("s_mov_b32 s8, 5|v_add_co_u32 v1, s7, -1, v0"), {}, 5},
+      {"v_add_co_ci_u32 v1, s8, 1, 2, s11", {0, 4}, 4, 2},
+      {"v_subrev_co_ci_u32 v1, s8, 1, 7, s11", {0, 1}, 5},
+      {viaS8("s_mov_b32 vcc_lo, 0|s_mov_b32 vcc_hi, 1" + viaBranch +
+             "vccz a|s_mov_b32 s8, 2|a:"),
+       {},
+       1},
+      {viaS8("s_mov_b32 exec_lo, 0" + viaBranch +
+             "execz b|s_mov_b32 s8, 2|b: s_mov_b32 exec_lo, 1"),
+       {},
+       1},
+      {viaS8("s_and_saveexec_b32 s9, 5|s_mov_b32 s8, exec_hi"), {}, minusOne},
+      {viaS8("s_andn2_wrexec_b32 s8, 0|s_mov_b32 exec_lo, 1"), {}, 0},
+      {viaS8("s_mov_b32 vcc_lo, 9|v_cmpx_gt_u32 3, v0|s_add_u32 s8, exec_lo, "
+             "vcc_lo"),
+       {},
+       9 + 7},
+      {viaS8("v_readlane_b32 s8, v0, 35"), {}, 3},
+      {"v_mov_b32 v5, 8|scratch_store_dword v5, v2, off|s_movk_i32 s8, "
+       "0x80|buffer_load_dword v1, off, s[0:3], s8 offset:4",
+       {7},
+       7},
+  });
+}
+
+TEST_F(Instructions, RadeonArithmetic) {
+  target = {Arch::Gfx1030, 32};
+  constexpr uint32_t nan = 0x7fc00000;
+  check({
+      {"v_add_co_u32 v5, null, -1, v2|v_add_nc_u32 v1, null, 3", {1}, 3},
+      {"v_xor3_b32 v1, v2, 0x12345678, 1", {0x10}, 0x12345669},
+      {"v_add_nc_u16 v1, v2, 1", {0x1ffff}, 0xaaaa0000},
+      {"v_sub_nc_u16 v1, v2, 1 op_sel:[1,0,1]", {0x50000}, 0x0004bbbb},
+      {"v_add_f16 v1, v2, v2", {f16(1)}, 0xaaaa0000 | f16(2)},
+      {"v_add_f16_sdwa v1, v2, v2 dst_sel:WORD_1 dst_unused:UNUSED_PAD",
+       {f16(1)},
+       f16(0, 2)},
+      {"v_fmaak_f32 v1, v2, v3, 0x40400000", {f32(2), f32(5)}, f32(13)},
+      {"v_fmamk_f16 v1, v2, 0x4200, v3",
+       {f16(2), f16(5)},
+       0xaaaa0000 | f16(11)},
+      {"v_fma_legacy_f32 v1, 0, v2, 2.0", {nan}, f32(2)},
+      {"v_pk_add_u16 v1, v2, 0x12340001", {0x10001}, 0x12350002},
+      {"v_mov_b32 v1, v4|v_pk_fmac_f16 v1, v2, v3",
+       {f16(1, 2), f16(3, 4), f16(5, 6)},
+       f16(8, 14)},
+      {"s_denorm_mode 12|v_mul_f32 v1, 1.0, v2|s_denorm_mode 15", {1}, 0},
+      {"s_mov_b32 m0, 2|v_movrels_b32 v1, v2", {1, 2, 3}, 3},
+      {"s_mov_b32 m0, 22|v_movrels_b32 v1, v2", {}, 5, 5},
+      {"s_mov_b32 m0, 1|v_movreld_b32 v0, 9", {}, 9},
+      {"s_mov_b32 m0, 1|v_movrelsd_b32 v0, v2", {1, 2}, 2},
+      {"s_mov_b32 m0, 0x10000|v_movreld_b32 v1, 9", {}, before},
+      {viaS8("s_mov_b32 s105, 6|s_mov_b32 m0, 5|s_movrels_b32 s8, s100"),
+       {},
+       6},
+      {viaS8("s_getreg_b32 s8, hwreg(HW_REG_SHADER_CYCLES)"),
+       {},
+       now & 0xfffff},
+  });
+}
+
+TEST_F(Instructions, RadeonAcrossLanes) {
+  target = {Arch::Gfx1030, 64};
+  const std::string move = "v_mov_b32_dpp v1, v0 ";
+  const std::string without1 = "s_mov_b64 exec, -3|";
+  const std::string permute = "v_permlane16_b32 v1, v0, 1, 0";
+  check({
+      {move + "row_share:3", {}, 51, 50},
+      {move + "row_xmask:5", {}, 55, 50},
+      {move + "dpp8:[7,6,1,4,3,2,5,0]", {}, 53, 54},
+      {without1 + move + "dpp8:[1,1,1,1,1,1,1,1]", {}, 0, 2},
+      {without1 + move + "dpp8:[1,1,1,1,1,1,1,1] fi:1", {}, 1, 2},
+      {without1 + move + "row_shr:1 fi:1", {}, 1, 2},
+      {"v_permlane16_b32 v1, v0, s10, s11", {0, 0x70}, 55, 57},
+      {"v_permlanex16_b32 v1, v0, s10, s11", {0x300}, 35, 50},
+      {without1 + permute, {}, before},
+      {without1 + permute + " op_sel:[1,0]", {}, 1},
+      {without1 + permute + " op_sel:[0,1]", {}, 0},
+      {"ds_bpermute_b32 v1, v2, v0", {3 * 4}, 35, 50},
+      {"ds_bpermute_b32 v1, v2, v0", {35 * 4}, 3, 7},
+  });
+}
+
+TEST_F(Instructions, RadeonMemory) {
+  target = {Arch::Gfx1030, 32};
+  const auto updated = [](const std::string &code) {
+    return "s_mov_b32 exec_lo, 1|v_mov_b32 v5, 8|global_store_dword v5, v2, "
+           "s[4:5]|" +
+           code + "|global_load_dword v1, v5, s[4:5] glc dlc";
+  };
+  check({
+      {updated("global_atomic_fmin v5, v3, s[4:5]"),
+       {f32(-1), f32(-2)},
+       f32(-2)},
+      {updated("global_atomic_fmax v5, v3, s[4:5]"),
+       {f32(-2), f32(-1)},
+       f32(-1)},
+      {updated("global_atomic_csub v6, v5, v3, s[4:5] glc"), {5, 2}, 3},
+      {updated("global_atomic_csub v6, v5, v3, s[4:5] glc"), {5, 7}, 0},
   });
 }
 

@@ -5,8 +5,10 @@ import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Callable
 
+from kernel_costs import KERNELS, measure_kernels
 from programs import Builder, Program, execute
 
 KIB = 1024
@@ -109,18 +111,21 @@ def canaries(builder: Builder, rounds: int) -> None:
 
 
 def kernels(builder: Builder, _rounds: int) -> None:
-    def total(program: Program, kernel: str) -> int:
-        counts = replace(program, options="device_canaries=0").run(kernel, sim="stats=1")[1]
-        return int(re.findall(r"instructions=(\d+)", counts)[0])
-
-    programs = [builder.compile("kernels.hip", "ours-unchecked", "-fno-gpu-sanitize"),
-                builder.compile("kernels.hip", "ours")]
-    table("Kernel", "Wave instructions", "Instrumented", "Ratio")
-    for work, kernel in [("`y += 2 * x`", "saxpy"), ("Matrix product", "matrix"),
-                         ("The same in `__shared__` tiles", "tiled"),
-                         ("20 sines for each load", "sines")]:
-        before, after = (total(program, kernel) - total(program, "none") for program in programs)
-        row(work, f"{before:,}", f"{after:,}", f"**{after / before:.1f}**")
+    plain = measure_kernels(builder, "ours-unchecked", "-fno-gpu-sanitize")
+    builds = [measure_kernels(builder, f"ours-{checks}", f"--checks={checks}")
+              for checks in ("bounds", "shadow")]
+    ratios = [{kernel: build[kernel].instructions / plain[kernel].instructions for kernel in KERNELS}
+              for build in builds]
+    table("Kernel", "Wave instructions", "With checks", "Ratio", "Vector registers",
+          "Scratch bytes", "Ratio of `--checks=shadow`")
+    for kernel, work in KERNELS.items():
+        before, after = plain[kernel], builds[0][kernel]
+        row(work, f"{before.instructions:,}", f"{after.instructions:,}",
+            f"**{ratios[0][kernel]:.2f}**",
+            f"{before.vector_registers} to {after.vector_registers}",
+            f"{before.scratch_bytes} to {after.scratch_bytes}", f"{ratios[1][kernel]:.2f}")
+    bounds, shadow = (geometric_mean(build.values()) for build in ratios)
+    row("Geometric mean", "", "", f"**{bounds:.2f}**", "", "", f"{shadow:.2f}")
 
 
 def main() -> None:

@@ -5,6 +5,10 @@
 // RUN: %run_bare %t | FileCheck %s
 // RUN: not --crash %run_bare %t fail 2>&1 | FileCheck %s --check-prefix=ASSERT
 
+// RUN: %if long || rocm-7 %{ %hip @%S/Inputs/radeon.flags -O2 \
+// RUN:   %if rocm-6.3 %{ -mcode-object-version=5 %} %s -o %t %link_hip \
+// RUN:   && %run_bare(arch=gfx1030) %t | FileCheck %s %}
+
 #include <hip/hip_runtime.h>
 
 #include <cassert>

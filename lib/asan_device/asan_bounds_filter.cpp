@@ -29,12 +29,17 @@ static GPU_INLINE T ReadConstant(uptr base, u32 offset) {
 extern "C" __attribute__((always_inline)) Filter
 __asan_bounds_filter(uptr root) {
   constexpr u32 kEntrySize = sizeof(uptr);
-  const auto table = reinterpret_cast<uptr>(ASAN_BOUNDS_CONTROL.table);
-  const uptr leaf =
-      ReadConstant<uptr>(table, BoundsTable::IndexOf(root) * kEntrySize);
+  // One load fetches all three fields.
+  using Words = u32 __attribute__((ext_vector_type(4), aligned(8), may_alias));
+  const auto control = __builtin_bit_cast(
+      BoundsControl,
+      *reinterpret_cast<const GPU_CONSTANT Words *>(&ASAN_BOUNDS_CONTROL));
+  const uptr leaf = ReadConstant<uptr>(
+      reinterpret_cast<uptr>(control.table),
+      root >> control.leaf_shift & (BoundsTable::kLeaves - 1) * kEntrySize);
   const uptr record =
       ReadConstant<uptr>(leaf, BoundsLeaf::IndexOf(root) * kEntrySize);
-  return ReadConstant<Filter>(record, ASAN_BOUNDS_CONTROL.filter_offset);
+  return ReadConstant<Filter>(record, control.filter_offset);
 }
 
 GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {

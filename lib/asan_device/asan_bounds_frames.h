@@ -35,6 +35,7 @@ GPU_INLINE void ForEachVariable(u32 frame, Visitor visit) {
 
 GPU_INLINE void CopyStack(uptr pc, u32 frame, KernelStack *stack) {
   stack->return_addresses[0] = pc;
+#pragma nounroll
   for (u32 depth = 1; depth < KernelStack::kDepth; depth++) {
     const bool has_ended = frame == BoundsFrame::kNone;
     stack->return_addresses[depth] =

@@ -36,6 +36,17 @@ struct Object {
   }
 };
 
+// Keeps the return address in its registers. Otherwise LLVM uses those too, and
+// saves them in scratch memory.
+struct ScopedReturnAddress {
+  GPU_INLINE ScopedReturnAddress() : pc(GET_CALLER_PC()) {}
+  GPU_INLINE ~ScopedReturnAddress() {
+    __asm__ volatile("" : : "{s[30:31]}"(pc));
+  }
+
+  const uptr pc;
+};
+
 struct Verdict {
   bool is_bad;
   bool may_fault;
@@ -175,9 +186,10 @@ static GPU_INLINE void Conclude(const Access &access, const Verdict &verdict) {
 GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
                                        uptr addr, uptr size, uptr description,
                                        uptr root_size) {
+  const ScopedReturnAddress caller;
   if (!size)
     return;
-  const Access access = {site, GET_CALLER_PC(), frames, addr, size};
+  const Access access = {site, caller.pc, frames, addr, size};
   const Object variable = {root, root_size, description};
   Verdict verdict = {};
   if (!description)

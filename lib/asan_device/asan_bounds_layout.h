@@ -106,6 +106,10 @@ struct BoundsTable {
 struct BoundsControl {
   BoundsTable *table;
   MailboxU32 filter_offset;  // From a record to this GPU's filter.
+  // Takes an address to the offset of its entry in `leaves`. Were it a
+  // constant, LLVM would choose a vector instruction even for a uniform
+  // address.
+  MailboxU32 leaf_shift = BoundsLeaf::kAddressBits - 3;
 };
 
 // The name changes with any change to the layouts in this file.

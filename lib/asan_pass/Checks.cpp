@@ -10,72 +10,54 @@
 
 #include "Checks.h"
 
-#include "Filters.h"
-#include "Hoisting.h"
+#include "Probes.h"
+#include "Versioning.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/LazyValueInfo.h"
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 namespace llvm::amdgpu_asan {
 
 namespace {
 
-/// Accesses with one filter, at fixed distances from one position.
-struct Group {
-  const Filter *Bounds;
-  Value *Position;
-  Span Bytes; ///< Empty if its one access has no small, fixed size.
-};
-
-/// Groups that share a branch. Their accesses are sure to follow it.
+/// Probes that share a branch. Their accesses are sure to follow it.
 struct Checkpoint {
   struct Member {
     Access Judged;
-    size_t GroupIndex;
-    int64_t Distance;
+    size_t ProbeIndex;
+    int64_t Distance; ///< From the probe's position.
   };
 
   Instruction *Before;
-  SmallVector<Group, 2> Groups;
+  SmallVector<Probe, 2> Probes;
   SmallVector<Member, 2> Members;
-  bool IsFiltered = true;
-  Value *Mask = nullptr;
 };
 
-class Checker {
+/// Sorts a function's accesses into checkpoints.
+class Placer {
 public:
-  Checker(Function &F, FunctionAnalysisManager &Analyses, Runtime &RT,
-          Instruction *Start, Value *Frames)
-      : F(F), RT(RT), Frames(Frames), Finder(RT, Start, Frames),
+  Placer(Function &F, FunctionAnalysisManager &Analyses, FilterFinder &Finder)
+      : F(F), Finder(Finder),
         SE(Analyses.getResult<ScalarEvolutionAnalysis>(F)),
         DT(Analyses.getResult<DominatorTreeAnalysis>(F)),
-        LI(Analyses.getResult<LoopAnalysis>(F)),
         LVI(Analyses.getResult<LazyValueAnalysis>(F)) {}
 
-  void run();
+  std::vector<Checkpoint> run();
 
 private:
   void place(const Access &A);
-  bool needsJudge(const Filter &Bounds) const;
-  bool isProvenSafe(const Group &G, Instruction *At);
-  bool joinGroup(const Group &G, const Access &A);
-  bool isCheckedBefore(const Group &G, Instruction *At);
-  bool joinCheckpoint(const Group &G, const Access &A);
-  void emitMask(Checkpoint &Point, Hoister &Loops);
-  void emitBranch(const Checkpoint &Point);
+  bool isCheckedBefore(const Probe &P, Instruction *At);
+  bool joinProbe(const Probe &P, const Access &A);
+  bool joinCheckpoint(const Probe &P, const Access &A);
 
   Function &F;
-  Runtime &RT;
-  Value *Frames;
-  FilterFinder Finder;
+  FilterFinder &Finder;
   ScalarEvolution &SE;
   DominatorTree &DT;
-  LoopInfo &LI;
   LazyValueInfo &LVI;
   std::vector<Checkpoint> Points;
   size_t FirstOpen =
@@ -86,8 +68,6 @@ private:
 };
 
 } // namespace
-
-static constexpr int64_t LongestSpan = __asan::kLongestSpan;
 
 /// Whether an access behind \p I must not be judged in front of it: it may not
 /// be reached, or another work-item may first change what is valid.
@@ -100,55 +80,27 @@ static bool separatesChecks(const Instruction &I) {
          !isGuaranteedToTransferExecutionToSuccessor(&I);
 }
 
-/// A filter is read once, and would miss what the kernel poisons afterwards.
-bool Checker::needsJudge(const Filter &Bounds) const {
-  const bool HasGlobal =
-      any_of(Bounds.Variables, [](const Variable &V) { return !V.isLocal(); });
-  return (HasGlobal && RT.poisonsByHand()) ||
-         (!Bounds.usesOffsets() && RT.changesShadow(F));
-}
-
-bool Checker::isProvenSafe(const Group &G, Instruction *At) {
-  const auto *Size = dyn_cast<ConstantInt>(G.Bounds->End);
-  if (!G.Bounds->usesOffsets() || !Size || !G.Bytes.High ||
-      Size->getValue().ult(G.Bytes.High))
-    return false;
-  const ConstantRange Range =
-      SE.getUnsignedRange(SE.getSCEV(G.Position))
-          .intersectWith(LVI.getConstantRange(G.Position, At,
-                                              /*UndefAllowed=*/false),
-                         ConstantRange::Unsigned);
-  return Range.getUnsignedMax().ule(Size->getZExtValue() - G.Bytes.High);
-}
-
-bool Checker::joinGroup(const Group &G, const Access &A) {
-  for (Checkpoint &Point : drop_begin(Points, FirstOpen))
-    for (auto [Index, Other] : enumerate(Point.Groups)) {
-      if (Other.Bounds != G.Bounds || !Other.Bytes.High ||
-          Other.Position->getType() != G.Position->getType())
-        continue;
-      const auto *Gap = dyn_cast<SCEVConstant>(
-          SE.getMinusSCEV(SE.getSCEV(G.Position), SE.getSCEV(Other.Position)));
-      if (!Gap || Gap->getAPInt().abs().ugt(LongestSpan / 2))
-        continue;
-      const int64_t Distance = Gap->getAPInt().getSExtValue();
-      Other.Bytes = {std::min(Other.Bytes.Low, Distance),
-                     std::max(Other.Bytes.High, Distance + G.Bytes.High)};
-      Point.Members.push_back({A, Index, Distance});
-      return true;
-    }
-  return false;
-}
-
 /// Also notes that it is checked from now on.
-bool Checker::isCheckedBefore(const Group &G, Instruction *At) {
-  auto &Earlier = Checked[{G.Bounds, SE.getSCEV(G.Position)}];
+bool Placer::isCheckedBefore(const Probe &P, Instruction *At) {
+  if (!P.hasFixedSize())
+    return false;
+  auto &Earlier = Checked[{P.Bounds, SE.getSCEV(P.Position)}];
   const bool IsCovered = any_of(Earlier, [&](const auto &Other) {
-    return Other.second >= G.Bytes.High && DT.dominates(Other.first, At);
+    return Other.second >= P.Bytes.High && DT.dominates(Other.first, At);
   });
   if (!IsCovered)
-    Earlier.emplace_back(At, G.Bytes.High);
+    Earlier.emplace_back(At, P.Bytes.High);
   return IsCovered;
+}
+
+bool Placer::joinProbe(const Probe &P, const Access &A) {
+  for (Checkpoint &Point : drop_begin(Points, FirstOpen))
+    for (auto [Index, Other] : enumerate(Point.Probes))
+      if (const std::optional<int64_t> Distance = Other.absorb(P, SE)) {
+        Point.Members.push_back({A, Index, *Distance});
+        return true;
+      }
+  return false;
 }
 
 /// Lists the arithmetic that must move for \p V to be there at \p Before,
@@ -167,95 +119,38 @@ static bool planMove(Value *V, Instruction *Before,
   return true;
 }
 
-bool Checker::joinCheckpoint(const Group &G, const Access &A) {
+bool Placer::joinCheckpoint(const Probe &P, const Access &A) {
   for (Checkpoint &Point : drop_begin(Points, FirstOpen)) {
     SmallSetVector<Instruction *, 8> Moves;
-    if (!all_of(ArrayRef<Value *>{G.Position, A.Size, G.Bounds->Root,
-                                  G.Bounds->Begin, G.Bounds->End},
+    if (!all_of(ArrayRef<Value *>{P.Position, A.Size, P.Bounds->Root,
+                                  P.Bounds->Begin, P.Bounds->End},
                 [&](Value *V) { return planMove(V, Point.Before, Moves); }))
       continue;
     for (Instruction *I : Moves)
       I->moveBefore(*Point.Before->getParent(), Point.Before->getIterator());
-    Point.Members.push_back({A, Point.Groups.size(), 0});
-    Point.Groups.push_back(G);
+    Point.Members.push_back({A, Point.Probes.size(), 0});
+    Point.Probes.push_back(P);
     return true;
   }
   return false;
 }
 
-void Checker::place(const Access &A) {
-  const Filter *Bounds = Finder.filterOf(A.Pointer);
-  if (!Bounds)
+void Placer::place(const Access &A) {
+  const std::optional<Probe> P = Probe::of(A, Finder, SE, LVI);
+  if (!P ||
+      (!P->Bounds->MayGetPoison && (isCheckedBefore(*P, A.Inst) ||
+                                    joinProbe(*P, A) || joinCheckpoint(*P, A))))
     return;
-  Group G{Bounds, FilterFinder::emitPosition(*Bounds, A), {0, 0}};
-  if (const auto *Size = dyn_cast<ConstantInt>(A.Size))
-    if (Size->getValue().ule(LongestSpan / 2))
-      G.Bytes.High = Size->getSExtValue();
-
-  const bool IsFiltered = !needsJudge(*Bounds);
-  if (IsFiltered && G.Bytes.High &&
-      (isProvenSafe(G, A.Inst) || isCheckedBefore(G, A.Inst) ||
-       joinGroup(G, A)))
-    return;
-  if (IsFiltered && joinCheckpoint(G, A))
-    return;
-  Points.push_back({A.Inst, {G}, {{A, 0, 0}}, IsFiltered});
+  Points.push_back({A.Inst, {*P}, {{A, 0, 0}}});
   // Trying every earlier point of a long block would take quadratic time.
   constexpr size_t MostOpen = 8;
-  if (!IsFiltered)
+  if (P->Bounds->MayGetPoison)
     FirstOpen = Points.size();
   else if (Points.size() - FirstOpen > MostOpen)
     ++FirstOpen;
 }
 
-void Checker::emitMask(Checkpoint &Point, Hoister &Loops) {
-  IRBuilder<> B(Point.Before);
-  Point.Mask = B.getInt64(0);
-  for (const Checkpoint::Member &M : Point.Members)
-    if (const Group &G = Point.Groups[M.GroupIndex]; !G.Bytes.High)
-      Point.Mask = B.CreateOr(G.Bounds->emitStop(B, G.Position, M.Judged.Size),
-                              Point.Mask);
-  Value *Hoisted = B.getInt64(0);
-  for (const Group &G : Point.Groups) {
-    if (!G.Bytes.High)
-      continue;
-    if (Value *Mask = Loops.hoist(*G.Bounds, SE.getSCEV(G.Position), G.Bytes,
-                                  Point.Before->getParent())) {
-      // All hoisted masks are there before the innermost loop.
-      IRBuilder<> Outside(LI.getLoopFor(Point.Before->getParent())
-                              ->getLoopPreheader()
-                              ->getTerminator());
-      Hoisted = Outside.CreateOr(Mask, Hoisted);
-    } else {
-      Point.Mask =
-          B.CreateOr(G.Bounds->emitStop(B, G.Position, G.Bytes), Point.Mask);
-    }
-  }
-  Point.Mask =
-      Point.Mask == B.getInt64(0) ? Hoisted : B.CreateOr(Point.Mask, Hoisted);
-}
-
-/// The whole wave branches, which spares saving and restoring its lane mask.
-void Checker::emitBranch(const Checkpoint &Point) {
-  IRBuilder<> B(Point.Before);
-  if (Point.IsFiltered) {
-    constexpr uint32_t Rarely = 1, Mostly = 1 << 20;
-    B.SetInsertPoint(SplitBlockAndInsertIfThen(
-        B.CreateIsNotNull(Point.Mask), Point.Before->getIterator(),
-        /*Unreachable=*/false,
-        MDBuilder(F.getContext()).createBranchWeights(Rarely, Mostly)));
-  }
-  for (const Checkpoint::Member &M : Point.Members) {
-    const Group &G = Point.Groups[M.GroupIndex];
-    Value *Position = B.CreateAdd(
-        G.Position, ConstantInt::getSigned(G.Position->getType(), M.Distance));
-    RT.emitJudgement(B, M.Judged, Frames,
-                     G.Bounds->emitEvidence(B, Position, M.Judged.Size));
-  }
-}
-
-// The analyses hold until the first block is split, so that comes last.
-void Checker::run() {
+std::vector<Checkpoint> Placer::run() {
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     FirstOpen = Points.size();
     for (Instruction *I :
@@ -266,17 +161,55 @@ void Checker::run() {
         FirstOpen = Points.size();
     }
   }
-  Hoister Loops(SE, DT, LI);
-  for (Checkpoint &Point : Points)
-    if (Point.IsFiltered)
-      emitMask(Point, Loops);
-  for (const Checkpoint &Point : Points)
-    emitBranch(Point);
+  return std::move(Points);
+}
+
+/// Goes on in a rare branch, which the whole wave takes if a lane is stopped.
+/// That spares saving and restoring the mask of active lanes.
+static void enterIfStopped(IRBuilder<> &B, const Checkpoint &Point,
+                           function_ref<Filter(const Filter &)> FilterFor) {
+  Value *Mask = B.getInt64(0);
+  for (const Probe &P : Point.Probes)
+    if (P.hasFixedSize())
+      Mask = B.CreateOr(FilterFor(*P.Bounds).emitStop(B, P.Position, P.Bytes),
+                        Mask);
+  for (const Checkpoint::Member &M : Point.Members)
+    if (const Probe &P = Point.Probes[M.ProbeIndex]; !P.hasFixedSize())
+      Mask = B.CreateOr(
+          FilterFor(*P.Bounds).emitStop(B, P.Position, M.Judged.Size), Mask);
+  constexpr uint32_t Rarely = 1, Mostly = 1 << 20;
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      B.CreateIsNotNull(Mask), B.GetInsertPoint(), /*Unreachable=*/false,
+      MDBuilder(B.getContext()).createBranchWeights(Rarely, Mostly)));
+}
+
+static void emit(const Checkpoint &Point, FilterFinder &Finder, Runtime &RT,
+                 Value *Frames) {
+  IRBuilder<> B(Point.Before);
+  if (!Point.Probes[0].Bounds->MayGetPoison) {
+    enterIfStopped(B, Point, [](const Filter &Bounds) { return Bounds; });
+    if (any_of(Point.Probes, [](const Probe &P) { return P.Bounds->IsGuess; }))
+      enterIfStopped(B, Point, [&](const Filter &Bounds) {
+        return Bounds.IsGuess ? Finder.emitExactFilter(B, Bounds) : Bounds;
+      });
+  }
+  for (const Checkpoint::Member &M : Point.Members) {
+    const Probe &P = Point.Probes[M.ProbeIndex];
+    Value *Position = B.CreateAdd(
+        P.Position, ConstantInt::getSigned(P.Position->getType(), M.Distance));
+    RT.emitJudgement(B, M.Judged, Frames,
+                     P.Bounds->emitEvidence(B, Position, M.Judged.Size));
+  }
 }
 
 void checkAccesses(Function &F, FunctionAnalysisManager &Analyses, Runtime &RT,
                    Instruction *Start, Value *Frames) {
-  Checker(F, Analyses, RT, Start, Frames).run();
+  FilterFinder Finder(RT, Start, Frames);
+  if (!F.hasOptNone() && !F.hasOptSize())
+    versionLoops(F, Analyses, Finder);
+  // The analyses hold until the first block is split, so that comes last.
+  for (const Checkpoint &Point : Placer(F, Analyses, Finder).run())
+    emit(Point, Finder, RT, Frames);
 }
 
 } // namespace llvm::amdgpu_asan

@@ -99,6 +99,37 @@ static SmallVector<Value *> originsOf(Value *Pointer) {
                        [](const Value *V) { return const_cast<Value *>(V); });
 }
 
+/// Whether only phis and selects lie between the pointer and its origins.
+static bool isBareOrigin(Value *Pointer, SmallPtrSetImpl<Value *> &Seen) {
+  if (!isa<PHINode, SelectInst>(Pointer))
+    return stripOffsets(Pointer) == Pointer->stripPointerCasts() &&
+           !isa<PHINode, SelectInst>(stripOffsets(Pointer));
+  return !Seen.insert(Pointer).second ||
+         all_of(cast<User>(Pointer)->operands(), [&](Value *V) {
+           return !V->getType()->isPointerTy() || isBareOrigin(V, Seen);
+         });
+}
+
+/// If a loop loads each value of \p Pointer through the one before, the first.
+static Value *startOfWalk(Value *Pointer) {
+  auto *Phi = dyn_cast<PHINode>(Pointer);
+  if (!Phi || Phi->getNumIncomingValues() != 2)
+    return nullptr;
+  const auto IsLink = [&](Value *Origin) {
+    auto *Load = dyn_cast<LoadInst>(Origin);
+    return Load && stripOffsets(Load->getPointerOperand()) == Phi;
+  };
+  for (const unsigned Next : {0, 1}) {
+    Value *First = Phi->getIncomingValue(1 - Next);
+    if (SmallPtrSet<Value *, 4> Seen;
+        isBareOrigin(Phi, Seen) &&
+        all_of(originsOf(Phi->getIncomingValue(Next)), IsLink) &&
+        none_of(originsOf(First), IsLink))
+      return First;
+  }
+  return nullptr;
+}
+
 const Filter *FilterFinder::filterOf(Value *Pointer) {
   // A pointer that a loop steps along is a phi, and yet has one origin.
   const SmallVector<Value *> Origins = originsOf(Pointer);
@@ -127,12 +158,52 @@ std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source) {
   }
   if (AllAreVariables && Made->Variables.empty())
     return nullptr;
+  const bool HasGlobal =
+      any_of(Made->Variables, [](const Variable &V) { return !V.isLocal(); });
+  Made->MayGetPoison =
+      (HasGlobal && RT.poisonsByHand()) ||
+      (!AllAreVariables && RT.changesShadow(*Start->getFunction()));
+
+  if (Value *First = Made->Variables.empty() ? startOfWalk(Source) : nullptr) {
+    const Fields Found = carry(First, nullptr);
+    IRBuilder<> B(&*cast<PHINode>(Source)->getParent()->getFirstInsertionPt());
+    Made->Root = emitFlatAddress(B, Source);
+    Made->End = Found[1];
+    Made->Begin = Found[2];
+    Made->IsGuess = true;
+    return Made;
+  }
   const Fields Found =
       carry(Source, AllAreVariables ? Source->getType() : nullptr);
   Made->Root = Found[0];
   Made->End = Found[1];
   Made->Begin = AllAreVariables ? nullptr : Found[2];
+  if (!AllAreVariables)
+    return Made;
+  // As with two buffers that a loop swaps.
+  if (SmallPtrSet<Value *, 4> Seen; isBareOrigin(Source, Seen))
+    Made->Root = Source;
+  const uint64_t Size = Made->Variables[0].Size;
+  if (all_of(Made->Variables, [&](const Variable &V) {
+        return V.hasFixedSize() && V.Size == Size;
+      }))
+    Made->End = ConstantInt::get(Made->End->getType(), Size);
   return Made;
+}
+
+FilterFinder::Fields FilterFinder::lookUp(IRBuilderBase &B, Value *Root,
+                                          unsigned Space) {
+  Root = B.CreateFreeze(Root);
+  const bool MayBeLocal =
+      !isa<Constant>(Frames) && Space != GlobalSpace && Space != ConstantSpace;
+  Value *Ends = RT.emitFilter(B, Root, MayBeLocal ? Frames : nullptr);
+  return {Root, B.CreateExtractElement(Ends, 1),
+          B.CreateExtractElement(Ends, uint64_t{0})};
+}
+
+Filter FilterFinder::emitExactFilter(IRBuilderBase &B, const Filter &Guess) {
+  const Fields Found = lookUp(B, Guess.Root, FlatSpace);
+  return {Found[0], Found[2], Found[1], {}};
 }
 
 /// With a \p RootType, the root and the size. Otherwise the root, the end and
@@ -154,13 +225,7 @@ FilterFinder::Fields FilterFinder::fieldsOfOrigin(Value *Origin,
   if (isa<UndefValue, ConstantPointerNull>(Origin))
     return {B.getInt64(0), B.getInt64(__asan::kClosedFilter.end),
             B.getInt64(__asan::kClosedFilter.begin)};
-  Root = B.CreateFreeze(Root);
-  const bool MayBeLocal = !isa<Constant>(Frames) &&
-                          spaceOf(Origin) != GlobalSpace &&
-                          spaceOf(Origin) != ConstantSpace;
-  Value *Ends = RT.emitFilter(B, Root, MayBeLocal ? Frames : nullptr);
-  return {Root, B.CreateExtractElement(Ends, 1),
-          B.CreateExtractElement(Ends, uint64_t{0})};
+  return lookUp(B, Root, spaceOf(Origin));
 }
 
 /// Builds phis and selects of the fields beside those of the pointer.

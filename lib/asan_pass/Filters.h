@@ -44,6 +44,12 @@ struct Filter {
   Value *Begin = nullptr;
   Value *End = nullptr;               ///< A position.
   SmallVector<Variable, 1> Variables; ///< Those among the origins.
+  /// The bounds are those of the pointer that a walk through a list or a tree
+  /// began with. Its nodes tend to lie in one block, which spares the lookups.
+  bool IsGuess = false;
+  /// A filter is read once, and would miss what the kernel poisons afterwards.
+  /// So every access goes to the judge.
+  bool MayGetPoison = false;
 };
 
 /// The mask of the lanes for which \p Condition holds.
@@ -58,6 +64,8 @@ public:
   /// Null if the pointer needs no check.
   const Filter *filterOf(Value *Pointer);
 
+  Filter emitExactFilter(IRBuilderBase &B, const Filter &Guess);
+
   /// Emits the position of the access, in front of it.
   static Value *emitPosition(const Filter &Bounds, const Access &A);
 
@@ -65,6 +73,7 @@ private:
   using Fields = SmallVector<Value *, 3>;
 
   std::unique_ptr<Filter> makeFilter(Value *Source);
+  Fields lookUp(IRBuilderBase &B, Value *Root, unsigned Space);
   Fields fieldsOfOrigin(Value *Origin, Type *RootType);
   Fields carry(Value *Pointer, Type *RootType);
 

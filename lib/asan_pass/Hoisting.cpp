@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Takes comparisons out of loops.
+// Works out, before a loop, whether an access stays within its filter.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +15,8 @@
 
 namespace llvm::amdgpu_asan {
 
-Hoister::Hoister(ScalarEvolution &SE, DominatorTree &DT, LoopInfo &LI)
-    : SE(SE), DT(DT), LI(LI),
+Hoister::Hoister(ScalarEvolution &SE, DominatorTree &DT)
+    : SE(SE), DT(DT),
 #if LLVM_VERSION_MAJOR >= 22
       Expander(SE, "bounds", /*PreserveLCSSA=*/false) {
 #else
@@ -25,7 +25,7 @@ Hoister::Hoister(ScalarEvolution &SE, DominatorTree &DT, LoopInfo &LI)
 }
 
 /// Adds what \p Inner comes to over all turns of the loop.
-bool Hoister::leave(const Loop &L, Extreme Inner, Plan &Outer) const {
+bool Hoister::leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const {
   if (SE.isLoopInvariant(Inner.Position, &L)) {
     Outer.Extremes.push_back(Inner);
     return true;
@@ -66,7 +66,7 @@ bool Hoister::leave(const Loop &L, Extreme Inner, Plan &Outer) const {
   return true;
 }
 
-bool Hoister::canExpand(const Plan &P, const Instruction *At) const {
+bool Hoister::canExpand(const Reach &P, const Instruction *At) const {
   // A division takes a GPU dozens of instructions.
   const auto IsUnfit = [&](const SCEV *Part) {
     if (const auto *Division = dyn_cast<SCEVUDivExpr>(Part))
@@ -80,49 +80,45 @@ bool Hoister::canExpand(const Plan &P, const Instruction *At) const {
   constexpr size_t MostExtremes = 4;
   return P.Extremes.size() <= MostExtremes &&
          all_of(P.Extremes,
-                [&](const Extreme &E) { return IsFit(E.Position); }) &&
+                [&](const Reach::Extreme &E) { return IsFit(E.Position); }) &&
          all_of(make_first_range(P.Limits), IsFit);
 }
 
-Value *Hoister::hoist(const Filter &Bounds, const SCEV *Position, Span Bytes,
-                      BasicBlock *Block) {
-  Plan Best{{{Position, BothSides}}, {}};
-  Instruction *At = nullptr;
-  // An access that some turns skip may be out of bounds in just those.
-  for (const Loop *L = LI.getLoopFor(Block);
-       L && L->getLoopPreheader() && L->getLoopLatch() &&
-       DT.dominates(Block, L->getLoopLatch());
+std::optional<Reach> Hoister::reachOf(const Filter &Bounds,
+                                      const SCEV *Position, const Loop &Inner,
+                                      const Loop &Outer) const {
+  Reach Found{{{Position, BothSides}}, {}};
+  for (const Loop *L = &Inner; L != Outer.getParentLoop();
        L = L->getParentLoop()) {
-    Block = L->getLoopPreheader();
-    Instruction *Entry = Block->getTerminator();
-    Plan Outer{{}, Best.Limits};
-    if (!DT.dominates(Bounds.End, Entry) ||
-        (Bounds.Begin && !DT.dominates(Bounds.Begin, Entry)) ||
-        !all_of(Best.Extremes,
-                [&](Extreme E) { return leave(*L, E, Outer); }) ||
-        !canExpand(Outer, Entry))
-      break;
-    Best = std::move(Outer);
-    At = Entry;
+    Reach Wider{{}, Found.Limits};
+    if (!all_of(Found.Extremes,
+                [&](Reach::Extreme E) { return leave(*L, E, Wider); }))
+      return std::nullopt;
+    Found = std::move(Wider);
   }
-  if (!At)
-    return nullptr;
+  const Instruction *Entry = Outer.getLoopPreheader()->getTerminator();
+  if (!DT.dominates(Bounds.End, Entry) ||
+      (Bounds.Begin && !DT.dominates(Bounds.Begin, Entry)) ||
+      !canExpand(Found, Entry))
+    return std::nullopt;
+  return Found;
+}
 
-  IRBuilder<> B(At);
+Value *Hoister::emitStop(IRBuilderBase &B, const Filter &Bounds, const Reach &R,
+                         Span Bytes) {
   const auto Expand = [&](const SCEV *S) {
-    return Expander.expandCodeFor(S, S->getType(), At);
+    return Expander.expandCodeFor(S, S->getType(), &*B.GetInsertPoint());
   };
   Value *Mask = B.getInt64(0);
-  for (const Extreme &E : Best.Extremes)
+  for (const Reach::Extreme &E : R.Extremes)
     Mask = B.CreateOr(Bounds.emitStop(B, Expand(E.Position), Bytes, E.Which),
                       Mask);
-  for (const auto &[Number, Most] : Best.Limits)
+  for (const auto &[Number, Most] : R.Limits)
     Mask = B.CreateOr(
         emitBallot(B,
                    B.CreateICmpUGT(Expand(Number),
                                    ConstantInt::get(Number->getType(), Most))),
         Mask);
-  Expander.clear();
   return Mask;
 }
 

@@ -4,10 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Takes comparisons out of loops. A position that moves by a fixed step is
-// compared at its first and last value, before the loop. Only the mask is left
-// in it: if that is set, each access is judged in its turn. So a loop may end
-// early, and a report shows the first bad access.
+// Works out, before a loop, whether an access stays within its filter in all
+// turns. A position that moves by a fixed step is compared at its first and
+// last value.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,32 +20,37 @@
 
 namespace llvm::amdgpu_asan {
 
-class Hoister {
-public:
-  Hoister(ScalarEvolution &SE, DominatorTree &DT, LoopInfo &LI);
-
-  /// The mask for all that \p Block gets to see of the position, or null if it
-  /// must be compared there.
-  Value *hoist(const Filter &Bounds, const SCEV *Position, Span Bytes,
-               BasicBlock *Block);
-
-private:
+/// What must hold for a position to stay within its filter.
+struct Reach {
   struct Extreme {
     const SCEV *Position;
     Sides Which;
   };
-  struct Plan {
-    SmallVector<Extreme, 4> Extremes;
-    /// Pairs of a number and a limit, above which positions may have wrapped.
-    SmallVector<std::pair<const SCEV *, uint64_t>> Limits;
-  };
 
-  bool leave(const Loop &L, Extreme Inner, Plan &Outer) const;
-  bool canExpand(const Plan &P, const Instruction *At) const;
+  SmallVector<Extreme, 4> Extremes;
+  /// Pairs of a number and a limit, above which positions may have wrapped.
+  SmallVector<std::pair<const SCEV *, uint64_t>> Limits;
+};
+
+class Hoister {
+public:
+  Hoister(ScalarEvolution &SE, DominatorTree &DT);
+
+  /// The reach of a position in \p Inner over all of \p Outer, which is that
+  /// loop or contains it. There is none if it cannot be known before \p Outer.
+  std::optional<Reach> reachOf(const Filter &Bounds, const SCEV *Position,
+                               const Loop &Inner, const Loop &Outer) const;
+
+  /// The mask of the lanes that may be stopped.
+  Value *emitStop(IRBuilderBase &B, const Filter &Bounds, const Reach &R,
+                  Span Bytes);
+
+private:
+  bool leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const;
+  bool canExpand(const Reach &P, const Instruction *At) const;
 
   ScalarEvolution &SE;
   DominatorTree &DT;
-  LoopInfo &LI;
   SCEVExpander Expander;
 };
 

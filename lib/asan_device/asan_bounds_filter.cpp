@@ -29,17 +29,21 @@ static GPU_INLINE T ReadConstant(uptr base, u32 offset) {
 extern "C" __attribute__((always_inline)) Filter
 __asan_bounds_filter(uptr root) {
   constexpr u32 kEntrySize = sizeof(uptr);
-  // One load fetches all three fields.
-  using Words = u32 __attribute__((ext_vector_type(4), aligned(8), may_alias));
-  const auto control = __builtin_bit_cast(
-      BoundsControl,
-      *reinterpret_cast<const GPU_CONSTANT Words *>(&ASAN_BOUNDS_CONTROL));
+  // One load fetches all fields.
+  using Words = u32 __attribute__((ext_vector_type(8), aligned(8), may_alias));
+  using Pair = u32 __attribute__((ext_vector_type(2)));
+  static_assert(sizeof(Words) == sizeof(BoundsControl));
+  const Words control =
+      *reinterpret_cast<const GPU_CONSTANT Words *>(&ASAN_BOUNDS_CONTROL);
+#define FIELD(name) \
+  control[__builtin_offsetof(BoundsControl, name) / sizeof(u32)]
   const uptr leaf = ReadConstant<uptr>(
-      reinterpret_cast<uptr>(control.table),
-      root >> control.leaf_shift & (BoundsTable::kLeaves - 1) * kEntrySize);
+      __builtin_bit_cast(uptr, Pair{control[0], control[1]}),
+      static_cast<u32>(root >> FIELD(leaf_shift)) & FIELD(leaf_mask));
   const uptr record =
       ReadConstant<uptr>(leaf, BoundsLeaf::IndexOf(root) * kEntrySize);
-  return ReadConstant<Filter>(record, control.filter_offset);
+  return ReadConstant<Filter>(record, FIELD(filter_offset));
+#undef FIELD
 }
 
 GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {

@@ -185,10 +185,11 @@ static GPU_INLINE void Conclude(const Access &access, const Verdict &verdict) {
 // `root_size` bytes. Shared and per-thread ones may be given as starting at 0.
 GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
                                        uptr addr, uptr size, uptr description,
-                                       uptr root_size) {
+                                       uptr root_size, int distance) {
   const ScopedReturnAddress caller;
   if (!size)
     return;
+  addr += distance;
   const Access access = {site, caller.pc, frames, addr, size};
   const Object variable = {root, root_size, description};
   Verdict verdict = {};

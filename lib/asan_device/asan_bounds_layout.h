@@ -26,7 +26,7 @@ struct BoundsFilter {
   MailboxU64 begin, end;
 };
 
-// Checks move both ends by up to kLongestSpan, which must not wrap them.
+// Checks move the end by up to twice kLongestSpan, which must not wrap it.
 constexpr MailboxU64 kLongestSpan = 1 << 20;
 constexpr BoundsFilter kClosedFilter = {1ULL << 63, 1ULL << 62};
 constexpr BoundsFilter kOpenFilter = {kLongestSpan, ~kLongestSpan};
@@ -106,10 +106,11 @@ struct BoundsTable {
 struct BoundsControl {
   BoundsTable *table;
   MailboxU32 filter_offset;  // From a record to this GPU's filter.
-  // Takes an address to the offset of its entry in `leaves`. Were it a
-  // constant, LLVM would choose a vector instruction even for a uniform
-  // address.
+  // These take an address to the offset of its entry in `leaves`. Were they
+  // constants, LLVM would choose more instructions, and vector ones.
   MailboxU32 leaf_shift = BoundsLeaf::kAddressBits - 3;
+  MailboxU32 leaf_mask = (BoundsTable::kLeaves - 1) << 3;
+  MailboxU32 unused[3] = {};
 };
 
 // The name changes with any change to the layouts in this file.

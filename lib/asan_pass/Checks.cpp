@@ -11,11 +11,11 @@
 #include "Checks.h"
 
 #include "Probes.h"
+#include "Redundancy.h"
 #include "Versioning.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -43,28 +43,22 @@ public:
   Placer(Function &F, FunctionAnalysisManager &Analyses, FilterFinder &Finder)
       : F(F), Finder(Finder),
         SE(Analyses.getResult<ScalarEvolutionAnalysis>(F)),
-        DT(Analyses.getResult<DominatorTreeAnalysis>(F)),
         LVI(Analyses.getResult<LazyValueAnalysis>(F)) {}
 
   std::vector<Checkpoint> run();
 
 private:
   void place(const Access &A);
-  bool isCheckedBefore(const Probe &P, Instruction *At);
   bool joinProbe(const Probe &P, const Access &A);
   bool joinCheckpoint(const Probe &P, const Access &A);
 
   Function &F;
   FilterFinder &Finder;
   ScalarEvolution &SE;
-  DominatorTree &DT;
   LazyValueInfo &LVI;
   std::vector<Checkpoint> Points;
   size_t FirstOpen =
       0; ///< Later accesses may join the points from this one on.
-  DenseMap<std::pair<const Filter *, const SCEV *>,
-           SmallVector<std::pair<Instruction *, int64_t>, 1>>
-      Checked;
 };
 
 } // namespace
@@ -78,19 +72,6 @@ static bool separatesChecks(const Instruction &I) {
       return true;
   return I.isAtomic() || I.isVolatile() ||
          !isGuaranteedToTransferExecutionToSuccessor(&I);
-}
-
-/// Also notes that it is checked from now on.
-bool Placer::isCheckedBefore(const Probe &P, Instruction *At) {
-  if (!P.hasFixedSize())
-    return false;
-  auto &Earlier = Checked[{P.Bounds, SE.getSCEV(P.Position)}];
-  const bool IsCovered = any_of(Earlier, [&](const auto &Other) {
-    return Other.second >= P.Bytes.High && DT.dominates(Other.first, At);
-  });
-  if (!IsCovered)
-    Earlier.emplace_back(At, P.Bytes.High);
-  return IsCovered;
 }
 
 bool Placer::joinProbe(const Probe &P, const Access &A) {
@@ -138,8 +119,7 @@ bool Placer::joinCheckpoint(const Probe &P, const Access &A) {
 void Placer::place(const Access &A) {
   const std::optional<Probe> P = Probe::of(A, Finder, SE, LVI);
   if (!P ||
-      (!P->Bounds->MayGetPoison && (isCheckedBefore(*P, A.Inst) ||
-                                    joinProbe(*P, A) || joinCheckpoint(*P, A))))
+      (!P->Bounds->MayGetPoison && (joinProbe(*P, A) || joinCheckpoint(*P, A))))
     return;
   Points.push_back({A.Inst, {*P}, {{A, 0, 0}}});
   // Trying every earlier point of a long block would take quadratic time.
@@ -195,16 +175,17 @@ static void emit(const Checkpoint &Point, FilterFinder &Finder, Runtime &RT,
   }
   for (const Checkpoint::Member &M : Point.Members) {
     const Probe &P = Point.Probes[M.ProbeIndex];
-    Value *Position = B.CreateAdd(
-        P.Position, ConstantInt::getSigned(P.Position->getType(), M.Distance));
     RT.emitJudgement(B, M.Judged, Frames,
-                     P.Bounds->emitEvidence(B, Position, M.Judged.Size));
+                     P.Bounds->emitEvidence(B, P.Position, M.Judged.Size),
+                     M.Distance);
   }
 }
 
 void checkAccesses(Function &F, FunctionAnalysisManager &Analyses, Runtime &RT,
                    Instruction *Start, Value *Frames) {
   FilterFinder Finder(RT, Start, Frames);
+  if (!F.hasOptNone())
+    dropRedundantChecks(F, Analyses, Finder);
   if (!F.hasOptNone() && !F.hasOptSize())
     versionLoops(F, Analyses, Finder);
   // The analyses hold until the first block is split, so that comes last.

@@ -32,21 +32,22 @@ Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
   const auto Number = [&](int64_t N) {
     return ConstantInt::getSigned(Position->getType(), N);
   };
-  if (usesOffsets()) {
-    Value *Limit = B.CreateBinaryIntrinsic(
-        Intrinsic::usub_sat, B.CreateZExtOrTrunc(End, Position->getType()),
-        Number(Bytes.High - Bytes.Low - 1));
+  Position = B.CreateAdd(Position, Number(Bytes.Low));
+  const int64_t Length = Bytes.High - Bytes.Low;
+  if (usesOffsets())
     return emitBallot(
-        B, B.CreateICmpUGE(B.CreateAdd(Position, Number(Bytes.Low)), Limit));
-  }
+        B, B.CreateICmpUGE(Position,
+                           B.CreateBinaryIntrinsic(
+                               Intrinsic::usub_sat,
+                               B.CreateZExtOrTrunc(End, Position->getType()),
+                               Number(Length - 1))));
   Value *Mask = B.getInt64(0);
   if (Which & LowSide)
-    Mask = emitBallot(
-        B, B.CreateICmpULT(Position, B.CreateSub(Begin, Number(Bytes.Low))));
+    Mask = emitBallot(B, B.CreateICmpULT(Position, Begin));
   if (Which & HighSide)
     Mask = B.CreateOr(
-        emitBallot(
-            B, B.CreateICmpUGT(Position, B.CreateSub(End, Number(Bytes.High)))),
+        emitBallot(B,
+                   B.CreateICmpUGT(Position, B.CreateSub(End, Number(Length)))),
         Mask);
   return Mask;
 }

@@ -24,45 +24,101 @@ Hoister::Hoister(ScalarEvolution &SE, DominatorTree &DT)
 #endif
 }
 
+void Hoister::limit(const SCEV *Number, uint64_t Most, Reach &R) const {
+  const auto IsSame = [&](const Reach::Extreme &E) {
+    return E.Number == Number && E.Most == Most;
+  };
+  if (SE.getUnsignedRangeMax(Number).ugt(Most) && none_of(R.Extremes, IsSame))
+    R.Extremes.push_back({Number, BothSides, Most});
+}
+
+const SCEV *Hoister::atLastTurn(const SCEVAddRecExpr &Steps, Reach &R) const {
+  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(Steps.getLoop());
+  const SCEV *Step = Steps.getStepRecurrence(SE);
+  // Their product must fit the positive half of the type.
+  Type *Index = Steps.getType();
+  const uint64_t Half = uint64_t{1} << Index->getIntegerBitWidth() / 2;
+  const APInt Widest = APIntOps::umax(SE.getSignedRangeMin(Step).abs(),
+                                      SE.getSignedRangeMax(Step).abs());
+  const bool IsNarrow = Widest.ule(Half << 8);
+  limit(Count,
+        (Half / 2 * Half - 1) / (IsNarrow ? Widest.getZExtValue() + 1 : Half),
+        R);
+  if (!IsNarrow)
+    limit(SE.getAddExpr(Step, SE.getConstant(Index, Half)), 2 * Half, R);
+  return Steps.evaluateAtIteration(SE.getTruncateOrZeroExtend(Count, Index),
+                                   SE);
+}
+
+namespace {
+struct CastRewriter : SCEVRewriteVisitor<CastRewriter> {
+  using Rewrite = function_ref<const SCEV *(const SCEVIntegralCastExpr *)>;
+  CastRewriter(ScalarEvolution &SE, Rewrite Change)
+      : SCEVRewriteVisitor(SE), Change(Change) {}
+
+  const SCEV *visitSignExtendExpr(const SCEVSignExtendExpr *E) {
+    return Change(E);
+  }
+  const SCEV *visitZeroExtendExpr(const SCEVZeroExtendExpr *E) {
+    return Change(E);
+  }
+
+  Rewrite Change;
+};
+} // namespace
+
+/// An index of 32 bits moves an address by a fixed step only until it wraps
+/// around. This assumes that it does not, and adds that to the limits.
+const SCEV *Hoister::widenCounters(const SCEV *Number, const Loop &L,
+                                   Reach &R) const {
+  const auto Widen = [&](const SCEVIntegralCastExpr *Cast) -> const SCEV * {
+    const auto *Narrow = dyn_cast<SCEVAddRecExpr>(Cast->getOperand());
+    Type *Wide = Cast->getType();
+    if (!Narrow || Narrow->getLoop() != &L || !Narrow->isAffine() ||
+        !Narrow->getType()->isIntegerTy(32) || !Wide->isIntegerTy(64))
+      return Cast;
+    const bool IsSigned = isa<SCEVSignExtendExpr>(Cast);
+    const SCEV *Start = IsSigned
+                            ? SE.getSignExtendExpr(Narrow->getStart(), Wide)
+                            : SE.getZeroExtendExpr(Narrow->getStart(), Wide);
+    const auto *Steps = dyn_cast<SCEVAddRecExpr>(SE.getAddRecExpr(
+        Start, SE.getSignExtendExpr(Narrow->getStepRecurrence(SE), Wide), &L,
+        SCEV::FlagAnyWrap));
+    if (!Steps)
+      return Cast;
+    limit(SE.getAddExpr(atLastTurn(*Steps, R),
+                        SE.getConstant(Wide, IsSigned ? uint64_t{1} << 31 : 0)),
+          UINT32_MAX, R);
+    return Steps;
+  };
+  return CastRewriter(SE, Widen).visit(Number);
+}
+
 /// Adds what \p Inner comes to over all turns of the loop.
 bool Hoister::leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const {
-  if (SE.isLoopInvariant(Inner.Position, &L)) {
+  if (SE.isLoopInvariant(Inner.Number, &L)) {
     Outer.Extremes.push_back(Inner);
     return true;
   }
-  const auto *Steps = dyn_cast<SCEVAddRecExpr>(Inner.Position);
-  const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(&L);
-  if (!Steps || Steps->getLoop() != &L || !Steps->isAffine() ||
-      isa<SCEVCouldNotCompute>(Count))
+  if (isa<SCEVCouldNotCompute>(SE.getSymbolicMaxBackedgeTakenCount(&L)))
+    return false;
+  const auto *Steps =
+      dyn_cast<SCEVAddRecExpr>(widenCounters(Inner.Number, L, Outer));
+  if (!Steps || Steps->getLoop() != &L || !Steps->isAffine())
     return false;
 
-  Type *Index = Steps->getType();
-  const uint64_t Half = uint64_t{1} << Index->getIntegerBitWidth() / 2;
+  const SCEV *Lowest = Steps->getStart(), *Highest = atLastTurn(*Steps, Outer);
   const SCEV *Step = Steps->getStepRecurrence(SE);
-  const auto Limit = [&](const SCEV *Number, uint64_t Most) {
-    if (SE.getUnsignedRangeMax(Number).ugt(Most))
-      Outer.Limits.emplace_back(Number, Most);
-  };
-  // Their product must fit the positive half of the type.
-  const APInt Widest = APIntOps::umax(SE.getSignedRangeMin(Step).abs(),
-                                      SE.getSignedRangeMax(Step).abs());
-  const uint64_t Room = Half / 2 * Half - 1;
-  const bool IsNarrow = Widest.ule(Half << 4);
-  Limit(Count, Room / (IsNarrow ? Widest.getZExtValue() + 1 : Half));
-  if (!IsNarrow)
-    Limit(SE.getAddExpr(Step, SE.getConstant(Index, Half)), 2 * Half);
-
-  const SCEV *Lowest = Steps->getStart();
-  const SCEV *Highest =
-      Steps->evaluateAtIteration(SE.getTruncateOrZeroExtend(Count, Index), SE);
   const bool Falls = SE.isKnownNegative(Step);
   if (Falls)
     std::swap(Lowest, Highest);
-  const bool IsOrdered = Falls || SE.isKnownNonNegative(Step);
+  const bool IsOrdered = !Inner.Most && (Falls || SE.isKnownNonNegative(Step));
   if (!IsOrdered || Inner.Which & LowSide)
-    Outer.Extremes.push_back({Lowest, IsOrdered ? LowSide : Inner.Which});
+    Outer.Extremes.push_back(
+        {Lowest, IsOrdered ? LowSide : Inner.Which, Inner.Most});
   if (!IsOrdered || Inner.Which & HighSide)
-    Outer.Extremes.push_back({Highest, IsOrdered ? HighSide : Inner.Which});
+    Outer.Extremes.push_back(
+        {Highest, IsOrdered ? HighSide : Inner.Which, Inner.Most});
   return true;
 }
 
@@ -74,23 +130,21 @@ bool Hoister::canExpand(const Reach &P, const Instruction *At) const {
     const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
     return Leaf && !DT.dominates(Leaf->getValue(), At);
   };
-  const auto IsFit = [&](const SCEV *S) {
-    return !SCEVExprContains(S, IsUnfit) && Expander.isSafeToExpandAt(S, At);
-  };
-  constexpr size_t MostExtremes = 4;
+  constexpr size_t MostExtremes = 8;
   return P.Extremes.size() <= MostExtremes &&
-         all_of(P.Extremes,
-                [&](const Reach::Extreme &E) { return IsFit(E.Position); }) &&
-         all_of(make_first_range(P.Limits), IsFit);
+         all_of(P.Extremes, [&](const Reach::Extreme &E) {
+           return !SCEVExprContains(E.Number, IsUnfit) &&
+                  Expander.isSafeToExpandAt(E.Number, At);
+         });
 }
 
 std::optional<Reach> Hoister::reachOf(const Filter &Bounds,
                                       const SCEV *Position, const Loop &Inner,
                                       const Loop &Outer) const {
-  Reach Found{{{Position, BothSides}}, {}};
+  Reach Found{{{Position, BothSides}}};
   for (const Loop *L = &Inner; L != Outer.getParentLoop();
        L = L->getParentLoop()) {
-    Reach Wider{{}, Found.Limits};
+    Reach Wider;
     if (!all_of(Found.Extremes,
                 [&](Reach::Extreme E) { return leave(*L, E, Wider); }))
       return std::nullopt;
@@ -106,19 +160,17 @@ std::optional<Reach> Hoister::reachOf(const Filter &Bounds,
 
 Value *Hoister::emitStop(IRBuilderBase &B, const Filter &Bounds, const Reach &R,
                          Span Bytes) {
-  const auto Expand = [&](const SCEV *S) {
-    return Expander.expandCodeFor(S, S->getType(), &*B.GetInsertPoint());
-  };
   Value *Mask = B.getInt64(0);
-  for (const Reach::Extreme &E : R.Extremes)
-    Mask = B.CreateOr(Bounds.emitStop(B, Expand(E.Position), Bytes, E.Which),
-                      Mask);
-  for (const auto &[Number, Most] : R.Limits)
+  for (const Reach::Extreme &E : R.Extremes) {
+    Type *Index = E.Number->getType();
+    Value *Number =
+        Expander.expandCodeFor(E.Number, Index, &*B.GetInsertPoint());
     Mask = B.CreateOr(
-        emitBallot(B,
-                   B.CreateICmpUGT(Expand(Number),
-                                   ConstantInt::get(Number->getType(), Most))),
+        E.Most ? emitBallot(B, B.CreateICmpUGT(Number,
+                                               ConstantInt::get(Index, E.Most)))
+               : Bounds.emitStop(B, Number, Bytes, E.Which),
         Mask);
+  }
   return Mask;
 }
 

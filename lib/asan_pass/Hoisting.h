@@ -23,13 +23,14 @@ namespace llvm::amdgpu_asan {
 /// What must hold for a position to stay within its filter.
 struct Reach {
   struct Extreme {
-    const SCEV *Position;
+    const SCEV *Number;
     Sides Which;
+    /// Zero for a position. Any other number must not exceed it, or else the
+    /// positions may have wrapped around.
+    uint64_t Most = 0;
   };
 
   SmallVector<Extreme, 4> Extremes;
-  /// Pairs of a number and a limit, above which positions may have wrapped.
-  SmallVector<std::pair<const SCEV *, uint64_t>> Limits;
 };
 
 class Hoister {
@@ -46,6 +47,9 @@ public:
                   Span Bytes);
 
 private:
+  void limit(const SCEV *Number, uint64_t Most, Reach &R) const;
+  const SCEV *atLastTurn(const SCEVAddRecExpr &Steps, Reach &R) const;
+  const SCEV *widenCounters(const SCEV *Number, const Loop &L, Reach &R) const;
   bool leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const;
   bool canExpand(const Reach &P, const Instruction *At) const;
 

@@ -91,13 +91,15 @@ static void markAsReporting(CallInst &Call) {
 }
 
 void Runtime::emitJudgement(IRBuilderBase &B, const Access &Judged,
-                            Value *Frames, const Evidence &Facts) {
+                            Value *Frames, const Evidence &Facts,
+                            int32_t Distance) {
   B.SetCurrentDebugLocation(Judged.Inst->getDebugLoc());
   Value *Site = siteFor(*Judged.Inst, Judged.IsWrite ? __asan::kKernelWrite
                                                      : __asan::kKernelRead);
-  markAsReporting(*emitCall(B, "__asan_bounds_judge", B.getVoidTy(),
-                            {Site, Frames, Facts.Root, Facts.Address,
-                             Facts.Size, Facts.Description, Facts.RootSize}));
+  markAsReporting(
+      *emitCall(B, "__asan_bounds_judge", B.getVoidTy(),
+                {Site, Frames, Facts.Root, Facts.Address, Facts.Size,
+                 Facts.Description, Facts.RootSize, B.getInt32(Distance)}));
 }
 
 void Runtime::emitStackCheck(IRBuilderBase &B, Value *Frames) {

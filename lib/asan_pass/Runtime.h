@@ -38,8 +38,10 @@ public:
   /// The filter of a root, as a vector of its two ends. Without \p Frames, it
   /// is for global memory only.
   Value *emitFilter(IRBuilderBase &B, Value *Root, Value *Frames);
+  /// The judge adds \p Distance to the address. Sums would be taken out of
+  /// loops, and tie up registers there.
   void emitJudgement(IRBuilderBase &B, const Access &Judged, Value *Frames,
-                     const Evidence &Facts);
+                     const Evidence &Facts, int32_t Distance = 0);
   void emitStackCheck(IRBuilderBase &B, Value *Frames);
 
   /// Whether the module refers to the runtime.

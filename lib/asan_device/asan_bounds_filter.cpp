@@ -47,14 +47,14 @@ __asan_bounds_filter(uptr root) {
 }
 
 GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {
-  Filter filter = {kOpenFilter.begin, kOpenFilter.end};
+  Filter filter = {kOpenFilter.begin, kOpenFilter.last};
   bool is_inside = false;
   ForEachVariable(frames, [&](uptr begin, uptr size, uptr) {
     // The end of one variable may be the start of another.
     if (is_inside || root - begin > size)
       return;
     is_inside = root - begin < size;
-    filter = Filter{begin, begin + size};
+    filter = Filter{begin, BoundsFilter::Of(begin, begin + size).last};
   });
   return filter;
 }

@@ -23,13 +23,21 @@ namespace __asan {
 
 // An access that lies within these bounds needs no further look.
 struct BoundsFilter {
-  MailboxU64 begin, end;
+  // Most accesses have this size, and compare their address with `last` as it
+  // is.
+  static constexpr MailboxU64 kUsualSize = 4;
+
+  static constexpr BoundsFilter Of(MailboxU64 begin, MailboxU64 end) {
+    return {begin, end - kUsualSize};
+  }
+
+  MailboxU64 begin, last;
 };
 
-// Checks move the end by up to twice kLongestSpan, which must not wrap it.
+// Checks move `last` by up to twice kLongestSpan, which must not wrap it.
 constexpr MailboxU64 kLongestSpan = 1 << 20;
 constexpr BoundsFilter kClosedFilter = {1ULL << 63, 1ULL << 62};
-constexpr BoundsFilter kOpenFilter = {kLongestSpan, ~kLongestSpan};
+constexpr BoundsFilter kOpenFilter = {0, 1ULL << 63};
 
 // A filter for each GPU follows it.
 struct BoundsRecord {

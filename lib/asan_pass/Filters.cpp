@@ -19,6 +19,8 @@
 
 namespace llvm::amdgpu_asan {
 
+static constexpr int64_t UsualSize = __asan::BoundsFilter::kUsualSize;
+
 // One ballot for each comparison leaves the masks in scalar registers.
 Value *emitBallot(IRBuilderBase &B, Value *Condition) {
   if (Condition == B.getFalse())
@@ -46,18 +48,20 @@ Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
     Mask = emitBallot(B, B.CreateICmpULT(Position, Begin));
   if (Which & HighSide)
     Mask = B.CreateOr(
-        emitBallot(B,
-                   B.CreateICmpUGT(Position, B.CreateSub(End, Number(Length)))),
+        emitBallot(
+            B, B.CreateICmpUGT(Position,
+                               B.CreateSub(End, Number(Length - UsualSize)))),
         Mask);
   return Mask;
 }
 
 Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Value *Size) const {
   Position = B.CreateZExt(Position, B.getInt64Ty());
-  Value *Stopped = B.CreateICmpUGT(Position, End);
+  Value *Limit = usesOffsets() ? End : B.CreateAdd(End, B.getInt64(UsualSize));
+  Value *Stopped = B.CreateICmpUGT(Position, Limit);
   Stopped =
       B.CreateOr(Stopped, B.CreateICmpUGT(B.CreateZExt(Size, B.getInt64Ty()),
-                                          B.CreateSub(End, Position)));
+                                          B.CreateSub(Limit, Position)));
   if (!usesOffsets())
     Stopped = B.CreateOr(Stopped, B.CreateICmpULT(Position, Begin));
   return emitBallot(B, Stopped);
@@ -222,9 +226,12 @@ FilterFinder::Fields FilterFinder::fieldsOfOrigin(Value *Origin,
             Var ? Var->emitSize(B) : B.getInt64(0)};
   Value *Root = emitFlatAddress(B, Origin);
   if (Var)
-    return {Root, B.CreateAdd(Root, Var->emitSize(B)), Root};
+    return {
+        Root,
+        B.CreateAdd(Root, B.CreateSub(Var->emitSize(B), B.getInt64(UsualSize))),
+        Root};
   if (isa<UndefValue, ConstantPointerNull>(Origin))
-    return {B.getInt64(0), B.getInt64(__asan::kClosedFilter.end),
+    return {B.getInt64(0), B.getInt64(__asan::kClosedFilter.last),
             B.getInt64(__asan::kClosedFilter.begin)};
   return lookUp(B, Root, spaceOf(Origin));
 }

@@ -42,7 +42,8 @@ struct Filter {
   /// The origin, as a pointer if positions are offsets, or else as an address.
   Value *Root = nullptr;
   Value *Begin = nullptr;
-  Value *End = nullptr;               ///< A position.
+  /// With offsets the size, and otherwise the `last` of a BoundsFilter.
+  Value *End = nullptr;
   SmallVector<Variable, 1> Variables; ///< Those among the origins.
   /// The bounds are those of the pointer that a walk through a list or a tree
   /// began with. Its nodes tend to lie in one block, which spares the lookups.

@@ -14,8 +14,11 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
 
 namespace llvm::amdgpu_asan {
 
@@ -44,8 +47,20 @@ static AssumeInst *learnFrom(const Probe &P, Instruction *At,
       B.CreateAssumption(B.CreateICmpULT(Index->getValue(), Length)));
 }
 
+/// Lets ranges see through a guarded `tile[id - step]`.
+static void noteGuardedDifferences(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (I.getOpcode() == Instruction::Sub && I.getType()->isIntegerTy() &&
+        isImpliedByDomCondition(CmpInst::ICMP_UGE, I.getOperand(0),
+                                I.getOperand(1), &I,
+                                F.getParent()->getDataLayout())
+            .value_or(false))
+      I.setHasNoUnsignedWrap();
+}
+
 void dropRedundantChecks(Function &F, FunctionAnalysisManager &Analyses,
                          FilterFinder &Finder) {
+  noteGuardedDifferences(F);
   auto &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);
   auto &DT = Analyses.getResult<DominatorTreeAnalysis>(F);
   auto &LVI = Analyses.getResult<LazyValueAnalysis>(F);

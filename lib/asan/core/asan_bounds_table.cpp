@@ -60,7 +60,7 @@ static void SetFilters(BoundsRecord *record, DeviceId sole_gpu) {
                        !(record->flags & BoundsRecord::kFreed);
   for (uptr gpu = 0; gpu < gpus; gpu++)
     record->filters()[gpu] = is_open && (sole_gpu >= gpus || sole_gpu == gpu)
-                                 ? BoundsFilter{record->begin, record->end}
+                                 ? BoundsFilter::Of(record->begin, record->end)
                                  : kClosedFilter;
 }
 

@@ -36,12 +36,19 @@ struct Object {
   }
 };
 
-// Keeps the return address in its registers. Otherwise LLVM uses those too, and
-// saves them in scratch memory.
-struct ScopedReturnAddress {
-  GPU_INLINE ScopedReturnAddress() : pc(GET_CALLER_PC()) {}
-  GPU_INLINE ~ScopedReturnAddress() {
-    __asm__ volatile("" : : "{s[30:31]}"(pc));
+// Keeps a function's implicit arguments in the registers that they came in.
+// Otherwise LLVM reuses those. It then saves the return address in scratch
+// memory, and every kernel starts by moving the others out of the way.
+struct ScopedInputs {
+  GPU_INLINE ScopedInputs() : pc(GET_CALLER_PC()) {}
+  GPU_INLINE ~ScopedInputs() {
+    __asm__ volatile(""
+                     :
+                     : "{s[30:31]}"(pc), "{s[4:5]}"(GetPacket()),
+                       "{s[10:11]}"(GetPacketIndex()),
+                       "{s12}"(__builtin_amdgcn_workgroup_id_x()),
+                       "{s13}"(__builtin_amdgcn_workgroup_id_y()),
+                       "{s14}"(__builtin_amdgcn_workgroup_id_z()));
   }
 
   const uptr pc;
@@ -186,7 +193,7 @@ static GPU_INLINE void Conclude(const Access &access, const Verdict &verdict) {
 GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
                                        uptr addr, uptr size, uptr description,
                                        uptr root_size, int distance) {
-  const ScopedReturnAddress caller;
+  const ScopedInputs caller;
   if (!size)
     return;
   addr += distance;

@@ -112,13 +112,16 @@ bool Hoister::leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const {
   const bool Falls = SE.isKnownNegative(Step);
   if (Falls)
     std::swap(Lowest, Highest);
-  const bool IsOrdered = !Inner.Most && (Falls || SE.isKnownNonNegative(Step));
-  if (!IsOrdered || Inner.Which & LowSide)
-    Outer.Extremes.push_back(
-        {Lowest, IsOrdered ? LowSide : Inner.Which, Inner.Most});
-  if (!IsOrdered || Inner.Which & HighSide)
-    Outer.Extremes.push_back(
-        {Highest, IsOrdered ? HighSide : Inner.Which, Inner.Most});
+  // A step of unknown sign is seldom negative.
+  if (!Falls)
+    limit(Step,
+          APInt::getSignedMaxValue(Step->getType()->getIntegerBitWidth())
+              .getZExtValue(),
+          Outer);
+  if (Inner.Most || Inner.Which & LowSide)
+    Outer.Extremes.push_back({Lowest, LowSide, Inner.Most});
+  if (Inner.Most || Inner.Which & HighSide)
+    Outer.Extremes.push_back({Highest, HighSide, Inner.Most});
   return true;
 }
 

@@ -148,18 +148,18 @@ std::vector<Checkpoint> Placer::run() {
 /// That spares saving and restoring the mask of active lanes.
 static void enterIfStopped(IRBuilder<> &B, const Checkpoint &Point,
                            function_ref<Filter(const Filter &)> FilterFor) {
-  Value *Mask = B.getInt64(0);
+  Value *Stopped = B.getFalse();
   for (const Probe &P : Point.Probes)
     if (P.hasFixedSize())
-      Mask = B.CreateOr(FilterFor(*P.Bounds).emitStop(B, P.Position, P.Bytes),
-                        Mask);
+      Stopped = B.CreateOr(
+          FilterFor(*P.Bounds).emitStop(B, P.Position, P.Bytes), Stopped);
   for (const Checkpoint::Member &M : Point.Members)
     if (const Probe &P = Point.Probes[M.ProbeIndex]; !P.hasFixedSize())
-      Mask = B.CreateOr(
-          FilterFor(*P.Bounds).emitStop(B, P.Position, M.Judged.Size), Mask);
+      Stopped = B.CreateOr(
+          FilterFor(*P.Bounds).emitStop(B, P.Position, M.Judged.Size), Stopped);
   constexpr uint32_t Rarely = 1, Mostly = 1 << 20;
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      B.CreateIsNotNull(Mask), B.GetInsertPoint(), /*Unreachable=*/false,
+      emitAnyLane(B, Stopped), B.GetInsertPoint(), /*Unreachable=*/false,
       MDBuilder(B.getContext()).createBranchWeights(Rarely, Mostly)));
 }
 

@@ -21,12 +21,9 @@ namespace llvm::amdgpu_asan {
 
 static constexpr int64_t UsualSize = __asan::BoundsFilter::kUsualSize;
 
-// One ballot for each comparison leaves the masks in scalar registers.
-Value *emitBallot(IRBuilderBase &B, Value *Condition) {
-  if (Condition == B.getFalse())
-    return B.getInt64(0);
-  return B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::amdgcn_ballot,
-                           {Condition});
+Value *emitAnyLane(IRBuilderBase &B, Value *Condition) {
+  return B.CreateIsNotNull(
+      B.CreateIntrinsic(B.getInt64Ty(), Intrinsic::amdgcn_ballot, {Condition}));
 }
 
 Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
@@ -37,22 +34,19 @@ Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
   Position = B.CreateAdd(Position, Number(Bytes.Low));
   const int64_t Length = Bytes.High - Bytes.Low;
   if (usesOffsets())
-    return emitBallot(
-        B, B.CreateICmpUGE(Position,
-                           B.CreateBinaryIntrinsic(
-                               Intrinsic::usub_sat,
-                               B.CreateZExtOrTrunc(End, Position->getType()),
-                               Number(Length - 1))));
-  Value *Mask = B.getInt64(0);
+    return B.CreateICmpUGE(
+        Position,
+        B.CreateBinaryIntrinsic(Intrinsic::usub_sat,
+                                B.CreateZExtOrTrunc(End, Position->getType()),
+                                Number(Length - 1)));
+  Value *Stopped = B.getFalse();
   if (Which & LowSide)
-    Mask = emitBallot(B, B.CreateICmpULT(Position, Begin));
+    Stopped = B.CreateICmpULT(Position, Begin);
   if (Which & HighSide)
-    Mask = B.CreateOr(
-        emitBallot(
-            B, B.CreateICmpUGT(Position,
-                               B.CreateSub(End, Number(Length - UsualSize)))),
-        Mask);
-  return Mask;
+    Stopped = B.CreateOr(
+        B.CreateICmpUGT(Position, B.CreateSub(End, Number(Length - UsualSize))),
+        Stopped);
+  return Stopped;
 }
 
 Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Value *Size) const {
@@ -64,7 +58,7 @@ Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Value *Size) const {
                                           B.CreateSub(Limit, Position)));
   if (!usesOffsets())
     Stopped = B.CreateOr(Stopped, B.CreateICmpULT(Position, Begin));
-  return emitBallot(B, Stopped);
+  return Stopped;
 }
 
 Evidence Filter::emitEvidence(IRBuilderBase &B, Value *Position,

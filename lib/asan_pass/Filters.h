@@ -32,7 +32,7 @@ enum Sides : unsigned { LowSide = 1, HighSide = 2, BothSides = 3 };
 struct Filter {
   bool usesOffsets() const { return !Begin; }
 
-  /// These give the mask of the lanes that are stopped.
+  /// These tell whether the lane is stopped.
   Value *emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
                   Sides Which = BothSides) const;
   Value *emitStop(IRBuilderBase &B, Value *Position, Value *Size) const;
@@ -53,8 +53,8 @@ struct Filter {
   bool MayGetPoison = false;
 };
 
-/// The mask of the lanes for which \p Condition holds.
-Value *emitBallot(IRBuilderBase &B, Value *Condition);
+/// Whether \p Condition holds for any active lane of the wave.
+Value *emitAnyLane(IRBuilderBase &B, Value *Condition);
 
 class FilterFinder {
 public:

@@ -163,18 +163,17 @@ std::optional<Reach> Hoister::reachOf(const Filter &Bounds,
 
 Value *Hoister::emitStop(IRBuilderBase &B, const Filter &Bounds, const Reach &R,
                          Span Bytes) {
-  Value *Mask = B.getInt64(0);
+  Value *Stopped = B.getFalse();
   for (const Reach::Extreme &E : R.Extremes) {
     Type *Index = E.Number->getType();
     Value *Number =
         Expander.expandCodeFor(E.Number, Index, &*B.GetInsertPoint());
-    Mask = B.CreateOr(
-        E.Most ? emitBallot(B, B.CreateICmpUGT(Number,
-                                               ConstantInt::get(Index, E.Most)))
+    Stopped = B.CreateOr(
+        E.Most ? B.CreateICmpUGT(Number, ConstantInt::get(Index, E.Most))
                : Bounds.emitStop(B, Number, Bytes, E.Which),
-        Mask);
+        Stopped);
   }
-  return Mask;
+  return Stopped;
 }
 
 } // namespace llvm::amdgpu_asan

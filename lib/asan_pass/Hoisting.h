@@ -42,7 +42,7 @@ public:
   std::optional<Reach> reachOf(const Filter &Bounds, const SCEV *Position,
                                const Loop &Inner, const Loop &Outer) const;
 
-  /// The mask of the lanes that may be stopped.
+  /// Whether the lane may be stopped in some turn.
   Value *emitStop(IRBuilderBase &B, const Filter &Bounds, const Reach &R,
                   Span Bytes);
 

@@ -29,7 +29,7 @@ struct Candidate {
 
 struct Version {
   Loop *Copied;
-  Value *Mask;
+  Value *Stopped;
   SmallVector<Instruction *> Covered;
 };
 
@@ -110,11 +110,12 @@ void Planner::choose(Loop &L) {
     return;
   }
   IRBuilder<> B(L.getLoopPreheader()->getTerminator());
-  Version Made{&L, B.getInt64(0), {}};
+  Version Made{&L, B.getFalse(), {}};
   for (const Candidate &C : Candidates)
     if (const std::optional<Reach> R = reachOf(C, L)) {
-      Made.Mask = B.CreateOr(
-          Loops.emitStop(B, *C.Shared.Bounds, *R, C.Shared.Bytes), Made.Mask);
+      Made.Stopped =
+          B.CreateOr(Loops.emitStop(B, *C.Shared.Bounds, *R, C.Shared.Bytes),
+                     Made.Stopped);
       append_range(Made.Covered, C.Accesses);
     }
   if (!Made.Covered.empty())
@@ -159,7 +160,7 @@ static void makeCopy(const Version &V, DominatorTree &DT, LoopInfo &LI) {
 
   Choice->getTerminator()->eraseFromParent();
   IRBuilder<> B(Choice);
-  B.CreateCondBr(B.CreateIsNotNull(V.Mask), Blocks.front(), Entry);
+  B.CreateCondBr(emitAnyLane(B, V.Stopped), Blocks.front(), Entry);
   DT.recalculate(*Choice->getParent());
   for (Instruction *I : V.Covered)
     leaveUnchecked(*I);

@@ -58,6 +58,7 @@ add_executable(amdgpu-asan
   report/findings.cpp
   report/frame.cpp
   report/json.cpp
+  report/old_runtime.cpp
   report/record.cpp
   report/report_file.cpp
   report/sarif.cpp

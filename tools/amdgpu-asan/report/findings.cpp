@@ -1,10 +1,12 @@
 // Reads what a process has printed. Our own findings come as records, and their
 // text is only kept. Those of ASan, LeakSanitizer and UBSan are taken from the
-// text. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+// text, and so are ours where an old runtime has written no record.
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "findings.h"
 
 #include "asan/report/asan_run_protocol.h"
 #include "frame.h"
+#include "old_runtime.h"
 #include "record.h"
 
 #include <string>
@@ -35,6 +37,16 @@ std::string kindOf(StringRef Headline) {
     return "bad-free";
   Headline.consume_front("attempting ");
   return Headline.take_until([](char C) { return C == ' ' || C == ':'; }).str();
+}
+
+/// The line that best says why the runtime has given up. Warnings and logs may
+/// come before it, and a bad value is first complained of without its option.
+StringRef causeIn(StringRef Text) {
+  for (const char *Pattern : {"^ERROR: (Cannot use the option|Option ').*",
+                              "^.*(ERROR|CHECK failed): .*"})
+    if (Groups Found; Regex(Pattern, Regex::Newline).match(Text, &Found))
+      return Found[0];
+  return Text.split('\n').first;
 }
 
 /// Takes the output of one process, line by line.
@@ -87,7 +99,7 @@ private:
     // The runtime has given up, and has said why just before.
     Current->Text = std::move(Before);
     if (!Current->Text.empty())
-      Current->Message = StringRef(Current->Text).split('\n').first;
+      Current->Message = causeIn(Current->Text);
     Current->Complete = true;
     finishFinding();
   }
@@ -151,8 +163,10 @@ private:
     Current->Text += (Line + "\n").str();
     Current->Complete = true;
     const StringRef Summary = Line.split("Sanitizer: ").second;
-    if (!Summary.empty() && !FromRecord)
-      Current->Kind = kindOf(Summary);
+    if (Summary.empty() || FromRecord)
+      return;
+    Current->Kind = kindOf(Summary);
+    readOldRuntimeSummary(Summary, *Current);
   }
 
   void readDetail(StringRef Line) {
@@ -171,6 +185,8 @@ private:
         Current->Complete = true;
         finishFinding();
       }
+    } else if (readOldRuntimeLine(Line, *Current, describedBlock(), Frames)) {
+      return;
     } else if (AccessLine.match(Line, &Found) && !Current->Accessed) {
       Current->Accessed = {Found[1] == "WRITE",
                            Found[3].empty() ? std::nullopt
@@ -181,15 +197,18 @@ private:
   }
 
   /// A report may describe more blocks, but is about the first.
+  Block *describedBlock() {
+    return BlocksSeen == 1 && Current->Region ? &*Current->Region : nullptr;
+  }
+
   void readAboutBlock(StringRef Line) {
     if (HeapPlace.match(Line, &Found))
       addBlock(Found[1], Found[3], Found[2], "");
     else if (GlobalPlace.match(Line, &Found))
       addBlock(Found[1], Found[4], Found[5], Found[2]);
-    else if (EventLine.match(Line, &Found) && BlocksSeen == 1 &&
-             Current->Region)
-      Frames = Found[2].empty() ? &Current->Region->Free
-                                : &Current->Region->Allocation;
+    else if (EventLine.match(Line, &Found) && describedBlock())
+      Frames = Found[2].empty() ? &describedBlock()->Free
+                                : &describedBlock()->Allocation;
     else if (Line.ends_with(":") && (BlocksSeen || !Current->Frames.empty()))
       Frames = nullptr;
     else if (BlocksSeen <= 1)

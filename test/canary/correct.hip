@@ -7,7 +7,7 @@
 // CHECK: done:
 
 // RUN: %env_asan_opts=%{options} %{run} exported full-use threads capture busy-stream forked 2>&1 | %{silent}
-// RUN: %env_asan_opts=%{options}:device_canaries_after_kernel=1 %{run} threads capture 2>&1 | %{silent}
+// RUN: %env_asan_opts=%{options}:device_canaries_after_kernel=1 %{run} threads capture capture-meanwhile 2>&1 | %{silent}
 // RUN: %env_asan_opts=%{options}:device_redzone=0 %{run} full-use 2>&1 | %{silent}
 
 #include "Inputs/kernels.h"
@@ -131,6 +131,36 @@ __global__ void waitFor(const volatile int *flag) {
     __builtin_amdgcn_s_sleep(100);
 }
 
+__global__ void signalThenWaitFor(volatile int *started,
+                                  const volatile int *flag) {
+  *started = 1;
+  while (!*flag)
+    __builtin_amdgcn_s_sleep(100);
+}
+
+// Another thread captures the stream while we still wait for its kernel.
+static void captureMeanwhile() {
+  volatile int *flags = nullptr;
+  EXPECT_OK(hipHostMalloc(&flags, 2 * sizeof(int), hipHostMallocCoherent));
+  flags[0] = flags[1] = 0;
+  hipStream_t stream = nullptr;
+  EXPECT_OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+  std::thread capturer([&] {
+    while (!flags[0])
+      usleep(100);
+    usleep(20000);
+    hipGraph_t graph = nullptr;
+    EXPECT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+    usleep(20000);
+    EXPECT_OK(hipStreamEndCapture(stream, &graph));
+    EXPECT_OK(hipGraphDestroy(graph));
+    flags[1] = 1;
+  });
+  signalThenWaitFor<<<1, 1, 0, stream>>>(flags, flags + 1);
+  capturer.join();
+  EXPECT_OK(hipStreamSynchronize(stream));
+}
+
 // An allocation does not wait for a kernel, nor for the copy behind it.
 // RUN: %env_asan_opts=%{options}:device_canaries_after_kernel=1:device_canary_timeout=2 \
 // RUN:   %{run} busy-stream 2>&1 | FileCheck %s --check-prefix=KERNEL
@@ -172,6 +202,7 @@ int main(int, char **argv) {
                              {"full-use", fullUse},
                              {"threads", threads},
                              {"capture", capture},
+                             {"capture-meanwhile", captureMeanwhile},
                              {"busy-stream", busyStream},
                              {"forked", forked}});
 }

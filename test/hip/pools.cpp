@@ -154,7 +154,7 @@ static void otherStream() {
 }
 
 // A free that is still due must not invalidate a capture of its stream.
-// RUN: %run %t.plain free-before-capture
+// RUN: %run %t.plain free-before-capture failed-captures
 static void freeBeforeCapture() {
   char *block = poolBytes(30000, stream), *target = deviceBytes(8);
   Gate gate(stream);
@@ -162,6 +162,58 @@ static void freeBeforeCapture() {
   capture(stream, [&] { EXPECT_OK(hipMemsetAsync(target, 0, 8, stream)); });
   gate.open();
   EXPECT(isPoisoned(block));
+}
+
+// Nothing here waits for the free's stream. We must look at it ourselves, which
+// we do not while a capture is open.
+static void expectFreesNoticed() {
+  char *target = deviceBytes(8), *block = poolBytes(50000, stream);
+  EXPECT_OK(hipFreeAsync(block, stream));
+  for (int tries = 0; tries < 5000 && !isPoisoned(block); ++tries) {
+    usleep(1000);
+    EXPECT_OK(hipMemsetAsync(target, 0, 8, other));
+  }
+  EXPECT(isPoisoned(block));
+}
+
+static void failedCaptures() {
+  char *target = deviceBytes(8);
+  hipGraph_t graph = nullptr;
+  hipStream_t doomed = newStream();
+  // HIP 5.2 refuses the free too, but lets the capture go on.
+  EXPECT_OK(hipStreamBeginCapture(doomed, hipStreamCaptureModeGlobal));
+  EXPECT_EQ(hipFree(target), hipErrorStreamCaptureUnsupported);
+  EXPECT_EQ(hipStreamEndCapture(doomed, &graph),
+            isHip6() ? hipErrorStreamCaptureInvalidated : hipSuccess);
+  expectFreesNoticed();
+
+  // This capture outlives its failed end, so the bad set only becomes a node.
+  doomed = newStream();
+  EXPECT_OK(hipStreamBeginCapture(doomed, hipStreamCaptureModeThreadLocal));
+  std::thread([&] {
+    EXPECT_EQ(hipStreamEndCapture(doomed, &graph),
+              hipErrorStreamCaptureWrongThread);
+  }).join();
+  __asan_poison_memory_region(target, 8);
+  EXPECT_OK(hipMemsetAsync(target, 0, 8, doomed));
+  __asan_unpoison_memory_region(target, 8);
+  EXPECT_OK(hipStreamEndCapture(doomed, &graph));
+  expectFreesNoticed();
+}
+
+// With a pool in use, HIP 5.2 itself hangs in hipStreamDestroy.
+// RUN: %if !rocm-5.2 %{ %run %t.plain abandoned-captures %}
+static void abandonedCaptures() {
+  hipStream_t doomed = newStream();
+  EXPECT_OK(hipStreamBeginCapture(doomed, hipStreamCaptureModeRelaxed));
+  EXPECT_OK(hipStreamDestroy(doomed));
+  expectFreesNoticed();
+
+  EXPECT_OK(hipStreamBeginCapture(other, hipStreamCaptureModeRelaxed));
+  EXPECT_OK(hipDeviceReset());
+  stream = newStream();
+  other = newStream();
+  expectFreesNoticed();
 }
 
 // Without SVM, HIP takes managed memory from HSA's host pool.
@@ -249,6 +301,8 @@ int main(int, char **argv) {
                             {"other-stream", otherStream},
                             {"out-of-order", outOfOrder},
                             {"free-before-capture", freeBeforeCapture},
+                            {"failed-captures", failedCaptures},
+                            {"abandoned-captures", abandonedCaptures},
                             {"managed", managed},
                             {"extents", extents},
                             {"host-use", hostUse},

@@ -14,12 +14,25 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_open_captures.h"
 #include "asan/core/asan_stream_marker.h"
 
 namespace __asan {
 
 static atomic_uint64_t settled_launches;
 static atomic_uint8_t warned_of_timeout;
+
+namespace {
+enum class Progress { kPending, kPassed, kUnknown };
+}  // namespace
+
+// Another thread may begin to capture the stream at any time.
+static Progress AskAbout(HipStream stream, HipEvent marker) {
+  ScopedCaptureGuard guard;
+  if (!guard.AllowsCallAbout(stream))
+    return Progress::kUnknown;
+  return StreamHasPassed(marker) ? Progress::kPassed : Progress::kPending;
+}
 
 static bool WaitForStream(HipStream stream) {
   constexpr u64 kSecond = 1000000000, kPollMicroseconds = 50;
@@ -28,13 +41,13 @@ static bool WaitForStream(HipStream stream) {
     return false;
   const u64 deadline =
       MonotonicNanoTime() + flags()->device_canary_timeout * kSecond;
-  bool has_passed;
-  while (!(has_passed = StreamHasPassed(marker)) &&
+  Progress progress;
+  while ((progress = AskAbout(stream, marker)) == Progress::kPending &&
          MonotonicNanoTime() < deadline)
     internal_usleep(kPollMicroseconds);
   DropMarker(marker);
-  if (has_passed)
-    return true;
+  if (progress != Progress::kPending)
+    return progress == Progress::kPassed;
   if (!atomic_exchange(&warned_of_timeout, 1, memory_order_relaxed))
     Report(
         "WARNING: AddressSanitizer: device_canaries_after_kernel has waited "

@@ -41,6 +41,7 @@ inline HipStream PerThreadStream(HipStream stream) {
 
 constexpr u32 kHipMemAttachGlobal = 1;
 constexpr u32 kHipCaptureModeRelaxed = 2;
+constexpr u32 kHipCaptureStatusActive = 1;
 constexpr u32 kHipLimitStackSize = 0;
 constexpr u32 kHipHostRegisterPortable = 1;
 constexpr u32 kHipWaitUntilAtLeast = 0;

@@ -11,29 +11,14 @@
 #include "asan/core/asan_stream_marker.h"
 
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_open_captures.h"
 
 namespace __asan {
 
-namespace {
-// In other modes, HIP 7 takes a query during a capture for a mistake, and
-// invalidates the capture.
-class ScopedRelaxedCapture {
- public:
-  ScopedRelaxedCapture() {
-    real_hip::hipThreadExchangeStreamCaptureMode(&mode_);
-  }
-  ~ScopedRelaxedCapture() {
-    real_hip::hipThreadExchangeStreamCaptureMode(&mode_);
-  }
-  ScopedRelaxedCapture(const ScopedRelaxedCapture &) = delete;
-  ScopedRelaxedCapture &operator=(const ScopedRelaxedCapture &) = delete;
-
- private:
-  u32 mode_ = kHipCaptureModeRelaxed;
-};
-}  // namespace
-
 HipEvent MarkStream(HipStream stream) {
+  ScopedCaptureGuard guard;
+  if (!guard.AllowsCallAbout(stream))
+    return nullptr;
   // An event serves only the device that was current when it was made.
   const ScopedHipDevice current(DeviceOfStream(stream));
   HipEvent marker = nullptr;
@@ -47,7 +32,6 @@ HipEvent MarkStream(HipStream stream) {
 }
 
 bool StreamHasPassed(HipEvent marker) {
-  const ScopedRelaxedCapture relaxed;
   return real_hip::hipEventQuery(marker) != kHipNotReady;
 }
 

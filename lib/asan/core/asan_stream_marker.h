@@ -15,10 +15,12 @@
 
 namespace __asan {
 
-// Null if HIP refuses.
+// Null if HIP refuses, or the stream is being captured.
 HipEvent MarkStream(HipStream stream);
 
 // Never waits. An error counts as passed, since the stream does no more then.
+// Needs a ScopedCaptureGuard: HIP invalidates a capture if it is asked about an
+// event of the same stream, even one from before the capture began.
 bool StreamHasPassed(HipEvent marker);
 
 // The stream need not have passed it.

@@ -11,12 +11,9 @@
 #include "asan/hip/asan_hip_capture.h"
 
 #include "asan/core/asan_hip_calls.h"
-#include "sanitizer_common/sanitizer_signal_deferral.h"
+#include "asan/core/asan_open_captures.h"
 
 namespace __asan {
-
-// Too high after a capture that failed, which only costs time.
-static atomic_uintptr_t open_captures;
 
 static bool IsCapturing(HipStream stream, HipGraphNode *last_node) {
   u32 status = 0;
@@ -33,7 +30,7 @@ static bool IsCapturing(HipStream stream, HipGraphNode *last_node) {
 
 StreamCapture::StreamCapture(HipStream stream) : stream_(stream) {
   // Null and hipStreamLegacy cannot be captured, and to ask would be an error.
-  if (UNLIKELY(atomic_load_relaxed(&open_captures)) &&
+  if (UNLIKELY(AnyCaptureIsOpen()) &&
       reinterpret_cast<uptr>(stream) > kHipLegacyStream)
     active_ = IsCapturing(stream, &last_node_);
 }
@@ -45,47 +42,29 @@ HipGraphNode StreamCapture::NewNode(HipError error) const {
   return node == last_node_ ? nullptr : node;
 }
 
-static atomic_uintptr_t own_calls_under_way;
-
-ScopedNoCapture::ScopedNoCapture() {
-  // Count this call before reading the captures, so that a capture that begins
-  // either sees the call or is seen by it.
-  atomic_fetch_add(&own_calls_under_way, 1, memory_order_seq_cst);
-  holds_ = !atomic_load(&open_captures, memory_order_seq_cst);
-}
-
-ScopedNoCapture::~ScopedNoCapture() {
-  atomic_fetch_sub(&own_calls_under_way, 1, memory_order_release);
-}
-
 bool IsStreamIdle(HipStream stream) {
-  const ScopedNoCapture no_capture;
-  return no_capture.holds() &&
+  const ScopedCaptureGuard guard;
+  return guard.AllowsAnyCall() &&
          real_hip::hipStreamQuery(WithoutLegacyName(stream)) == kHipSuccess;
 }
 
 template <class RealCall>
-static HipError BeginCapture(RealCall real) {
-  constexpr u64 kTimeoutNanos = 1000000000;
-  atomic_fetch_add(&open_captures, 1, memory_order_seq_cst);
-  const u64 deadline = MonotonicNanoTime() + kTimeoutNanos;
-  while (atomic_load(&own_calls_under_way, memory_order_seq_cst)) {
-    if (MonotonicNanoTime() > deadline) {
-      VReport(1, "%s: gave up waiting for another thread's HIP call\n",
-              SanitizerToolName);
-      break;
-    }
-    internal_sched_yield();
-  }
+static HipError BeginCapture(HipStream stream, RealCall real) {
+  const ScopedCaptureBegin begin;
   const HipError error = real();
-  if (error != kHipSuccess)
-    atomic_fetch_sub(&open_captures, 1, memory_order_relaxed);
+  if (error == kHipSuccess)
+    begin.NoteSuccess(stream);
   return error;
 }
 
-static HipError EndCapture(HipError error) {
+template <class RealCall>
+static HipError EndCapture(HipStream stream, RealCall real) {
+  const OpenCapture capture(stream);
+  const HipError error = real();
   if (error == kHipSuccess)
-    atomic_fetch_sub(&open_captures, 1, memory_order_relaxed);
+    capture.Forget();
+  else
+    capture.ForgetUnlessActive();
   return error;
 }
 
@@ -95,11 +74,11 @@ using namespace __asan;
 
 #define BEGIN_CAPTURE(name, ...)            \
   HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__); \
-  return BeginCapture([&] { return REAL_HIP(name)(__VA_ARGS__); })
+  return BeginCapture(stream, [&] { return REAL_HIP(name)(__VA_ARGS__); })
 
 #define END_CAPTURE(name, ...)              \
   HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__); \
-  return EndCapture(REAL_HIP(name)(__VA_ARGS__))
+  return EndCapture(stream, [&] { return REAL_HIP(name)(__VA_ARGS__); })
 
 HIP_INTERCEPTOR(hipStreamBeginCapture, HipStream stream, u32 mode) {
   BEGIN_CAPTURE(hipStreamBeginCapture, stream, mode);
@@ -122,4 +101,14 @@ HIP_INTERCEPTOR(hipStreamEndCapture, HipStream stream, HipGraph *graph) {
 
 HIP_INTERCEPTOR(hipStreamEndCapture_spt, HipStream stream, HipGraph *graph) {
   END_CAPTURE(hipStreamEndCapture_spt, stream, graph);
+}
+
+// The only way to end some failed captures.
+HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
+  HIP_INTERCEPTOR_ENTER(hipStreamDestroy, stream);
+  const OpenCapture capture(stream);
+  const HipError error = REAL_HIP(hipStreamDestroy)(stream);
+  if (error == kHipSuccess)
+    capture.Forget();
+  return error;
 }

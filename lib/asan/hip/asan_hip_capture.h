@@ -12,7 +12,6 @@
 #define ASAN_HIP_CAPTURE_H
 
 #include "asan/core/asan_hip_types.h"
-#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __asan {
 
@@ -33,22 +32,6 @@ class StreamCapture {
   const HipStream stream_;
   bool active_ = false;
   HipGraphNode last_node_ = nullptr;
-};
-
-// Spans a call of ours that would invalidate a capture, even another thread's.
-// Make that call only if holds().
-class ScopedNoCapture {
- public:
-  ScopedNoCapture();
-  ~ScopedNoCapture();
-  ScopedNoCapture(const ScopedNoCapture &) = delete;
-  ScopedNoCapture &operator=(const ScopedNoCapture &) = delete;
-
-  bool holds() const { return holds_; }
-
- private:
-  const ScopedSignalDeferral deferral_;
-  bool holds_;
 };
 
 // Whether the stream is known to have no work left.

@@ -18,6 +18,7 @@
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_open_captures.h"
 #include "asan/core/asan_stream_marker.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_capture.h"
@@ -217,11 +218,11 @@ static void EndMarkers(Predicate is_over) {
   }
 }
 
-// HIP invalidates a capture if it is asked about an event of the same stream,
-// even one that was recorded before the capture began.
+// The marker's stream may be destroyed, so we cannot ask whether it is
+// captured.
 static bool IsKnownToHavePassed(const Marker &marker) {
-  const ScopedNoCapture no_capture;
-  return no_capture.holds() && StreamHasPassed(marker.event);
+  const ScopedCaptureGuard guard;
+  return guard.AllowsAnyCall() && StreamHasPassed(marker.event);
 }
 
 void PollStreamMarkers() {

@@ -15,6 +15,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_open_captures.h"
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_managed.h"
@@ -80,6 +81,7 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   }
   if (error != kHipSuccess)
     return error;
+  ForgetCapturesOfDevice(device);
   FreeAbandonedBlocks(device, reset);
   NoteHipDeviceReset(device);
   ForgetPoolUsageOfDevice(device);

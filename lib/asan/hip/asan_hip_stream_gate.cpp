@@ -12,7 +12,7 @@
 #include "asan/hip/asan_hip_stream_gate.h"
 
 #include "asan/core/asan_hip_calls.h"
-#include "asan/hip/asan_hip_capture.h"
+#include "asan/core/asan_open_captures.h"
 #include "sanitizer_common/sanitizer_mutex.h"
 
 namespace __asan {
@@ -88,8 +88,8 @@ static bool QueueArrival(HipStream stream, Gate *gate, u64 ticket) {
   if (write())
     return true;
   // HIP does not know the gates yet, or has forgotten them in a reset.
-  const ScopedNoCapture no_capture;
-  return no_capture.holds() &&
+  const ScopedCaptureGuard guard;
+  return guard.AllowsAnyCall() &&
          real_hip::hipHostRegister(gates, sizeof(gates),
                                    kHipHostRegisterPortable) == kHipSuccess &&
          write();

@@ -7,23 +7,18 @@
 // RUN:   -I%source_root/lib -isystem %compiler_rt_lib %s %link_hip
 
 #include "asan/core/asan_hip_types.h"
+#include "same_layout.h"
 
 #include <hip/hip_runtime_api.h>
 
-#include <cstddef>
 #include <type_traits>
 
 using namespace __asan;
 
-#define SAME_VALUE(ours, theirs) static_assert(long{ours} == long{theirs})
-
 // These use the types that the scope calls Ours and Theirs.
 #define SAME_SIZE static_assert(sizeof(Ours) == sizeof(Theirs))
-#define FIELD(ours, theirs)                                                    \
-  static_assert(offsetof(Ours, ours) == offsetof(Theirs, theirs) &&            \
-                sizeof(static_cast<Ours *>(nullptr)->ours) ==                  \
-                    sizeof(static_cast<Theirs *>(nullptr)->theirs))
-#define SAME_FIELD(name) FIELD(name, name)
+#define FIELD(ours, theirs) SAME_FIELD(Ours, ours, Theirs, theirs)
+#define NAMESAKE(name) FIELD(name, name)
 
 // Asserts the rest of its arguments of a pair of types.
 #define TYPES(OurType, TheirType, ...)                                         \
@@ -45,6 +40,7 @@ SAME_VALUE(kHipMemAttachGlobal, hipMemAttachGlobal);
 SAME_VALUE(kHipHostRegisterPortable, hipHostRegisterPortable);
 SAME_VALUE(kHipWaitUntilAtLeast, hipStreamWaitValueGte);
 SAME_VALUE(kHipCaptureModeRelaxed, hipStreamCaptureModeRelaxed);
+SAME_VALUE(kHipCaptureStatusActive, hipStreamCaptureStatusActive);
 SAME_VALUE(kHipPointerRangeStart, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR);
 SAME_VALUE(kHipPointerRangeSize, HIP_POINTER_ATTRIBUTE_RANGE_SIZE);
 SAME_VALUE(kHipPoolUsedBytes, hipMemPoolAttrUsedMemCurrent);
@@ -67,25 +63,25 @@ SAME_VALUE(MemoryTypes.unified, hipMemoryTypeUnified);
 
 static_assert(sizeof(HipFunctionAttributes) >= sizeof(hipFuncAttributes));
 TYPES(HipIpcHandle, hipIpcMemHandle_t, SAME_SIZE);
-TYPES(HipDim3, dim3, SAME_SIZE; SAME_FIELD(x); SAME_FIELD(y); SAME_FIELD(z));
-TYPES(HipPosition, hipPos, SAME_SIZE; SAME_FIELD(x); SAME_FIELD(y); SAME_FIELD(z));
-TYPES(HipExtent, hipExtent, SAME_SIZE; SAME_FIELD(width); SAME_FIELD(height); SAME_FIELD(depth));
-TYPES(HipLocation, hipMemLocation, SAME_SIZE; SAME_FIELD(type); SAME_FIELD(id));
+TYPES(HipDim3, dim3, SAME_SIZE; NAMESAKE(x); NAMESAKE(y); NAMESAKE(z));
+TYPES(HipPosition, hipPos, SAME_SIZE; NAMESAKE(x); NAMESAKE(y); NAMESAKE(z));
+TYPES(HipExtent, hipExtent, SAME_SIZE; NAMESAKE(width); NAMESAKE(height); NAMESAKE(depth));
+TYPES(HipLocation, hipMemLocation, SAME_SIZE; NAMESAKE(type); NAMESAKE(id));
 TYPES(HipPitchedPointer, hipPitchedPtr, SAME_SIZE;
-      SAME_FIELD(ptr); SAME_FIELD(pitch); FIELD(width, xsize); FIELD(height, ysize));
+      NAMESAKE(ptr); NAMESAKE(pitch); FIELD(width, xsize); FIELD(height, ysize));
 TYPES(HipStubLaunch, hipLaunchParams, SAME_SIZE;
       FIELD(function, func); FIELD(grid, gridDim); FIELD(block, blockDim);
-      SAME_FIELD(args); FIELD(shared, sharedMem); SAME_FIELD(stream));
+      NAMESAKE(args); FIELD(shared, sharedMem); NAMESAKE(stream));
 TYPES(HipKernelParams, hipKernelNodeParams,
-      FIELD(block, blockDim); SAME_FIELD(extra); FIELD(host_stub, func));
+      FIELD(block, blockDim); NAMESAKE(extra); FIELD(host_stub, func));
 TYPES(HipSetParams, hipMemsetParams, SAME_SIZE;
-      SAME_FIELD(dst); FIELD(element_size, elementSize); SAME_FIELD(height);
-      SAME_FIELD(pitch); SAME_FIELD(value); SAME_FIELD(width));
+      NAMESAKE(dst); FIELD(element_size, elementSize); NAMESAKE(height);
+      NAMESAKE(pitch); NAMESAKE(value); NAMESAKE(width));
 
 #define BOX_SIDE(side) \
   FIELD(side.array, side##Array); FIELD(side.position, side##Pos); FIELD(side.memory, side##Ptr)
 TYPES(HipCopy3D, hipMemcpy3DParms, SAME_SIZE;
-      BOX_SIDE(src); BOX_SIDE(dst); SAME_FIELD(extent); SAME_FIELD(kind));
+      BOX_SIDE(src); BOX_SIDE(dst); NAMESAKE(extent); NAMESAKE(kind));
 
 #define DRIVER_SIDE(side) \
   FIELD(side.x, side##XInBytes); FIELD(side.y, side##Y); FIELD(side.memory_type, side##MemoryType); \
@@ -120,30 +116,30 @@ SAME_VALUE(HipValueOperation::kWrite32, hipStreamMemOpWriteValue32);
 SAME_VALUE(HipValueOperation::kWrite64, hipStreamMemOpWriteValue64);
 
 TYPES(HipModuleLaunch, hipFunctionLaunchParams, SAME_SIZE;
-      SAME_FIELD(function); FIELD(grid.x, gridDimX); FIELD(block.x, blockDimX);
+      NAMESAKE(function); FIELD(grid.x, gridDimX); FIELD(block.x, blockDimX);
       FIELD(shared, sharedMemBytes); FIELD(stream, hStream); FIELD(args, kernelParams));
 TYPES(HipLaunchConfig<uptr>, hipLaunchConfig_t,
-      FIELD(grid, gridDim); FIELD(block, blockDim); FIELD(shared, dynamicSmemBytes); SAME_FIELD(stream));
+      FIELD(grid, gridDim); FIELD(block, blockDim); FIELD(shared, dynamicSmemBytes); NAMESAKE(stream));
 TYPES(HipLaunchConfig<u32>, HIP_LAUNCH_CONFIG,
       FIELD(grid.x, gridDimX); FIELD(block.x, blockDimX); FIELD(shared, sharedMemBytes); FIELD(stream, hStream));
 TYPES(HipPeerCopy3D, hipMemcpy3DPeerParms, SAME_SIZE;
       BOX_SIDE(src); BOX_SIDE(dst); FIELD(src.device, srcDevice); FIELD(dst.device, dstDevice);
-      SAME_FIELD(extent));
+      NAMESAKE(extent));
 TYPES(HipBatchedCopy3D::Side, hipMemcpy3DOperand, SAME_SIZE;
-      SAME_FIELD(type); FIELD(ptr, op.ptr.ptr); FIELD(row_length, op.ptr.rowLength);
+      NAMESAKE(type); FIELD(ptr, op.ptr.ptr); FIELD(row_length, op.ptr.rowLength);
       FIELD(layer_height, op.ptr.layerHeight); FIELD(hint, op.ptr.locHint));
 TYPES(HipBatchedCopy3D, hipMemcpy3DBatchOp, SAME_SIZE;
-      SAME_FIELD(src); SAME_FIELD(dst); SAME_FIELD(extent); FIELD(access_order, srcAccessOrder);
-      SAME_FIELD(flags));
+      NAMESAKE(src); NAMESAKE(dst); NAMESAKE(extent); FIELD(access_order, srcAccessOrder);
+      NAMESAKE(flags));
 TYPES(HipValueOperation, hipStreamBatchMemOpParams, SAME_SIZE;
       FIELD(type, operation); FIELD(address, waitValue.address); FIELD(address, writeValue.address));
 TYPES(HipValueOperations, hipBatchMemOpNodeParams, SAME_SIZE;
-      FIELD(context, ctx); SAME_FIELD(count); FIELD(operations, paramArray); SAME_FIELD(flags));
+      FIELD(context, ctx); NAMESAKE(count); FIELD(operations, paramArray); NAMESAKE(flags));
 TYPES(HipAllocationParams, hipMemAllocNodeParams, SAME_SIZE;
       FIELD(pool_properties, poolProps); FIELD(accesses, accessDescs);
       FIELD(access_count, accessDescCount); FIELD(size, bytesize); FIELD(ptr, dptr));
 TYPES(HipNodeParams, hipGraphNodeParams,
-      SAME_FIELD(type); FIELD(kernel.host_stub, kernel.func); FIELD(copy.params, memcpy.copyParams);
+      NAMESAKE(type); FIELD(kernel.host_stub, kernel.func); FIELD(copy.params, memcpy.copyParams);
       FIELD(set, memset); FIELD(child, graph.graph); FIELD(allocation, alloc); FIELD(freed, free.dptr));
 #endif
 // clang-format on

@@ -126,6 +126,20 @@ static void virtualMemory() {
   EXPECT_REFUSED(hipMemAddressFree(range, 3 * Chunk), "attempting double-free");
 }
 
+// A release that fails leaves the program with its reference.
+// RUN: %if !rocm-5.2 %{ %cc -shared -fPIC %S/Inputs/failing_release.c -o %t.so %}
+// RUN: %if !rocm-5.2 %{ %recover LD_PRELOAD=%t.so %run %t failed-release %}
+static void failedRelease() {
+  char *range = nullptr;
+  EXPECT_OK(hipMemAddressReserve(out(range), Chunk, 0, nullptr, 0));
+  const auto handle = mapNew(range);
+  EXPECT_OK(hipMemUnmap(range, Chunk));
+  EXPECT_EQ(hipMemRelease(handle), hipErrorInvalidValue);
+  EXPECT_OK(hipMemRelease(handle));
+  EXPECT_REFUSED(hipMemRelease(handle), "attempting double-free");
+  EXPECT_OK(hipMemAddressFree(range, Chunk));
+}
+
 // RUN: %if !rocm-5.2 %{ %env_asan_opts=detect_device_leaks=1 not %run %t leak 2>&1 | FileCheck %s %}
 static void leak() {
   char *range = nullptr;
@@ -147,5 +161,6 @@ int main(int, char **argv) {
   return runHipModes(argv, {{"ipc", ipc},
                             {"gaps", gaps},
                             {"virtual-memory", virtualMemory},
+                            {"failed-release", failedRelease},
                             {"leak", leak}});
 }

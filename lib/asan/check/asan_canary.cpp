@@ -190,7 +190,12 @@ static CanarySpan RightRedzone(const DeviceBlock &block) {
 static void Verify(const DeviceBlock &block, Canaries *canaries,
                    CanaryOccasion occasion, u64 finished_launch,
                    Findings *findings) {
-  const CanaryPattern pattern = PatternOf(block, *canaries);
+  CanaryPattern pattern = PatternOf(block, *canaries);
+  // A copy must stay within one allocation, which a mapping need not be.
+  if (!(block.flags & DeviceBlock::kAdopted) &&
+      (canaries->body_is_filled || block.Padding()) &&
+      !pattern.Prefetch({LeftRedzone(block).beg, RightRedzone(block).end}))
+    return;
   const CanarySpan spans[] = {
       canaries->body_is_filled ? Body(block) : CanarySpan{},
       RightRedzone(block), LeftRedzone(block)};
@@ -273,7 +278,7 @@ static void Plant(uptr beg) {
         LastKernelLaunch(),
         /*body_is_filled=*/false,
         device};
-    const CanaryPattern pattern = PatternOf(block, canaries);
+    CanaryPattern pattern = PatternOf(block, canaries);
     planted =
         pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
     if (planted)

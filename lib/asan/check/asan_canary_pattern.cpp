@@ -73,13 +73,14 @@ void CanaryPattern::FindDamage(uptr addr, uptr size, const u8 *bytes,
   }
 }
 
-bool CanaryPattern::Fill(CanarySpan span) const {
+bool CanaryPattern::Fill(CanarySpan span) {
   if (span.IsEmpty())
     return true;
   if (!copier_) {
     Generate(span.beg, span.end - span.beg, reinterpret_cast<u8 *>(span.beg));
     return true;
   }
+  fetched_ = {};
   for (uptr size; !span.IsEmpty(); span.beg += size) {
     size = Min(span.end - span.beg, kStagingBufferSize);
     u8 *buffer = copier_->Buffer();
@@ -92,7 +93,18 @@ bool CanaryPattern::Fill(CanarySpan span) const {
   return true;
 }
 
-bool CanaryPattern::Compare(CanarySpan span, CanaryDamage *damage) const {
+bool CanaryPattern::Prefetch(CanarySpan span) {
+  // Up to here the wait for a copy costs more than its bytes.
+  constexpr uptr kMaxSize = 32 << 10;
+  static_assert(kMaxSize <= kStagingBufferSize);
+  if (!copier_ || span.IsEmpty() || span.end - span.beg > kMaxSize)
+    return true;
+  const bool copied = copier_->CopyFromVram(span.beg, span.end - span.beg);
+  fetched_ = copied ? span : CanarySpan{};
+  return copied;
+}
+
+bool CanaryPattern::Compare(CanarySpan span, CanaryDamage *damage) {
   *damage = {};
   if (span.IsEmpty())
     return true;
@@ -101,6 +113,12 @@ bool CanaryPattern::Compare(CanarySpan span, CanaryDamage *damage) const {
                reinterpret_cast<const u8 *>(span.beg), damage);
     return true;
   }
+  if (fetched_.Includes(span)) {
+    FindDamage(span.beg, span.end - span.beg,
+               copier_->Buffer() + (span.beg - fetched_.beg), damage);
+    return true;
+  }
+  fetched_ = {};
   for (uptr size; !span.IsEmpty(); span.beg += size) {
     size = Min(span.end - span.beg, kStagingBufferSize);
     if (!copier_->CopyFromVram(span.beg, size))

@@ -23,6 +23,9 @@ struct CanarySpan {
   uptr end;
 
   bool IsEmpty() const { return beg >= end; }
+  bool Includes(CanarySpan other) const {
+    return beg <= other.beg && other.end <= end;
+  }
 };
 
 inline bool CpuCanReach(const DeviceBlock &block) {
@@ -36,9 +39,11 @@ class CanaryPattern {
  public:
   CanaryPattern(const DeviceBlock &block, u64 serial, VramCopier *copier);
 
-  // Both return false if the memory could not be reached.
-  bool Fill(CanarySpan span) const;
-  bool Compare(CanarySpan span, CanaryDamage *damage) const;
+  // These return false if the memory could not be reached.
+  bool Fill(CanarySpan span);
+  bool Compare(CanarySpan span, CanaryDamage *damage);
+  // Reads a short span in one copy, which then serves the comparisons within.
+  bool Prefetch(CanarySpan span);
 
  private:
   uptr PhaseAt(uptr addr) const;
@@ -49,6 +54,7 @@ class CanaryPattern {
   const uptr origin_;
   const u64 serial_;
   VramCopier *const copier_;  // Null where the CPU can reach the block.
+  CanarySpan fetched_ = {};   // What the copier's buffer holds.
 };
 
 }  // namespace __asan

@@ -10,12 +10,13 @@
 
 // The small quarantine lets the rebuilt program meet addresses that were poisoned.
 // DEFINE: %{seeds} =
+// DEFINE: %{xnack} = 1
 // DEFINE: %{check} = 2>&1 | FileCheck %s --implicit-check-not=Sanitizer --dump-input-filter=all
-// DEFINE: %{bare} = %run_bare(gpus=2) %t.plain %{seeds} > %t.expected
+// DEFINE: %{bare} = %run_bare(gpus=2,xnack=%{xnack}) %t.plain %{seeds} > %t.expected
 // DEFINE: %{preloaded} = %env_asan_opts=detect_device_leaks=1 \
-// DEFINE:   %run(gpus=2) %t.plain %{seeds} %t.expected %{check} --check-prefixes=UNCHECKED,CHECK
+// DEFINE:   %run(gpus=2,xnack=%{xnack}) %t.plain %{seeds} %t.expected %{check} --check-prefixes=UNCHECKED,CHECK
 // DEFINE: %{rebuilt} = %env_asan_opts=detect_device_leaks=1:device_quarantine_size_mb=1 \
-// DEFINE:   %run(gpus=2) %t %{seeds} %t.expected %{check}
+// DEFINE:   %run(gpus=2,xnack=%{xnack}) %t %{seeds} %t.expected %{check}
 // UNCHECKED: WARNING: AddressSanitizer: kernel '{{.*}}' is not checked
 // CHECK: All programs did as expected.
 
@@ -32,12 +33,20 @@
 // RUN: %if rocm-5.2 %{ %{preloaded} %}
 // RUN: %if rocm-5.2 %{ %{rebuilt} %}
 
+// Without XNACK no instrumented kernel runs, and managed memory takes other paths.
+// REDEFINE: %{seeds} = 500000 %programs_without_xnack
+// REDEFINE: %{xnack} = 0
+// RUN: %{bare}
+// RUN: %{preloaded}
+
 // Even the short run has the rarer steps.
 // COVERED-DAG: thread 2: hipFreeAsync = 0
 // COVERED-DAG: hipMallocFromPoolAsync = 0
 // COVERED-DAG: hipMemPrefetchAsync = 0
 // COVERED-DAG: hipStreamWaitEvent = 0
 // COVERED-DAG: hipGraphAddKernelNode = 0
+// COVERED-DAG: hipGraphExecUpdate = 0
+// COVERED-DAG: hipGraphExec{{.*}}NodeSetParams{{(1D)?}} = 0
 // COVERED-DAG: hipStreamEndCapture = 0
 // COVERED-DAG: a host function has waited
 // COVERED-DAG: = {{[1-9][0-9]*}}, last error {{[1-9]}}

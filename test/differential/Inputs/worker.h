@@ -63,6 +63,11 @@ struct Operation {
   int value;
 };
 
+struct Node {
+  hipGraphNode_t handle;
+  Operation *op;
+};
+
 // What the threads of a program agree on.
 struct Role {
   int thread;
@@ -91,6 +96,7 @@ struct Worker {
     hipGraphExec_t exec = nullptr;
     Stream *stream = nullptr;
     bool canRunAgain = false;
+    std::vector<Node> nodes; // Empty if the graph cannot be updated.
   } graph;
 };
 

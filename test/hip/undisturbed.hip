@@ -51,15 +51,17 @@ static void hostFunction() {
   awaitThenSet<<<1, 1, 0, freeing>>>(flags, nullptr);
   EXPECT_OK(hipFreeAsync(freed, freeing));
   awaitThenSet<<<1, 1, 0, freeing>>>(flags, flags + 1);
-  std::thread raiser = raiseSoon(flags);
+  // The other stream reaches the free only once the host function runs.
   EXPECT_OK(hipStreamAddCallback(
       waiting,
-      [](hipStream_t, hipError_t, void *done) {
-        while (!*static_cast<volatile char *>(done))
+      [](hipStream_t, hipError_t, void *shared) {
+        auto *flags = static_cast<volatile char *>(shared);
+        flags[0] = 1;
+        while (!flags[1])
           usleep(100);
       },
-      flags + 1, 0));
-  raiser.join();
+      flags, 0));
+  EXPECT_OK(hipStreamSynchronize(waiting));
   EXPECT_OK(hipFreeAsync(kept, freeing));
   EXPECT_OK(hipDeviceSynchronize());
   EXPECT_EQ(flags[1], 1);

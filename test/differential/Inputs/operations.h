@@ -161,6 +161,9 @@ inline void runAnyOperation(Worker &w) {
   w.transcript.note("operation %d on %zu bytes, to block %td from block %td",
                     op->type, op->size, op->target - w.blocks,
                     op->source - w.blocks);
+  if (quirks.readsPageableTooEarly && op->type == Operation::Copy &&
+      op->source->kind == Kind::Pageable && !op->target->isOnHost())
+    awaitBlock(w, *op->source);
   handOver(w, *op->target, stream);
   handOver(w, *op->source, stream);
   if (op->type == Operation::Set && w.random.oneIn(2))

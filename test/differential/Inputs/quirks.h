@@ -42,6 +42,9 @@ struct Quirks {
   // A graph's copy from host to host does not wait for the kernel before it in
   // HIP 5.2, and crashes or faults in HIP 7.
   bool graphsCannotCopyOnHost = isHip5 || isHip7;
+  // A copy from pageable memory to a GPU does not wait for a host function that
+  // comes before it in the stream.
+  bool readsPageableTooEarly = isHip7;
 };
 
 // Set before the first program starts.

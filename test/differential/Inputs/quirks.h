@@ -45,6 +45,8 @@ struct Quirks {
   // A copy from pageable memory to a GPU does not wait for a host function that
   // comes before it in the stream.
   bool readsPageableTooEarly = isHip7;
+  // hipMemPoolDestroy beside another GPU's hipDeviceReset crashes now and then.
+  bool teardownsMustTakeTurns = isHip7;
 };
 
 // Set before the first program starts.
@@ -55,4 +57,11 @@ inline std::unique_lock<std::mutex> takeTurn() {
   static std::mutex mutex;
   return quirks.callsMustTakeTurns ? std::unique_lock(mutex)
                                    : std::unique_lock<std::mutex>();
+}
+
+// To be held while a pool is destroyed or a GPU is reset.
+inline std::unique_lock<std::mutex> takeTeardownTurn() {
+  static std::mutex mutex;
+  return quirks.teardownsMustTakeTurns ? std::unique_lock(mutex)
+                                       : std::unique_lock<std::mutex>();
 }

@@ -24,6 +24,7 @@ inline void resetGpus(Worker &w) {
   destroyPools(w);
   for (const int gpu : w.role.gpus) {
     selectGpu(w, gpu);
+    const auto turn = takeTeardownTurn();
     MUST(w, hipDeviceReset());
     spareStreams.forget(gpu);
   }

@@ -23,6 +23,20 @@ void query(benchmark::State &state) {
         pointerInfo(blocks[random() % state.range(0)] + 100));
 }
 
+// The same without the interceptor: what ROCr takes in a process under ASan.
+void bareQuery(benchmark::State &state) {
+  const auto ask = reinterpret_cast<decltype(&hsa_amd_pointer_info)>(
+      realFunction("hsa_amd_pointer_info"));
+  char **blocks = liveBlocks(state.range(0));
+  std::minstd_rand random(2);
+  for ([[maybe_unused]] auto step : state) {
+    hsa_amd_pointer_info_t info{};
+    info.size = sizeof(info);
+    EXPECT_OK(ask(blocks[random() % state.range(0)] + 100, &info, nullptr,
+                  nullptr, nullptr));
+  }
+}
+
 void hostPair(benchmark::State &state) {
   const auto mallocAndFree = [size = state.range(1)] {
     void *block = malloc(size);
@@ -60,6 +74,7 @@ BENCHMARK(pair)
     ->Threads(8)
     ->UseRealTime();
 BENCHMARK(query)->Arg(1000)->Arg(100000)->Setup(makeLive);
+BENCHMARK(bareQuery)->Arg(1000)->Setup(makeLive);
 BENCHMARK(hostPair)->Args({100000, 64})->Args({100000, MiB})->Setup(makeLive);
 BENCHMARK(rangeCheck)->Arg(MiB)->Arg(1024 * MiB);
 

@@ -49,9 +49,9 @@ def simulator_share(program: Program, name: str) -> str:
 
 
 def compare(rounds: int, work: str, name: str, stock: Program, ours: Program,
-            target: float) -> None:
+            target: float | None) -> None:
     before, after = best_in_turns(rounds, lambda: stock.seconds(name), lambda: ours.seconds(name))
-    row(work, duration(before), duration(after), f"**{after / before:.2f}**", target,
+    row(work, duration(before), duration(after), f"**{after / before:.2f}**", target or "",
         simulator_share(stock, name))
 
 
@@ -62,6 +62,8 @@ def calls(builder: Builder, rounds: int) -> None:
                        ("`pointer_info`", "query")]:
         for count in (1000, 100000):
             compare(rounds, f"{work}, {count:,} live", f"{name}/{count}", stock, ours, 1.5)
+    compare(rounds, "ROCr's part of `pointer_info`, 1,000 live", "bareQuery/1000", stock, ours,
+            None)
     for work, size in [("64 B", 64), ("1 MiB", MIB)]:
         compare(rounds, f"Host `malloc` and `free` of {work}", f"hostPair/100000/{size}",
                 stock, ours, 1.03)

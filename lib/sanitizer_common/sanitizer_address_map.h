@@ -67,8 +67,12 @@ class AddressMap {
 
  private:
   static constexpr uptr kFanout = 31;  // Makes a node eight cache lines.
+  static constexpr uptr kGroup = 8;
+  static constexpr uptr kNoKey = ~uptr{0};
+  static_assert((kFanout + 1) % kGroup == 0);
 
-  // An inner node's keys are the least keys of its children.
+  // An inner node's keys are the least keys of its children. Those from `count`
+  // on are kNoKey.
   struct alignas(64) Node {
     u32 count;
     bool is_leaf;
@@ -78,11 +82,22 @@ class AddressMap {
     Node *Child(uptr i) const { return static_cast<Node *>(slots[i]); }
     T *Record(uptr i) const { return static_cast<T *>(slots[i]); }
 
-    // A scan, unlike a bisection, loads the node's cache lines in parallel.
+    // Finds the group of keys, then the place in it. No branch depends on the
+    // keys or their count, and the first step loads their cache lines in
+    // parallel, which a bisection would not.
     uptr CountUpTo(uptr key) const {
-      uptr n = 0;
-      for (uptr i = 0; i < count; i++) n += keys[i] <= key;
-      return n;
+      uptr groups = 0;
+      for (uptr i = kGroup - 1; i < kFanout; i += kGroup)
+        groups += keys[i] <= key;
+      const uptr *group = keys + groups * kGroup;
+      uptr n = groups * kGroup;
+      for (uptr i = 0; i < kGroup - 1; i++) n += group[i] <= key;
+      return Min<uptr>(n, count);
+    }
+
+    void Truncate(uptr new_count) {
+      count = new_count;
+      for (uptr i = new_count; i < kFanout; i++) keys[i] = kNoKey;
     }
 
     void InsertAt(uptr at, uptr key, void *slot) {
@@ -100,18 +115,20 @@ class AddressMap {
         keys[i] = keys[i + 1];
         slots[i] = slots[i + 1];
       }
+      keys[count] = kNoKey;
     }
 
     void MoveTail(uptr from, Node *to) {
       for (uptr i = from; i < count; i++)
         to->InsertAt(to->count, keys[i], slots[i]);
-      count = from;
+      Truncate(from);
     }
   };
 
   Node *NewNode(bool is_leaf) {
     Node *node = nodes_.Allocate();
     node->is_leaf = is_leaf;
+    node->Truncate(0);
     return node;
   }
 

@@ -33,8 +33,11 @@ class DeviceBooks {
 
   // The block whose memory, redzones included, holds `addr`.
   DeviceBlock *Find(uptr addr) const {
+    DeviceBlock *&hint = hints_[addr / kHintGranularity % kHintCount];
+    if (hint && hint->is_indexed && hint->RealContains(addr))
+      return hint;
     DeviceBlock *block = index_.Floor(addr);
-    return block && block->RealContains(addr) ? block : nullptr;
+    return block && block->RealContains(addr) ? hint = block : nullptr;
   }
 
   // The highest block that overlaps [beg, end).
@@ -116,6 +119,7 @@ class DeviceBooks {
       removed.state = DeviceBlock::kReleased;
     history_.Add(removed);
     index_.Erase(block->RealBeg());
+    block->is_indexed = false;
     records_.Free(block);
     atomic_store_relaxed(&block_count_, atomic_load_relaxed(&block_count_) - 1);
     return removed;
@@ -134,7 +138,12 @@ class DeviceBooks {
   }
 
  private:
+  static constexpr uptr kHintGranularity = 4096;
+  // A prime, so that blocks at any regular distance get different hints.
+  static constexpr uptr kHintCount = 8191;
+
   void MakeLive(DeviceBlock *block) {
+    block->is_indexed = true;
     block->state = DeviceBlock::kLive;
     stats_.Add(*block);
     Observer::OnLive(*block);
@@ -151,6 +160,10 @@ class DeviceBooks {
   atomic_uintptr_t block_count_;
   RecordPool<DeviceBlock> records_;
   AddressMap<DeviceBlock> index_;
+  // The record that was last found for a page, or for another with its hint. It
+  // may be free or reused by now. As blocks never overlap, an indexed record
+  // that holds the address is the right one.
+  mutable DeviceBlock *hints_[kHintCount];
   DeviceQuarantine quarantines_[kDeviceIdCount];
   DeviceStats stats_;
   DeviceHistory history_;

@@ -31,6 +31,10 @@ TEST(AddressMap, AgreesWithAnOrderedMapWhileItGrowsAndShrinks) {
     ASSERT_EQ(static_cast<void *>(index.Floor(probe)),
               above == model.begin() ? nullptr : std::prev(above)->second);
   }
+  // This probe is also the value of the unused keys.
+  index.Insert(100001, recordOf(100001));
+  model.emplace(100001, recordOf(100001));
+  EXPECT_EQ(static_cast<void *>(index.Floor(~uptr{0})), recordOf(100001));
   auto expected = model.begin();
   index.ForEach([&](void *record) { ASSERT_EQ(record, (expected++)->second); });
   EXPECT_EQ(expected, model.end());

@@ -198,6 +198,18 @@ TEST_F(AllocatorTest, NeverReusesABlockThatOthersMayKnow) {
   }
 }
 
+TEST_F(AllocatorTest, TrustsNoHintWhoseRecordIsFreeOrReused) {
+  const uptr first = allocate(1), second = allocate(1);
+  DeviceBlock found = {};
+  ASSERT_TRUE(allocator.Find(second, &found));
+  release(first);
+  release(second);
+  EXPECT_FALSE(allocator.Find(second, &found));
+  // The new block has the record of the second, but not its addresses.
+  ASSERT_NE(allocate(1), second);
+  EXPECT_FALSE(allocator.Find(second, &found));
+}
+
 TEST_F(AllocatorTest, KeepsOrphansUntilTheirAddressesComeBack) {
   allocator.SetQuarantineLimit(100 * Page);
   const uptr orphan = allocate(1);

@@ -14,7 +14,7 @@ inline void *allocateBytes(Worker &w, Kind kind, size_t size, Stream &stream) {
       MUST(w, hipMalloc(&begin, size));
     break;
   case Kind::Pool:
-    if (w.random.oneIn(2)) {
+    if (const auto turn = takePoolTurn(); w.random.oneIn(2)) {
       hipMemPool_t pool = ownPool(w, stream.gpu);
       MUST(w, hipMallocFromPoolAsync(&begin, size, pool, stream.handle));
     } else {

@@ -36,7 +36,7 @@ inline void trimPool(Worker &w) {
 
 // HIP crashes if another thread uses the same GPU meanwhile.
 inline void destroyPools(Worker &w) {
-  const auto turn = takeTeardownTurn();
+  const auto turn = takePoolTurn();
   for (hipMemPool_t &pool : w.ownPools) {
     if (pool && quirks.cannotDestroyPools)
       MUST(w, hipMemPoolTrimTo(pool, 0));

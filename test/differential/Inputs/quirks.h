@@ -45,8 +45,9 @@ struct Quirks {
   // A copy from pageable memory to a GPU does not wait for a host function that
   // comes before it in the stream.
   bool readsPageableTooEarly = isHip7;
-  // hipMemPoolDestroy beside another GPU's hipDeviceReset crashes now and then.
-  bool teardownsMustTakeTurns = isHip7;
+  // If one thread starts to use a pool while another ends one, even on another
+  // GPU, hipMemPoolDestroy may crash.
+  bool poolsMustTakeTurns = isHip7;
 };
 
 // Set before the first program starts.
@@ -59,9 +60,9 @@ inline std::unique_lock<std::mutex> takeTurn() {
                                    : std::unique_lock<std::mutex>();
 }
 
-// To be held while a pool is destroyed or a GPU is reset.
-inline std::unique_lock<std::mutex> takeTeardownTurn() {
+// To be held while a pool allocates or ends, as the default one does in a reset.
+inline std::unique_lock<std::mutex> takePoolTurn() {
   static std::mutex mutex;
-  return quirks.teardownsMustTakeTurns ? std::unique_lock(mutex)
-                                       : std::unique_lock<std::mutex>();
+  return quirks.poolsMustTakeTurns ? std::unique_lock(mutex)
+                                   : std::unique_lock<std::mutex>();
 }

@@ -24,7 +24,7 @@ inline void resetGpus(Worker &w) {
   destroyPools(w);
   for (const int gpu : w.role.gpus) {
     selectGpu(w, gpu);
-    const auto turn = takeTeardownTurn();
+    const auto turn = takePoolTurn();
     MUST(w, hipDeviceReset());
     spareStreams.forget(gpu);
   }

@@ -88,7 +88,8 @@ static void addFrameArgument(Function &F) {
       F.getAddressSpace(), F.getName() + ".framed", F.getParent());
   Framed->copyAttributesFrom(&F);
   Framed->addFnAttr(FramedAttribute);
-  Framed->setVisibility(GlobalValue::HiddenVisibility);
+  if (!Framed->hasLocalLinkage())
+    Framed->setVisibility(GlobalValue::HiddenVisibility);
   for (CallInst *Call : directCallsOf(F))
     redirect(*Call, *Framed);
   if (F.isDeclaration()) {

@@ -55,6 +55,11 @@ static void *Redirect(const RocmInterceptor &interceptor, void *found,
   return ours;
 }
 
+// In the library with which `amdgpu-asan run` interposes on hiprtc.
+extern "C" SANITIZER_WEAK_ATTRIBUTE SANITIZER_INTERFACE_ATTRIBUTE bool
+__amdgpu_asan_hiprtc_dlsym(void *handle, const char *name, uptr caller_pc,
+                           void **result);
+
 // The loader takes the meaning of RTLD_NEXT and RTLD_DEFAULT from the return
 // address, so lookups that are none of our business leave by a tail call.
 
@@ -62,6 +67,10 @@ INTERCEPTOR(void *, dlsym, void *handle, const char *name) {
   if (const RocmInterceptor *interceptor = FindInterceptor(handle, name))
     return Redirect(*interceptor, GetRealDlsym()(handle, name),
                     GET_CALLER_PC());
+  void *result;
+  if (&__amdgpu_asan_hiprtc_dlsym && !internal_strncmp(name, "hiprtc", 6) &&
+      __amdgpu_asan_hiprtc_dlsym(handle, name, GET_CALLER_PC(), &result))
+    return result;
   [[clang::musttail]] return GetRealDlsym()(handle, name);
 }
 

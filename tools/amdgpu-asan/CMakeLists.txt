@@ -1,4 +1,4 @@
-# The amdgpu-asan command, and the launcher that its `run` preloads.
+# The amdgpu-asan command, and the libraries that its `run` preloads.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 add_library(amdgpu-asan-launcher MODULE
@@ -34,6 +34,18 @@ set_target_properties(amdgpu-asan-probe PROPERTIES
 configure_file(doctor/planted_bugs.hip "${AMDGPU_ASAN_LIB_DIR}/doctor/planted_bugs.hip" COPYONLY)
 configure_file(wavefront_size.h "${AMDGPU_ASAN_LIB_DIR}/include/wavefront_size.h" COPYONLY)
 
+# These two share a process with ROCm as well.
+add_library(amdgpu-asan-hiprtc MODULE hiprtc/checked_options.cpp hiprtc/interposer.cpp hiprtc/library.cpp)
+add_executable(hiprtc-trial hiprtc/trial.cpp)
+foreach(target amdgpu-asan-hiprtc hiprtc-trial)
+  target_compile_options(${target} PRIVATE ${AMDGPU_ASAN_WARNINGS} -fno-exceptions -fvisibility=hidden
+    -U_GLIBCXX_ASSERTIONS)
+  target_include_directories(${target} PRIVATE .)
+  target_link_options(${target} PRIVATE -nostdlib++ LINKER:-z,defs,--as-needed)
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}" RUNTIME_OUTPUT_DIRECTORY "${AMDGPU_ASAN_LIB_DIR}")
+endforeach()
+
 add_executable(amdgpu-asan
   bitcode.cpp
   cached_folder.cpp
@@ -47,6 +59,7 @@ add_executable(amdgpu-asan
   files.cpp
   gpu_targets.cpp
   help.cpp
+  hiprtc/prepare.cpp
   installation.cpp
   kernel_checks.cpp
   launchers.cpp
@@ -78,4 +91,4 @@ target_link_libraries(amdgpu-asan PRIVATE
 target_link_options(amdgpu-asan PRIVATE LINKER:--gc-sections)
 set_target_properties(amdgpu-asan PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${AMDGPU_ASAN_BIN_DIR}")
-add_dependencies(amdgpu-asan amdgpu-asan-launcher amdgpu-asan-probe)
+add_dependencies(amdgpu-asan amdgpu-asan-launcher amdgpu-asan-probe amdgpu-asan-hiprtc hiprtc-trial)

@@ -82,6 +82,12 @@ fs::path Installation::launcher() const {
   return part("libamdgpu-asan-launcher.so");
 }
 
+fs::path Installation::hiprtcInterposer() const {
+  return part("libamdgpu-asan-hiprtc.so");
+}
+
+fs::path Installation::hiprtcTrial() const { return part("hiprtc-trial"); }
+
 fs::path Installation::cmakeRocmRoot() const { return part("rocm"); }
 
 fs::path Installation::probe() const { return part("doctor/probe"); }

@@ -27,6 +27,8 @@ public:
   std::filesystem::path wavefrontSizeHeader() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;
+  std::filesystem::path hiprtcInterposer() const;
+  std::filesystem::path hiprtcTrial() const;
   std::filesystem::path cmakeRocmRoot() const;
   std::filesystem::path probe() const;
   std::filesystem::path plantedBugs() const;

@@ -33,6 +33,11 @@ static CheckKind parseChecks(const std::string &Origin,
   return Shadow ? CheckKind::Shadow : CheckKind::Bounds;
 }
 
+CheckKind checksOfEnvironment() {
+  constexpr const char *Variable = "AMDGPU_ASAN_CHECKS";
+  return parseChecks(Variable, getVariable(Variable).value_or("bounds"));
+}
+
 CheckKind takeChecksOption(Arguments &Args) {
   constexpr std::string_view Prefix = "--checks=";
   std::optional<CheckKind> Given;
@@ -46,9 +51,7 @@ CheckKind takeChecksOption(Arguments &Args) {
       ++Next;
     }
   }
-  return Given ? *Given
-               : parseChecks(ChecksVariable,
-                             getVariable(ChecksVariable).value_or("bounds"));
+  return Given ? *Given : checksOfEnvironment();
 }
 
 KernelChecks KernelChecks::obtain(CheckKind Wanted, const Installation &Parts,

@@ -14,12 +14,13 @@
 
 namespace amdgpu_asan {
 
-inline constexpr const char *ChecksVariable = "AMDGPU_ASAN_CHECKS";
-
 enum class CheckKind : std::uint8_t {
   Bounds, ///< Our pass, on any target.
   Shadow, ///< Clang's own pass, on targets with xnack+.
 };
+
+/// What AMDGPU_ASAN_CHECKS asks for, or else the default.
+CheckKind checksOfEnvironment();
 
 /// What --checks=LIST asks for, or else the environment. The option is taken
 /// out of \p Args, since clang does not know it.

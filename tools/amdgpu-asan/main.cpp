@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "commands.h"
 #include "error.h"
+#include "hiprtc/protocol.h"
 
 #include <algorithm>
 #include <array>
@@ -19,12 +20,18 @@ struct Subcommand {
 };
 
 constexpr std::array Subcommands{
-    Subcommand{"c++", compileCxx},         Subcommand{"cc", compileC},
-    Subcommand{"flags", printFlags},       Subcommand{"run", run},
-    Subcommand{"clang++", launchClangxx},  Subcommand{"clang", launchClang},
-    Subcommand{"hipcc", launchHipcc},      Subcommand{"doctor", doctor},
-    Subcommand{"--help", printHelp},       Subcommand{"-h", printHelp},
+    Subcommand{"c++", compileCxx},
+    Subcommand{"cc", compileC},
+    Subcommand{"flags", printFlags},
+    Subcommand{"run", run},
+    Subcommand{"clang++", launchClangxx},
+    Subcommand{"clang", launchClang},
+    Subcommand{"hipcc", launchHipcc},
+    Subcommand{"doctor", doctor},
+    Subcommand{"--help", printHelp},
+    Subcommand{"-h", printHelp},
     Subcommand{"--version", printVersion},
+    Subcommand{hiprtc::PrepareSubcommand, prepareHiprtc},
 };
 
 void dispatch(const Arguments &Args) {

@@ -17,7 +17,6 @@ using namespace std::chrono_literals;
 namespace amdgpu_asan {
 
 constexpr const char *PluginName = "asan_pass.so";
-constexpr const char *RuntimeName = "bounds.bc";
 constexpr const char *FailureName = "failure.log";
 
 /// The build takes under a minute on an idle machine.
@@ -81,7 +80,7 @@ static void buildInto(const fs::path &Folder, const Installation &Parts,
                       const Clang &Compiler, const LlvmHeaders &Headers) {
   const TemporaryFolder Work;
   Captured Result = compileForGpu(Parts, Compiler, "asan_bounds_runtime.cpp",
-                                  Work.path() / RuntimeName);
+                                  Work.path() / PassRuntimeName);
   if (Result.Succeeded)
     Result = buildPlugin(Parts, Compiler, Headers, Work.path());
   if (Result.Succeeded)
@@ -91,7 +90,7 @@ static void buildInto(const fs::path &Folder, const Installation &Parts,
     return;
   }
   // The plugin comes last, since others take it as the sign that all is there.
-  for (const char *Name : {RuntimeName, PluginName})
+  for (const char *Name : {PassRuntimeName, PluginName})
     replaceFile(Folder / Name, readFile(Work.path() / Name));
 }
 

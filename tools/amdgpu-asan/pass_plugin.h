@@ -12,6 +12,8 @@
 
 namespace amdgpu_asan {
 
+inline constexpr const char *PassRuntimeName = "bounds.bc";
+
 /// what() is one line that names the cause and the remedy.
 struct NoPassPlugin : std::runtime_error {
   using std::runtime_error::runtime_error;

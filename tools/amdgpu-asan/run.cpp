@@ -4,6 +4,7 @@
 #include "error.h"
 #include "files.h"
 #include "installation.h"
+#include "kernel_checks.h"
 #include "launcher/protocol.h"
 #include "report/collector.h"
 #include "report/report_file.h"
@@ -108,6 +109,8 @@ void setUpPreloading(const RunOptions &Options) {
   std::string List = Parts.launcher();
   if (const auto UsersList = getVariable("LD_PRELOAD"))
     List += ":" + *UsersList;
+  if (!Options.Bare && checksOfEnvironment() == CheckKind::Bounds)
+    List += ":" + Parts.hiprtcInterposer().string();
   if (Options.SimulatorSettings)
     List += ":" + Parts.simulator().string();
   setVariable("LD_PRELOAD", List);

@@ -41,8 +41,7 @@ static std::string firstLineOf(const std::string &Text) {
   return Text.substr(0, Text.find('\n'));
 }
 
-/// Major is 0 if the program is no clang, or does not start.
-static Clang examine(const fs::path &Path) {
+Clang Clang::at(const fs::path &Path) {
   if (isSameFile(Path, fs::path(LlvmToolsFolder) / "clang"))
     return {Path, LlvmMajorVersion, {}, {}};
   const auto [Starts, Version] = capture({Path, "--version"});
@@ -72,7 +71,7 @@ Clang Clang::find(const std::optional<Rocm> &Stack) {
     if (!Path)
       throw Error(ExitStatus::NotFound,
                   "cannot find the compiler '" + *Named + "'" + Remedy);
-    Clang Found = examine(*Path);
+    Clang Found = at(*Path);
     if (Found.Major < LlvmMajorVersion)
       throw Error(ExitStatus::Failure,
                   std::string(ClangVariable) + " names '" +
@@ -82,10 +81,10 @@ Clang Clang::find(const std::optional<Rocm> &Stack) {
     return Found;
   }
   if (const auto Own = Stack ? Stack->llvmTool("clang") : std::nullopt)
-    if (Clang Found = examine(*Own); Found.Major >= LlvmMajorVersion)
+    if (Clang Found = at(*Own); Found.Major >= LlvmMajorVersion)
       return Found;
   if (const auto Path = toolOfBuild("clang"))
-    return examine(*Path);
+    return at(*Path);
   throw Error(ExitStatus::NotFound, "cannot find the compiler" + Remedy);
 }
 

@@ -18,6 +18,9 @@ struct Clang {
   /// none that can work.
   static Clang find(const std::optional<Rocm> &Stack);
 
+  /// Major is 0 if the program is no clang, or does not start.
+  static Clang at(const std::filesystem::path &Path);
+
   /// Whether amdgpu-asan was built with it, and so has its parts ready made.
   bool isBuildCompiler() const { return Resources.empty(); }
 

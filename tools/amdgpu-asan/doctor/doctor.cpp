@@ -39,8 +39,16 @@ template <typename Function> bool rowOrCause(const char *Title, Function Look) {
   }
 }
 
-/// Returns whether HIP programs can be built.
-bool printTools() {
+std::string describe(const KernelChecks &Checks) {
+  if (Checks.Plugin)
+    return *Checks.Plugin;
+  return Checks.FallbackCause ? "NO: " + *Checks.FallbackCause
+                              : "not used, since AMDGPU_ASAN_CHECKS=shadow";
+}
+
+/// Returns the checks that kernels get, or nothing if HIP programs cannot be
+/// built.
+std::optional<KernelChecks> printTools(CheckKind Wanted) {
   std::cout << "\nTools\n";
   std::optional<Toolchain> Tools;
   const bool HasClang = rowOrCause("Compiler", [&] {
@@ -56,10 +64,17 @@ bool printTools() {
                          Tools->requireKernels();
                          return Tools->DeviceLibraries.value_or("").string();
                        });
+  std::optional<KernelChecks> Checks;
+  if (HasClang && HasRocm)
+    rowOrCause("Bounds pass", [&] {
+      Checks =
+          KernelChecks::obtain(Wanted, Installation::locate(), Tools->Compiler);
+      return describe(*Checks);
+    });
   row("Symbolizer",
       findSymbolizer().value_or(
           "NO: reports will have no source lines; install llvm-19"));
-  return HasClang && HasRocm;
+  return Checks;
 }
 
 void printSystem() {
@@ -67,9 +82,10 @@ void printSystem() {
   utsname System{};
   uname(&System);
   row("Kernel", std::string(System.sysname) + " " + System.release);
-  for (const char *Name : {"ASAN_OPTIONS", "HSA_XNACK", "ROCM_PATH", "HIP_PATH",
-                           "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                           "HSA_OVERRIDE_GFX_VERSION", "LD_LIBRARY_PATH"})
+  for (const char *Name :
+       {"ASAN_OPTIONS", "AMDGPU_ASAN_CHECKS", "HSA_XNACK", "ROCM_PATH",
+        "HIP_PATH", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+        "HSA_OVERRIDE_GFX_VERSION", "LD_LIBRARY_PATH"})
     if (const auto Value = getVariable(Name))
       row("Environment", Name + ("=" + *Value));
 }
@@ -110,8 +126,7 @@ std::string xnackRemedy(const Machine &Here, bool Simulated) {
     return canHaveXnack(Device.Target);
   };
   if (std::ranges::none_of(Here.Gpus, Capable))
-    return "this GPU has no XNACK; to check kernels in full, build for "
-           "gfx90a:xnack+ and use run --sim";
+    return "this GPU has no XNACK";
   if (!std::ranges::all_of(Here.Gpus, Capable))
     return "XNACK is off while a GPU lacks it; hide that one with "
            "ROCR_VISIBLE_DEVICES";
@@ -124,18 +139,28 @@ std::string xnackRemedy(const Machine &Here, bool Simulated) {
          "and on some GPUs amdgpu.noretry=0";
 }
 
-void printChecks(const Machine &Here, bool CanBuild, bool Simulated) {
+void printKernelChecks(const Machine &Here, CheckKind Kind, bool Simulated) {
+  const std::string Built = "built with amdgpu-asan c++ --offload-arch=" +
+                            Here.Gpus.front().processor();
+  if (Kind == CheckKind::Bounds)
+    row("In kernels", "yes, " + Built);
+  else if (Here.xnackIsOn())
+    row("In kernels", "shadow checks only, " + Built + ":xnack+");
+  else
+    row("In kernels",
+        "NO: see Bounds pass under Tools; the shadow checks need XNACK, and " +
+            xnackRemedy(Here, Simulated));
+}
+
+void printChecks(const Machine &Here, const std::optional<KernelChecks> &Checks,
+                 bool Simulated) {
   std::cout << "\nChecks\n";
   const std::string CannotBuild = "NO: mend what is missing under Tools";
-  if (!Here.xnackIsOn())
-    row("In kernels", "NO: " + xnackRemedy(Here, Simulated));
-  else if (!CanBuild)
-    row("In kernels", CannotBuild);
+  if (Checks)
+    printKernelChecks(Here, Checks->Kind, Simulated);
   else
-    row("In kernels", "yes, built with amdgpu-asan c++ --offload-arch=" +
-                          Here.Gpus.front().processor() + ":xnack+");
-  row("In host code",
-      CanBuild ? "yes, built with amdgpu-asan c++" : CannotBuild);
+    row("In kernels", CannotBuild);
+  row("In host code", Checks ? "yes, built with amdgpu-asan c++" : CannotBuild);
   row("HSA calls", "yes, with no rebuild");
   row("GPU faults", "yes, with no rebuild");
   const bool HasHip = !Here.HipLibrary.empty();
@@ -179,9 +204,10 @@ void doctor(const Arguments &Args) {
     }
   }
 
+  const CheckKind Wanted = checksOfEnvironment();
   printVersion({});
   printSystem();
-  const bool CanBuild = printTools();
+  const std::optional<KernelChecks> Checks = printTools(Wanted);
   if (!Simulated)
     requireGpu();
   const Machine Here = Machine::probe(Run);
@@ -190,13 +216,14 @@ void doctor(const Arguments &Args) {
     throw Error(ExitStatus::Failure,
                 "ROCm finds no GPU; install a ROCm that supports yours, or set "
                 "ROCM_PATH to it");
-  printChecks(Here, CanBuild, Simulated);
-  if (!CanBuild || Here.HipLibrary.empty())
+  printChecks(Here, Checks, Simulated);
+  if (!Checks || Here.HipLibrary.empty())
     throw Error(ExitStatus::Failure,
                 "no bugs can be planted until HIP programs can be built");
 
   std::cout << "\nPlanted bugs\n" << std::flush;
-  if (const unsigned Failures = plantBugs(Here, Run, Simulated || MayFault))
+  if (const unsigned Failures =
+          plantBugs(Here, *Checks, Run, Simulated || MayFault))
     throw Error(ExitStatus::BugMissed,
                 std::to_string(Failures) +
                     " of the planted cases went wrong; attach all this output "

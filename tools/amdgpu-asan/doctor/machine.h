@@ -3,6 +3,7 @@
 #ifndef AMDGPU_ASAN_DOCTOR_MACHINE_H
 #define AMDGPU_ASAN_DOCTOR_MACHINE_H
 
+#include "kernel_checks.h"
 #include "process.h"
 
 #include <cstdint>
@@ -30,6 +31,9 @@ struct Machine {
   bool hasShutdownEvent() const;
   /// ROCr turns it on for all of a process's GPUs, or for none.
   bool xnackIsOn() const;
+  bool canRun(CheckKind Kind) const {
+    return Kind == CheckKind::Bounds || xnackIsOn();
+  }
 
   std::filesystem::path HipLibrary;
   std::string HipVersion;

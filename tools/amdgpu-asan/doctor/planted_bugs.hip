@@ -3,6 +3,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include <hip/hip_runtime.h>
 
+#include <cstddef>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -14,6 +16,21 @@ __device__ int Table[Count];
 __global__ void copyOne(int *To, const int *From) { *To = *From; }
 
 __global__ void setTable(int Index) { Table[Index] = 1; }
+
+__global__ void useShared(int *To, int Index) {
+  __shared__ int Tile[Count];
+  Tile[Index] = 1;
+  __syncthreads();
+  *To = Tile[Count - 1];
+}
+
+__global__ void useLocal(int *To, int Index) {
+  int Own[Count] = {};
+  Own[Index] = 1;
+  *To = Own[Count - 1];
+}
+
+__global__ void setAt(int *Block, ptrdiff_t Index) { Block[Index] = 1; }
 
 static void check(hipError_t Status) {
   if (Status != hipSuccess) {
@@ -45,6 +62,13 @@ int main(int Argc, char **Argv) {
   copyOnGpu(Is("fault") ? nullptr : Device + Count - 1 + Excess("write"),
             Pinned);
   setTable<<<1, 1>>>(Count - 1 + Excess("global"));
+  useShared<<<1, 1>>>(Device, Count - 1 + Excess("shared"));
+  useLocal<<<1, 1>>>(Device, Count - 1 + Excess("local"));
+  // The jump lands in the other block.
+  const auto Distance =
+      static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(Pinned) -
+                             reinterpret_cast<uintptr_t>(Device));
+  setAt<<<1, 1>>>(Device, Is("jump") ? Distance / ptrdiff_t{sizeof(int)} : 0);
   check(hipDeviceSynchronize());
   const int Last = Pinned[Count - 1 + Excess("host")];
 

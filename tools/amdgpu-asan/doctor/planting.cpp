@@ -22,7 +22,13 @@ namespace fs = std::filesystem;
 namespace amdgpu_asan {
 namespace {
 
-enum class Needs : std::uint8_t { Nothing, Rebuild, Xnack, LeaveToFault };
+enum class Needs : std::uint8_t {
+  Nothing,
+  Rebuild,
+  KernelChecks,
+  BoundsChecks,
+  LeaveToFault
+};
 
 struct Bug {
   const char *Title;
@@ -32,12 +38,18 @@ struct Bug {
 };
 
 constexpr std::array Bugs{
-    Bug{"kernel reads past a block", "read", Needs::Xnack,
+    Bug{"kernel reads past a block", "read", Needs::KernelChecks,
         "heap-buffer-overflow"},
-    Bug{"kernel uses a freed block", "freed", Needs::Xnack,
+    Bug{"kernel uses a freed block", "freed", Needs::KernelChecks,
         "heap-use-after-free"},
-    Bug{"kernel writes past a global", "global", Needs::Xnack,
+    Bug{"kernel writes past a global", "global", Needs::KernelChecks,
         "global-buffer-overflow"},
+    Bug{"kernel writes past __shared__", "shared", Needs::BoundsChecks,
+        "shared-buffer-overflow"},
+    Bug{"kernel writes past a local array", "local", Needs::BoundsChecks,
+        "stack-buffer-overflow"},
+    Bug{"kernel jumps into another block", "jump", Needs::BoundsChecks,
+        "heap-buffer-overflow"},
     Bug{"host reads past a pinned block", "host", Needs::Rebuild,
         "heap-buffer-overflow"},
     Bug{"canary: write past a block", "write", Needs::Nothing,
@@ -55,7 +67,9 @@ constexpr std::array Bugs{
     Bug{"no bug, not rebuilt", "none", Needs::Nothing, ""},
 };
 
-void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
+/// Without checks, if there are none.
+void build(const Machine &Here, const std::optional<KernelChecks> &Wanted,
+           const fs::path &Program) {
   const Installation Parts = Installation::locate();
   Arguments Given{"-g",     Parts.plantedBugs(), "-o",
                   Program,  Here.HipLibrary,     "-Xlinker",
@@ -67,14 +81,14 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
     if (Processors.insert(Each.processor()).second)
       Given.push_back("--offload-arch=" + Each.processor() +
                       (Here.xnackIsOn() ? ":xnack+" : ""));
-  if (!Here.xnackIsOn())
+  const KernelChecks Checks = Wanted.value_or(KernelChecks{});
+  if (!Wanted || !Here.canRun(Checks.Kind))
     Given.emplace_back("-fno-gpu-sanitize");
   // The other flags are what this ROCm needs, with checks or without.
   const ClangArguments User(Given);
   const Toolchain Tools = Toolchain::chosenBy(User);
-  const KernelChecks Checks{CheckKind::Shadow, {}, {}};
   Arguments Command = compilerFlags(Parts, Tools, Checks, User);
-  if (!WithChecks)
+  if (!Wanted)
     std::erase_if(Command, [](const std::string &Flag) {
       return Flag == "-fsanitize=address" || Flag.starts_with("-Wl,-soname");
     });
@@ -88,6 +102,18 @@ void build(const Machine &Here, bool WithChecks, const fs::path &Program) {
         ExitStatus::Failure,
         "cannot build a HIP program for this GPU; clang's words are above");
   }
+}
+
+/// Why the bug cannot be tried, or null.
+const char *obstacleTo(const Bug &Planted, const Machine &Here, CheckKind Kind,
+                       bool MayFault) {
+  if (Planted.Condition == Needs::BoundsChecks && Kind != CheckKind::Bounds)
+    return "it needs the bounds checks";
+  if (Planted.Condition == Needs::KernelChecks && !Here.canRun(Kind))
+    return "it needs the bounds checks, or XNACK";
+  if (Planted.Condition == Needs::LeaveToFault && !MayFault)
+    return "it may disturb the GPU's other users; add --gpu-fault";
+  return nullptr;
 }
 
 /// Prints the outcome, and returns whether it is the right one.
@@ -111,12 +137,13 @@ bool tryBug(const Bug &Planted, Arguments Command) {
 
 } // namespace
 
-unsigned plantBugs(const Machine &Here, const Arguments &Run, bool MayFault) {
+unsigned plantBugs(const Machine &Here, const KernelChecks &Checks,
+                   const Arguments &Run, bool MayFault) {
   const TemporaryFolder Folder;
   const fs::path Checked = Folder.path() / "checked",
                  Plain = Folder.path() / "plain";
-  build(Here, /*WithChecks=*/true, Checked);
-  build(Here, /*WithChecks=*/false, Plain);
+  build(Here, Checks, Checked);
+  build(Here, std::nullopt, Plain);
   // The user's options come last, so that the outcome is what the user gets.
   setVariable("ASAN_OPTIONS", "detect_device_leaks=1:" +
                                   getVariable("ASAN_OPTIONS").value_or(""));
@@ -126,15 +153,12 @@ unsigned plantBugs(const Machine &Here, const Arguments &Run, bool MayFault) {
     constexpr int TitleWidth = 34;
     std::cout << "  " << std::left << std::setw(TitleWidth) << Planted.Title
               << std::flush;
-    const bool Rebuilt = Planted.Condition == Needs::Xnack ||
-                         Planted.Condition == Needs::Rebuild;
+    const bool Rebuilt = Planted.Condition != Needs::Nothing &&
+                         Planted.Condition != Needs::LeaveToFault;
     Arguments Command = Run;
     Command.insert(Command.end(), {"--", Rebuilt ? Checked : Plain});
-    if (Planted.Condition == Needs::Xnack && !Here.xnackIsOn())
-      std::cout << "not tried: it needs XNACK\n";
-    else if (Planted.Condition == Needs::LeaveToFault && !MayFault)
-      std::cout << "not tried: it may disturb the GPU's other users; add "
-                   "--gpu-fault\n";
+    if (const char *Obstacle = obstacleTo(Planted, Here, Checks.Kind, MayFault))
+      std::cout << "not tried: " << Obstacle << '\n';
     else
       Failures += static_cast<unsigned>(!tryBug(Planted, Command));
   }

@@ -9,7 +9,8 @@
 namespace amdgpu_asan {
 
 /// Prints a line for each bug, and returns how many did not go as they should.
-unsigned plantBugs(const Machine &Here, const Arguments &Run, bool MayFault);
+unsigned plantBugs(const Machine &Here, const KernelChecks &Checks,
+                   const Arguments &Run, bool MayFault);
 
 } // namespace amdgpu_asan
 

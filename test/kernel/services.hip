@@ -1,7 +1,7 @@
 // malloc, printf and assert work in instrumented kernels, and malloc is checked.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// RUN: env XDG_CACHE_HOME=%t.cache %hip_asan %if rocm-6.3 %{ -mcode-object-version=5 --rocm-device-lib-path=%rocm_lib/amdgcn/bitcode %} \
+// RUN: %hip_asan %if rocm-6.3 %{ -mcode-object-version=5 --rocm-device-lib-path=%rocm_lib/amdgcn/bitcode %} \
 // RUN:   -O2 -fsanitize-recover=address %s -o %t %link_hip
 // RUN: %env_asan_opts=halt_on_error=0 %run %t correct streams bugs 2>&1 | FileCheck %s --implicit-check-not=ERROR
 // RUN: not --crash %run %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT --implicit-check-not=AddressSanitizer

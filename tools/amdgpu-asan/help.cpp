@@ -20,6 +20,10 @@ Usage:
                                say what can be checked here, and prove it
   amdgpu-asan --help | --version
 
+Options of c++, cc and flags:
+  --checks=LIST          what kernels are instrumented for: bounds, the default,
+                         or shadow (clang's own checks; xnack+ targets only)
+
 Options of run:
   --sim[=KEY=VALUE,...]  use a simulated GPU; the defaults are
                          arch=gfx90a,gpus=1,vram_mb=16384,small_bar=0,xnack=1
@@ -38,12 +42,13 @@ Compilers for build systems:
 
 Environment:
   ASAN_OPTIONS           the sanitizer's options; help=1 lists them
+  AMDGPU_ASAN_CHECKS     the default of --checks, also for build systems
   AMDGPU_ASAN_CLANG      the clang for c++ and cc, in place of the ROCm's own
   ROCM_PATH              the ROCm to compile and link with
 
 Examples:
   Build a HIP program and run it:
-    amdgpu-asan c++ -g --offload-arch=gfx90a:xnack+ app.hip -lamdhip64 -o app
+    amdgpu-asan c++ -g --offload-arch=gfx90a app.hip -lamdhip64 -o app
     amdgpu-asan run -- ./app
   Run it without a GPU, on two simulated ones:
     amdgpu-asan run --sim=gpus=2 -- ./app

@@ -3,7 +3,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // REQUIRES: sim
 
-// DEFINE: %{env} = env HIPRTC_COMPILE_OPTIONS_APPEND=-DAPPENDED
+// hiprtc opens libraries by name, and ASan's dlopen ignores its rpath.
+// DEFINE: %{plain-env} = env LD_LIBRARY_PATH=%rocm_lib
+// DEFINE: %{env} = %{plain-env} HIPRTC_COMPILE_OPTIONS_APPEND=-DAPPENDED
 // RUN: %cxx %s -o %t %if !rocm-5.2 %{ -lhiprtc %} %link_hip
 
 // RUN: %if rocm-5.2 %{ %run %t 0 -DAPPENDED 2>&1 | FileCheck %s --check-prefix=UNCHECKED --implicit-check-not=amdgpu-asan: %}
@@ -17,15 +19,16 @@
 
 // The checks are left out on request, or if the program compiles only so.
 // RUN: %if !rocm-5.2 %{ %{env} AMDGPU_ASAN_CHECKS=shadow %run %t 0 2>&1 | FileCheck %s --check-prefix=UNCHECKED %}
-// RUN: %if !rocm-5.2 %{ %{env} %run %t 0 -DREFUSE_CHECKS 2>&1 | FileCheck %s --check-prefixes=REFUSED,UNCHECKED --implicit-check-not=error: %}
+// RUN: %if !rocm-5.2 %{ %{env} %run %t 0 -DREFUSE_CHECKS 2>&1 | FileCheck %s --check-prefix=REFUSED --implicit-check-not=error: %}
 // REFUSED: amdgpu-asan: warning: hiprtc can compile a program only without the checks
+// REFUSED: stored 7
 
 // A program's own error is in its log once.
-// RUN: not %run %t 0 2>&1 | FileCheck %s --check-prefix=MISTAKE --implicit-check-not=error: --implicit-check-not=amdgpu-asan:
+// RUN: %{plain-env} not %run %t 0 2>&1 | FileCheck %s --check-prefix=MISTAKE --implicit-check-not=error: --implicit-check-not=amdgpu-asan:
 // MISTAKE: error: the appended option is lost
 
 // Python opens hiprtc privately, and looks its functions up.
-// RUN: %if !rocm-5.2 %{ %run %python %S/Inputs/look_up_hiprtc.py %rocm_lib/libhiprtc.so 2>&1 | count 0 %}
+// RUN: %if !rocm-5.2 %{ %{plain-env} %run %python %S/Inputs/look_up_hiprtc.py %rocm_lib/libhiprtc.so 2>&1 | count 0 %}
 
 #include "test_program.h"
 

@@ -50,9 +50,9 @@ Captured bindAndTry(const fs::path &Folder, const Installation &Parts,
   const fs::path Plugin = Folder / hiprtc::PluginName,
                  Binder = Work.path() / hiprtc::BinderName;
   // LLVM is loaded before the binder, so its soname is enough to find it.
-  Captured Result =
-      capture({Compiler.Path, "-shared", "-nostdlib", "-Wl,--no-as-needed",
-               Plugin, Files.Llvm, "-o", Binder});
+  Captured Result = capture({Compiler.Path, "-shared", "-nostdlib",
+                             "-Wl,--no-as-needed,-z,noexecstack", Plugin,
+                             Files.Llvm, "-o", Binder});
   if (Result.Succeeded)
     Result = capture({Parts.hiprtcTrial(), Files.Hiprtc, Files.Comgr, Binder,
                       "-fpass-plugin=" + Plugin.string()});

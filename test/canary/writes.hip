@@ -9,7 +9,7 @@
 
 // RUN: %run_bare(xnack=0,small_bar=1) %t overflow
 // RUN: %env_asan_opts=device_canaries=0 %{run} overflow
-// RUN: not %{run} overflow 2>&1 | %{check}es=NO-XNACK,OVERFLOW
+// RUN: not %{run} overflow 2>&1 | %{check}es=UNCHECKED,OVERFLOW
 // RUN: not %run %t overflow 2>&1 | %{check}=OVERFLOW
 static void overflow() {
   int *other = deviceInts(1);
@@ -18,7 +18,7 @@ static void overflow() {
   storeAndWait(data, 25);
   EXPECT_OK(hipFree(data));
 }
-// NO-XNACK: WARNING: AddressSanitizer: kernel 'innocent(int*)' is not checked: the GPU runs without XNACK.
+// UNCHECKED: WARNING: AddressSanitizer: kernel 'innocent(int*)' is not checked: it was built without checks.
 // OVERFLOW: ERROR: AddressSanitizer: heap-buffer-overflow on address [[ADDR:0x[0-9a-f]+]], found by a canary
 // OVERFLOW-NEXT: WRITE changed 4 byte(s) in {{\[}}[[ADDR]],{{.*}}) to 2a 00 00 00{{$}}
 // OVERFLOW-NEXT: found when the region was freed, by thread T0 here:

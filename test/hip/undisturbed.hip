@@ -69,8 +69,8 @@ static void hostFunction() {
 
 // The gates in front of kernels work on every GPU, and again after a reset.
 // After one, HIP 5.2 waits for the stream in hipFreeAsync.
-// RUN: %if !rocm-5.2 %{ not %{checked} behind-free 2>&1 | FileCheck %s %}
-// CHECK: heap-use-after-free on amdgpu device 1
+// RUN: %if !rocm-5.2 %{ %{checked} behind-free 2>&1 | FileCheck %s --implicit-check-not=ERROR %}
+// CHECK: ERROR: AddressSanitizer: heap-use-after-free on amdgpu device 1
 static void behindFree() {
   for (const bool isStale : {false, true})
     for (const int device : {0, 1}) {

@@ -46,7 +46,7 @@ bool keepTwin(Program Original, Program Twin) {
   pthread_mutex_unlock(&TwinsMutex);
   if (!IsNew)
     std::free(Entry);
-  return Kept; // NOLINT(clang-analyzer-unix.Malloc): the tree has the entry.
+  return Kept;
 }
 
 /// Null if it has none.
@@ -140,8 +140,6 @@ void *standInFor(const char *Name) {
 
 } // namespace
 
-// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
-
 /// The sanitizer's dlsym leaves the look-up to us if this returns true.
 EXPORTED bool __amdgpu_asan_hiprtc_dlsym(void *Scope, const char *Name,
                                          const void *Caller, void **Result) {
@@ -189,7 +187,5 @@ EXPORTED Status hiprtcDestroyProgram(Program *Original) {
   return callWith<destroy>(Library::seenFrom(__builtin_return_address(0)),
                            Original);
 }
-
-// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
 
 } // namespace amdgpu_asan::hiprtc

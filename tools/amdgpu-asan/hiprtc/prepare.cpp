@@ -10,6 +10,7 @@
 #include "pass_plugin.h"
 #include "toolchain.h"
 
+#include <cstdlib>
 #include <iostream>
 #include <string>
 
@@ -22,6 +23,7 @@ namespace {
 
 struct Libraries {
   fs::path Hiprtc, Comgr, Llvm;
+  std::string SearchPath; ///< The program's LD_LIBRARY_PATH.
 };
 
 Clang clangOfVersion(unsigned Major) {
@@ -39,7 +41,7 @@ Clang clangOfVersion(unsigned Major) {
 }
 
 std::string identityOf(const fs::path &File) {
-  return File.string() + ' ' + std::to_string(fs::file_size(File)) + ' ' +
+  return fs::canonical(File).string() + ' ' + std::to_string(fs::file_size(File)) + ' ' +
          std::to_string(fs::last_write_time(File).time_since_epoch().count());
 }
 
@@ -53,6 +55,7 @@ Captured bindAndTry(const fs::path &Folder, const Installation &Parts,
   Captured Result = capture({Compiler.Path, "-shared", "-nostdlib",
                              "-Wl,--no-as-needed,-z,noexecstack", Plugin,
                              Files.Llvm, "-o", Binder});
+  setVariable("LD_LIBRARY_PATH", Files.SearchPath);
   if (Result.Succeeded)
     Result = capture({Parts.hiprtcTrial(), Files.Hiprtc, Files.Comgr, Binder,
                       "-fpass-plugin=" + Plugin.string()});
@@ -97,8 +100,12 @@ void prepareHiprtc(const Arguments &Args) {
   // The sanitizer warns of the kernels, and there is no remedy to add.
   if (Major < LlvmMajorVersion)
     return;
+  const Libraries Files{Args[0], Args[1], Args[2],
+                        getVariable("LD_LIBRARY_PATH").value_or("")};
+  // It may lead to the ROCm's LLVM, with which another clang does not start.
+  unsetenv("LD_LIBRARY_PATH");
   try {
-    std::cout << prepare({Args[0], Args[1], Args[2]}, Major).string() << '\n';
+    std::cout << prepare(Files, Major).string() << '\n';
   } catch (const std::runtime_error &Cause) {
     std::cerr << "amdgpu-asan: warning: hiprtc's kernels are not checked: " +
                      std::string(Cause.what()) + ".\n";

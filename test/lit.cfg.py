@@ -21,7 +21,7 @@ parts = f"{config.build_dir}/lib/amdgpu-asan"
 command = quote(f"{config.build_dir}/bin/amdgpu-asan")
 
 config.name = "amdgpu-asan"
-config.suffixes = {".c", ".cpp", ".hip", ".test"}
+config.suffixes = {".c", ".cpp", ".hip", ".ll", ".test"}
 config.excludes = {"Inputs", "upstream"}
 is_long = "AMDGPU_ASAN_LONG_TESTS" in os.environ
 if is_long:
@@ -126,6 +126,10 @@ config.substitutions += this_system + [
     (r"%run_bare\b", f"{run} --bare --"),
     (r"%run\((.*?)\)", rf"{command} run --sim=\1 --"),
     (r"%run\b", f"{run} --"),
+    (r"%for_radeon\b", f"--no-{target[2:]} --offload-arch=gfx1030"),
+    (r"%for_any_mode\b", f"--no-{target[2:]} --offload-arch=gfx90a"),
+    (r"%opt_bounds\b", f"opt -load-pass-plugin={quote(parts)}/pass/19/asan_pass.so -mcpu=gfx90a -S "
+     "-passes='amdgpu-asan-bounds,function(adce),verify'"),
     (r"%env_asan_opts=", "env ASAN_OPTIONS="),
     (r"%amdgpu_asan\b", command),
     (r"%prefix\b", quote(config.build_dir)),

@@ -238,7 +238,8 @@ void PrintPlace(const Place &place, uptr addr, const char *kind) {
     case Place::kDeviceStack:
       return Printf(
           "The recursion has used up the work-item's stack of %zu bytes. Raise "
-          "hipLimitStackSize with hipDeviceSetLimit, or remove the recursion."
+          "hipLimitStackSize with hipDeviceSetLimit, which takes code object "
+          "version 5 or later, or remove the recursion."
           "\n\n",
           place.stack_size);
     case Place::kHostMemory:

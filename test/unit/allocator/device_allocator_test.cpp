@@ -199,6 +199,7 @@ TEST_F(AllocatorTest, NeverReusesABlockThatOthersMayKnow) {
 }
 
 TEST_F(AllocatorTest, TrustsNoHintWhoseRecordIsFreeOrReused) {
+  allocate(1); // An empty allocator would not look at all.
   const uptr first = allocate(1), second = allocate(1);
   DeviceBlock found = {};
   ASSERT_TRUE(allocator.Find(second, &found));

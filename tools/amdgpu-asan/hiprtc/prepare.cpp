@@ -41,7 +41,8 @@ Clang clangOfVersion(unsigned Major) {
 }
 
 std::string identityOf(const fs::path &File) {
-  return fs::canonical(File).string() + ' ' + std::to_string(fs::file_size(File)) + ' ' +
+  return fs::canonical(File).string() + ' ' +
+         std::to_string(fs::file_size(File)) + ' ' +
          std::to_string(fs::last_write_time(File).time_since_epoch().count());
 }
 

@@ -7,6 +7,7 @@
 // DEFINE: %{test} = \
 // DEFINE:   %hip_asan -O1 -nogpuinc %{rdc} -c %s -DKERNEL=withBounds -o %t.bounds.o && \
 // DEFINE:   %hip_asan -O1 -nogpuinc %{rdc} -c %s -DKERNEL=withShadow --checks=shadow -o %t.shadow.o && \
+// DEFINE:   grep -q __asan_bounds %t.bounds.o && not grep -q __asan_bounds %t.shadow.o && \
 // DEFINE:   %hip_asan %{rdc} --hip-link %t.main.o %t.bounds.o %t.shadow.o -o %t %link_hip && \
 // DEFINE:   not %run %t 2>&1 | FileCheck %s -DNAME=withBounds && \
 // DEFINE:   not %run %t shadow 2>&1 | FileCheck %s -DNAME=withShadow

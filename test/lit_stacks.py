@@ -17,7 +17,7 @@ USES_SIMULATOR_SETTINGS = re.compile(r"%run(_bare)?\(")
 # Without the feature "long", these run on the newest installed stack alone.
 SLOW = re.compile(
     r"canary/(mixed|writes)|command/(doctor|example)|hip/(example|frees)"
-    r"|kernel/(delivery|globals|own-memory|recursion|rocprim|unchecked)"
+    r"|kernel/(delivery|generated|globals|own-memory|recursion|rocprim|unchecked)"
     r"|loading/python|sharing/eight-processes|sim/isa/(against_cpu|rocprim)"
     r"|stress/(hip|threads)")
 

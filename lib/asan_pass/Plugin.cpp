@@ -13,6 +13,7 @@
 #include "ProvenOverflows.h"
 #include "Selection.h"
 
+#include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/TargetParser/Triple.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
@@ -61,6 +62,24 @@ static Function *checkedGpuFunctionIn(const Any &Unit) {
              : nullptr;
 }
 
+static bool hasExemptGpuFunction(const Any &Unit) {
+  const auto *const *Cycle = any_cast<const LazyCallGraph::SCC *>(&Unit);
+  return Cycle && any_of(**Cycle, [](const LazyCallGraph::Node &Node) {
+           const Function &F = Node.getFunction();
+           return !F.hasFnAttribute(Attribute::SanitizeAddress) &&
+                  Triple(F.getParent()->getTargetTriple()).isAMDGCN();
+         });
+}
+
+/// Keeps the loads of a no_sanitize function out of its checked callers.
+static void guardExemptions(PassBuilder &Builder) {
+  if (auto *Hooks = Builder.getPassInstrumentationCallbacks())
+    Hooks->registerShouldRunOptionalPassCallback(
+        [](StringRef Pass, const Any &Unit) {
+          return Pass != "ArgumentPromotionPass" || !hasExemptGpuFunction(Unit);
+        });
+}
+
 /// The pipeline has no extension points in these places.
 static void guardVariables(PassBuilder &Builder) {
   PassInstrumentationCallbacks *Hooks =
@@ -106,6 +125,7 @@ static ModulePassManager latePasses(PassBuilder &Builder, bool Optimizes) {
 
 static void registerPasses(PassBuilder &Builder) {
   guardVariables(Builder);
+  guardExemptions(Builder);
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel) {
         ModulePassManager Early;

@@ -11,6 +11,7 @@
 #include "ProvenOverflows.h"
 
 #include "Variables.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/ModRef.h"
@@ -27,23 +28,31 @@ static bool markIfOutside(const Access &A) {
     return false;
   APInt Offset(M.getDataLayout().getIndexTypeSizeInBits(A.Pointer->getType()),
                0);
-  const std::optional<Variable> Var =
-      Variable::at(A.Pointer->stripAndAccumulateConstantOffsets(
-          M.getDataLayout(), Offset, /*AllowNonInbounds=*/true));
-  if (!Var || !Var->hasFixedSize() ||
-      (Offset.ule(Var->Size) &&
-       Size->getZExtValue() <= Var->Size - Offset.getZExtValue()))
+  Value *Base = A.Pointer->stripAndAccumulateConstantOffsets(
+      M.getDataLayout(), Offset, /*AllowNonInbounds=*/true);
+  Value *Origin = getUnderlyingObject(Base);
+  const std::optional<Variable> Var = Variable::at(Origin);
+  if (!Var || !Var->hasFixedSize())
+    return false;
+  // What is larger than the variable fits at no offset.
+  const bool IsOffsetKnown = Base == Origin;
+  if (Size->getZExtValue() <= Var->Size &&
+      (!IsOffsetKnown || Offset.ule(Var->Size - Size->getZExtValue())))
     return false;
 
   IRBuilder<> B(A.Inst);
   Type *Int64 = B.getInt64Ty();
   Value *Root =
       Var->isLocal() ? B.getInt64(0) : emitFlatAddress(B, Var->emitAddress(B));
+  Value *Distance = B.getInt64(Offset.getSExtValue());
+  if (!IsOffsetKnown) {
+    Value *Address = emitFlatAddress(B, A.Pointer);
+    Distance = B.CreateSub(Address, emitFlatAddress(B, Origin));
+  }
   CallInst *Marker = B.CreateCall(
       M.getOrInsertFunction(MarkerName, B.getVoidTy(), B.getInt1Ty(), Int64,
                             Int64, Int64, Int64, Int64),
-      {B.getInt1(A.IsWrite), Root,
-       B.CreateAdd(Root, B.getInt64(Offset.getSExtValue())),
+      {B.getInt1(A.IsWrite), Root, B.CreateAdd(Root, Distance),
        B.getInt64(Size->getZExtValue()),
        B.CreatePtrToInt(Var->description(M), Int64), B.getInt64(Var->Size)});
   Marker->setDoesNotThrow();

@@ -97,10 +97,13 @@ static void guardVariables(PassBuilder &Builder) {
       [Hooks](FunctionAnalysisManager &Analyses) {
         Hooks->registerBeforeNonSkippedPassCallback(
             [&Analyses](StringRef Pass, const Any &Unit) {
-              if (Pass != "SROAPass" && Pass != "InstCombinePass")
+              const bool IsBeforeLoops = Pass == "LoopSimplifyPass";
+              if (!IsBeforeLoops && Pass != "SROAPass" &&
+                  Pass != "InstCombinePass")
                 return;
               Function *F = checkedGpuFunctionIn(Unit);
-              if (F && markProvenOverflows(*F))
+              if (F && (IsBeforeLoops ? markOverflowsOfConstants(*F, Analyses)
+                                      : markProvenOverflows(*F)))
                 Analyses.invalidate(*F, PreservedAnalyses::none());
             });
       });

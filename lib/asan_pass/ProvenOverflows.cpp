@@ -11,7 +11,10 @@
 #include "ProvenOverflows.h"
 
 #include "Variables.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/ModRef.h"
@@ -21,29 +24,17 @@ namespace llvm::amdgpu_asan {
 /// Takes whether the access writes, and then the fields of Evidence.
 static constexpr StringLiteral MarkerName = "__asan_proven_overflow";
 
-static bool markIfOutside(const Access &A) {
+static void mark(const Access &A, const Variable &Var, Value *Origin) {
   Module &M = *A.Inst->getModule();
-  const auto *Size = dyn_cast<ConstantInt>(A.Size);
-  if (!Size)
-    return false;
   APInt Offset(M.getDataLayout().getIndexTypeSizeInBits(A.Pointer->getType()),
                0);
-  Value *Base = A.Pointer->stripAndAccumulateConstantOffsets(
-      M.getDataLayout(), Offset, /*AllowNonInbounds=*/true);
-  Value *Origin = getUnderlyingObject(Base);
-  const std::optional<Variable> Var = Variable::at(Origin);
-  if (!Var || !Var->hasFixedSize())
-    return false;
-  // What is larger than the variable fits at no offset.
-  const bool IsOffsetKnown = Base == Origin;
-  if (Size->getZExtValue() <= Var->Size &&
-      (!IsOffsetKnown || Offset.ule(Var->Size - Size->getZExtValue())))
-    return false;
-
+  const bool IsOffsetKnown =
+      Origin == A.Pointer->stripAndAccumulateConstantOffsets(
+                    M.getDataLayout(), Offset, /*AllowNonInbounds=*/true);
   IRBuilder<> B(A.Inst);
   Type *Int64 = B.getInt64Ty();
   Value *Root =
-      Var->isLocal() ? B.getInt64(0) : emitFlatAddress(B, Var->emitAddress(B));
+      Var.isLocal() ? B.getInt64(0) : emitFlatAddress(B, Var.emitAddress(B));
   Value *Distance = B.getInt64(Offset.getSExtValue());
   if (!IsOffsetKnown) {
     Value *Address = emitFlatAddress(B, A.Pointer);
@@ -53,23 +44,77 @@ static bool markIfOutside(const Access &A) {
       M.getOrInsertFunction(MarkerName, B.getVoidTy(), B.getInt1Ty(), Int64,
                             Int64, Int64, Int64, Int64),
       {B.getInt1(A.IsWrite), Root, B.CreateAdd(Root, Distance),
-       B.getInt64(Size->getZExtValue()),
-       B.CreatePtrToInt(Var->description(M), Int64), B.getInt64(Var->Size)});
+       B.CreateZExt(A.Size, Int64), B.CreatePtrToInt(Var.description(M), Int64),
+       B.getInt64(Var.Size)});
   Marker->setDoesNotThrow();
   Marker->addFnAttr(Attribute::NoMerge);
   Marker->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
-  return true;
+}
+
+/// Marks the accesses of a fixed size to variables of a fixed size for which
+/// \p OffsetOf gives a bad offset. It gives none if that is unknown.
+static bool
+markOverflows(Function &F,
+              function_ref<std::optional<APInt>(const Access &, Value *Origin)>
+                  OffsetOf) {
+  bool Found = false;
+  for (Instruction &I : instructions(F))
+    for (const Access &A : accessesOf(I)) {
+      Value *Origin = getUnderlyingObject(A.Pointer);
+      const std::optional<Variable> Var = Variable::at(Origin);
+      const auto *Size = dyn_cast<ConstantInt>(A.Size);
+      if (!Var || !Var->hasFixedSize() || !Size)
+        continue;
+      // What is larger than the variable fits at no offset.
+      if (Size->getZExtValue() <= Var->Size &&
+          OffsetOf(A, Origin).value_or(APInt()).ule(Var->Size -
+                                                    Size->getZExtValue()))
+        continue;
+      mark(A, *Var, Origin);
+      leaveUnchecked(I);
+      Found = true;
+    }
+  return Found;
 }
 
 bool markProvenOverflows(Function &F) {
-  bool Found = false;
-  for (Instruction &I : instructions(F))
-    for (const Access &A : accessesOf(I))
-      if (markIfOutside(A)) {
-        leaveUnchecked(I);
-        Found = true;
-      }
-  return Found;
+  const DataLayout &DL = F.getParent()->getDataLayout();
+  return markOverflows(F, [&](const Access &A, Value *Origin) {
+    APInt Offset(DL.getIndexTypeSizeInBits(A.Pointer->getType()), 0);
+    return Origin == A.Pointer->stripAndAccumulateConstantOffsets(
+                         DL, Offset, /*AllowNonInbounds=*/true)
+               ? std::optional(Offset)
+               : std::nullopt;
+  });
+}
+
+bool markOverflowsOfConstants(Function &F, FunctionAnalysisManager &Analyses) {
+  return markOverflows(
+      F, [&](const Access &A, Value *Origin) -> std::optional<APInt> {
+        const auto *Global = dyn_cast<GlobalVariable>(Origin);
+        if (!Global || !Global->isConstant())
+          return std::nullopt;
+        auto &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);
+        const SCEV *Address = SE.getSCEV(A.Pointer);
+        const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
+        const auto *Steps =
+            dyn_cast<SCEVAddRecExpr>(SE.removePointerBase(Address));
+        if (!Base || Base->getValue()->stripPointerCasts() != Origin || !Steps)
+          return std::nullopt;
+        const BasicBlock *Latch = Steps->getLoop()->getLoopLatch();
+        const auto *Count =
+            dyn_cast<SCEVConstant>(SE.getBackedgeTakenCount(Steps->getLoop()));
+        if (!Count || !Latch || Steps->getLoop()->getExitingBlock() != Latch ||
+            !Analyses.getResult<DominatorTreeAnalysis>(F).dominates(
+                A.Inst->getParent(), Latch))
+          return std::nullopt;
+        const auto *First = dyn_cast<SCEVConstant>(Steps->getStart());
+        const auto *Last = dyn_cast<SCEVConstant>(Steps->evaluateAtIteration(
+            SE.getTruncateOrZeroExtend(Count, Steps->getType()), SE));
+        if (!First || !Last)
+          return std::nullopt;
+        return APIntOps::umax(First->getAPInt(), Last->getAPInt());
+      });
 }
 
 void lowerProvenOverflows(Function &F, Runtime &RT, Value *Frames) {

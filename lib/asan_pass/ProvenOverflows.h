@@ -13,11 +13,15 @@
 #define ASAN_PASS_PROVENOVERFLOWS_H
 
 #include "Runtime.h"
+#include "llvm/IR/PassManager.h"
 
 namespace llvm::amdgpu_asan {
 
-/// Returns whether it found any.
+/// These return whether they found any.
 bool markProvenOverflows(Function &F);
+/// For loops that read beyond a constant array. Unrolling folds such loads at
+/// once.
+bool markOverflowsOfConstants(Function &F, FunctionAnalysisManager &Analyses);
 
 /// Turns the markers into reports.
 void lowerProvenOverflows(Function &F, Runtime &RT, Value *Frames);

@@ -45,6 +45,12 @@ static uint64_t sizeOf(const GlobalVariable &Global) {
   return Global.getParent()->getDataLayout().getTypeAllocSize(T);
 }
 
+/// The optimizer reads a local array that never changes from its initializer,
+/// which clang calls __const.FUNCTION.NAME.
+static bool isLocalInitializer(const Value &Definition) {
+  return Definition.getName().starts_with("__const.");
+}
+
 static std::optional<Variable> variableOf(GlobalVariable &Global) {
   const bool IsShared = spaceOf(&Global) == SharedSpace;
   const uint64_t Size = sizeOf(Global);
@@ -53,6 +59,8 @@ static std::optional<Variable> variableOf(GlobalVariable &Global) {
   // A vtable's declaration, for one, need not have its true size.
   if (!Size || (Global.isDeclaration() && Global.getName().starts_with("_ZT")))
     return std::nullopt;
+  if (isLocalInitializer(Global))
+    return Variable{&Global, kOnStack, Size};
   return Variable{&Global, IsShared ? kInSharedMemory : kInGlobalMemory, Size};
 }
 
@@ -105,8 +113,11 @@ Value *Variable::emitSize(IRBuilderBase &B) const {
 }
 
 Constant *Variable::description(Module &M) const {
+  StringRef Name = Definition->getName();
+  if (isLocalInitializer(*Definition))
+    Name = Name.split('.').second.split('.').second;
   // Passes add suffixes to names, after a dot.
-  const StringRef Name = Definition->getName().split('.').first;
+  Name = Name.split('.').first;
   const std::string Text =
       (Twine(static_cast<char>(Storage)) + (Name.empty() ? "<unnamed>" : Name))
           .str();

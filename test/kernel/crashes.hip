@@ -49,7 +49,7 @@ static void peer() {
 // LINE: SUMMARY: AddressSanitizer: gpu-memory-fault {{.*}}crashes.hip:{{.*}} in store
 
 // NOLINTNEXTLINE(misc-no-recursion)
-__device__ __noinline__ unsigned descend(unsigned depth) {
+__device__ __attribute__((noinline)) unsigned descend(unsigned depth) {
   return depth ? (descend(depth - 1) ^ depth) * 3 : 0;
 }
 

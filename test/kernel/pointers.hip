@@ -11,7 +11,7 @@
 
 // The report comes before the access, which would fault.
 // RUN: not %run(xnack=0) %t wrap 2>&1 | %{check} --check-prefix=WRAP
-// RUN: echo 'kernel:load<1>' > %t.supp
+// RUN: echo 'kernel:load<1,' > %t.supp
 // RUN: %env_asan_opts=suppressions=%t.supp %run(xnack=0) %t jump 2>&1 | %{check} --check-prefix=ALLOWED
 
 #include "Inputs/kernel_test.h"

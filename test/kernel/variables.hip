@@ -24,12 +24,12 @@ __managed__ int managed[9];
 
 // A site reports once, so each case has its own.
 template <int Case>
-__device__ __noinline__ int pick(const int *data, int index) {
+__device__ __attribute__((noinline)) int pick(const int *data, int index) {
   return data[index];
 }
 
 template <int Case>
-__device__ __noinline__ int pickTwice(const int *data, int index) {
+__device__ __attribute__((noinline)) int pickTwice(const int *data, int index) {
   return pick<Case>(data, index) + pick<Case>(data, 0);
 }
 
@@ -92,8 +92,8 @@ __global__ void provable(int *result, int excess) {
 
 __global__ void inGlobals(int *result, int excess) {
   // CHECK: ERROR: AddressSanitizer: global-buffer-overflow
-  // CHECK: 400 bytes after global variable 'table'
-  *result = table[9 + 101 * excess];
+  // CHECK: 80 bytes after global variable 'table'
+  *result = table[9 + 21 * excess];
   // CHECK: ERROR: AddressSanitizer: global-buffer-overflow
   // CHECK: 0 bytes after global variable 'constants'
   *result += pick<3>(constants, 5 + excess);

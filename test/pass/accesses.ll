@@ -78,8 +78,8 @@ define amdgpu_kernel void @private(i32 %i) sanitize_address {
 
 ; CHECK-LABEL: define amdgpu_kernel void @kinds(
 ; CHECK-COUNT-2: call void @__asan_bounds_judge({{.*}}, i64 %size,
+; CHECK-NEXT:  call void @__asan_bounds_judge({{.*}}, i64 8,
 ; CHECK:       call void @llvm.memcpy
-; CHECK:       call void @__asan_bounds_judge({{.*}}, i64 8,
 ; CHECK:       cmpxchg
 ; CHECK:       call void @__asan_bounds_judge({{.*}}, i64 4,
 ; CHECK:       @llvm.amdgcn.global.atomic.fadd

@@ -69,9 +69,10 @@ static GlobalVariable *pad(GlobalVariable &Global, const Variable &Var) {
       {Padded, B.getInt64(Var.Size), B.getInt64(PaddedSize), PartAt(1),
        PartAt(Text.find('\0') + 1), B.getInt64(0), B.getInt64(0),
        B.getInt64(0)});
+  // With -save-temps, clang 22 cannot assemble a private one that is kept.
   auto *Entry =
       new GlobalVariable(M, Fields->getType(), /*isConstant=*/false,
-                         GlobalValue::PrivateLinkage, Fields, "__asan_global",
+                         GlobalValue::InternalLinkage, Fields, "__asan_global",
                          nullptr, GlobalValue::NotThreadLocal, GlobalSpace);
   Entry->setSection("asan_globals");
   return Entry;

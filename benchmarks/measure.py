@@ -116,8 +116,8 @@ def kernels(builder: Builder, _rounds: int) -> None:
     plain = measure_kernels(builder, "ours-unchecked", "-fno-gpu-sanitize")
     builds = [measure_kernels(builder, f"ours-{checks}", f"--checks={checks}")
               for checks in ("bounds", "shadow")]
-    ratios = [{kernel: build[kernel].instructions / plain[kernel].instructions for kernel in KERNELS}
-              for build in builds]
+    ratios = [{kernel: build[kernel].instructions / plain[kernel].instructions
+               for kernel in KERNELS} for build in builds]
     table("Kernel", "Wave instructions", "With checks", "Ratio", "Vector registers",
           "Scratch bytes", "Ratio of `--checks=shadow`")
     for kernel, work in KERNELS.items():

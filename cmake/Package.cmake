@@ -51,7 +51,8 @@ foreach(checks bounds shadow)
     DEPENDS amdgpu-asan "${templates}/WriteClangConfig.cmake"
     VERBATIM)
 endforeach()
-add_relative_link("${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan-bounds.cfg" "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg")
+# The released name keeps the checks that obey a later -fno-gpu-sanitize or ignore list.
+add_relative_link("${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan-shadow.cfg" "${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan.cfg")
 add_custom_target(clang-config ALL DEPENDS ${configs})
 add_dependencies(clang-config runtime)
 

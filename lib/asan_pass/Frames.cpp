@@ -183,9 +183,9 @@ static Value *emitFrame(IRBuilderBase &B, Function &F,
                         const VariableMap &Variables) {
   const uint64_t Size =
       sizeof(BoundsFrame) + Variables.size() * sizeof(BoundsVariable);
-  AllocaInst *Frame = IRBuilder<>(&F.getEntryBlock().front())
-                          .CreateAlloca(ArrayType::get(B.getInt8Ty(), Size),
-                                        PrivateSpace, nullptr, "asan.frame");
+  // It comes last, so that the program's arrays stay where they were.
+  AllocaInst *Frame = B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Size),
+                                     PrivateSpace, nullptr, "asan.frame");
   Frame->setAlignment(Align(alignof(BoundsFrame)));
   const auto Store = [&](uint64_t Offset, Value *Field) {
     leaveUnchecked(*B.CreateStore(

@@ -9,8 +9,12 @@
 // RUN: %{test}
 // REDEFINE: %{flags} = -O3
 // RUN: %{test}
-// REDEFINE: %{flags} = -O1 -fsanitize-address-outline-instrumentation
+// REDEFINE: %{flags} = --checks=shadow -O1 -fsanitize-address-outline-instrumentation
 // RUN: %{test}
+// REDEFINE: %{flags} = --checks=shadow
+// RUN: %if long %{ %{test} %}
+// REDEFINE: %{flags} = --checks=shadow -O3
+// RUN: %if long %{ %{test} %}
 
 #include "Inputs/kernel_test.h"
 

@@ -23,8 +23,8 @@
 // CHECK:      #0 {{.*}} in fill {{.*}}module.hip:{{[1-9]}}
 // CHECK:      in launchFill
 
-// RUN: %run %t hiprtc 2>&1 | FileCheck %s --check-prefix=HIPRTC --implicit-check-not=ERROR
-// HIPRTC: WARNING: AddressSanitizer: kernel 'fill' is not checked: {{.*}} Kernels that hiprtc compiles are never checked.
+// RUN: env AMDGPU_ASAN_CHECKS=shadow %run %t hiprtc 2>&1 | FileCheck %s --check-prefix=HIPRTC --implicit-check-not=ERROR
+// HIPRTC: WARNING: AddressSanitizer: kernel 'fill' is not checked: {{.*}} Kernels that hiprtc compiles are checked only under
 
 // HIP 5.2 aborts when it has no code for the GPU.
 // RUN: sh -c '"$@"; true' - %run(xnack=0) %t file %t.co 2>&1 | FileCheck %s --check-prefix=XNACK

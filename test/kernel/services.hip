@@ -1,10 +1,14 @@
 // malloc, printf and assert work in instrumented kernels, and malloc is checked.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+// Each stack takes another shadow: clang's checks, ours with XNACK, and ours on a Radeon.
+// DEFINE: %{radeon} = %amdgpu_asan run --sim=arch=gfx1030 --
 // RUN: %hip_asan %if rocm-6.3 %{ -mcode-object-version=5 --rocm-device-lib-path=%rocm_lib/amdgcn/bitcode %} \
-// RUN:   -O2 -fsanitize-recover=address %s -o %t %link_hip
-// RUN: %env_asan_opts=halt_on_error=0 %run %t correct streams bugs 2>&1 | FileCheck %s --implicit-check-not=ERROR
-// RUN: not --crash %run %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT --implicit-check-not=AddressSanitizer
+// RUN:   %if rocm-7 && sim %{ %for_radeon %} %if rocm-5.2 %{ --checks=shadow -fsanitize-recover=address %} -O2 %s -o %t %link_hip
+// RUN: %env_asan_opts=halt_on_error=0 %if rocm-7 && sim %{ %{radeon} %} %else %{ %run %} \
+// RUN:   %t correct streams bugs 2>&1 | FileCheck %s --implicit-check-not=ERROR
+// RUN: not --crash %if rocm-7 && sim %{ %{radeon} %} %else %{ %run %} \
+// RUN:   %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT --implicit-check-not='ERROR: AddressSanitizer'
 
 #include "Inputs/kernel_test.h"
 

@@ -1,24 +1,24 @@
 // Silence means checked: the first kernel that is not gets one warning.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// DEFINE: %{build} = %once %t.o %amdgpu_asan c++ --rocm-path=/usr -I%inputs -O1 -c %s
+// DEFINE: %{build} = %once %t.o %amdgpu_asan c++ --checks=shadow --rocm-path=/usr -I%inputs -O1 -c %s
 // DEFINE: %{link} = %cxx_asan %t.o -o %t %link_hip
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=AddressSanitizer
 
-// RUN: %amdgpu_asan c++ --offload-arch=gfx90a -nogpuinc -fsyntax-only --offload-device-only %S/Inputs/bare.hip 2>&1 \
+// RUN: %amdgpu_asan c++ --checks=shadow --offload-arch=gfx90a -nogpuinc -fsyntax-only --offload-device-only %S/Inputs/bare.hip 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=BUILD
 // BUILD: warning: ignoring '-fsanitize=address' option for offload arch 'gfx90a'{{.*}}xnack+
 
 // RUN: %{build} --offload-arch=gfx90a -w && %{link}
 // RUN: %run(xnack=1) %t launch 2>&1 | %{check} --check-prefix=TARGET
 // TARGET: copied
-// TARGET-NEXT: WARNING: AddressSanitizer: kernel 'first(int*)' is not checked: it was built for a target without xnack+
+// TARGET-NEXT: WARNING: AddressSanitizer: kernel 'first(int*)' is not checked: it was built without checks.
 // RUN: %run(xnack=0) %t graph 2>&1 | %{check} --check-prefix=GPU
-// GPU: WARNING: AddressSanitizer: kernel 'second(int*)' is not checked: the GPU runs without XNACK.
+// GPU: WARNING: AddressSanitizer: kernel 'second(int*)' is not checked: it was built without checks.
 // RUN: %env_asan_opts=warn_unchecked_kernels=0 %run(xnack=1) %t launch 2>&1 | %{check} --check-prefix=QUIET
 // QUIET: copied
 
-// RUN: %{build} --offload-arch=gfx90a:xnack+ -fno-gpu-sanitize && %{link}
+// RUN: %{build} --offload-arch=gfx90a:xnack+ --checks=bounds -fno-gpu-sanitize && %{link}
 // RUN: %run(xnack=1) %t launch 2>&1 | %{check} --check-prefix=PLAIN
 // PLAIN: WARNING: AddressSanitizer: kernel 'first(int*)' is not checked: it was built without checks.
 

@@ -5,7 +5,7 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-DAG: @table = protected addrspace(1) global <{ [3 x i32], [52 x i8] }>
-; CHECK-DAG: private {{.*}} @table, i64 12, i64 64, {{.*}} section "asan_globals"
+; CHECK-DAG: internal {{.*}} @table, i64 12, i64 64, {{.*}} section "asan_globals"
 ; CHECK-DAG: @__asan_bounds_control_v1 = weak protected addrspace(4) externally_initialized global
 ; CHECK-DAG: @__asan_kernel_control_v1 = weak protected
 @table = protected addrspace(1) global [3 x i32] zeroinitializer

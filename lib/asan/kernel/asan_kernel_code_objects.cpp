@@ -283,6 +283,10 @@ bool FindKernelVariable(uptr description, uptr beg, uptr size, Place *place) {
                     : nullptr;
   if (!source)
     return false;
+  // That is the file of the access, which may only declare the variable.
+  const uptr next = NextGlobal(object, beg);
+  if (next && object->globals[next - 1].beg == beg)
+    source = object->globals[next - 1].source;
   place->kind = Place::kDeviceGlobal;
   place->globals[place->global_count++] = {beg,
                                            size,

@@ -15,13 +15,14 @@ class Finding:
 
 def is_confined(kernel):
     """Whether the checks know the object, and need no redzone."""
+    # Without the optimizer, each value of a pointer variable is an origin.
+    is_from_start = kernel.origin is START and (kernel.is_optimized or not kernel.loop.has_pointer)
     if kernel.storage in BLOCKS:
-        return kernel.origin is START
+        return is_from_start
     if not kernel.hides_object:
         return True
     # Frames list the variables without a redzone, unless only an integer leads to them.
-    return (not kernel.storage.has_redzone and kernel.origin is START
-            and not kernel.carrier.is_integer)
+    return is_from_start and not kernel.storage.has_redzone and not kernel.carrier.is_integer
 
 
 def may_stray(kernel):
@@ -53,7 +54,8 @@ def underflow(kernel):
 
 
 def far_jump(kernel):
-    kernel.jumps = may_stray(kernel) and kernel.loop.sites == 1
+    kernel.jumps = (may_stray(kernel) and kernel.loop.sites == 1
+                    and kernel.storage.far_index(kernel) is not None)
     return kernel.jumps
 
 

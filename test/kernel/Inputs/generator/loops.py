@@ -21,6 +21,10 @@ class Loop:
     def sites(self):
         return self.code.count("@")
 
+    @property
+    def has_pointer(self):
+        return "FIRST" in self.code
+
 
 LOOPS = [
     Loop("single", "@n", lambda n, t, all: [[n]]),

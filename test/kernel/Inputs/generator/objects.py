@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 from dataclasses import dataclass
 
+SHARED_GRANULE = 512
+
 
 @dataclass(frozen=True)
 class Element:
@@ -60,7 +62,7 @@ class Storage:
         return 0
 
     def far_index(self, kernel):
-        """An index far outside at which a read does not fault."""
+        """An index far outside at which a read does not fault, or None."""
         return "jumpFrom<T>(block)"
 
 
@@ -109,12 +111,18 @@ class Local(Storage):
 class Shared(Local):
     overflow = "shared-buffer-overflow"
 
+    def far_index(self, kernel):
+        reach = kernel.size + 3 * kernel.element.size
+        return super().far_index(kernel) if reach <= SHARED_GRANULE // 2 else None
+
     def declaration(self, kernel):
         return f"__shared__ T {self.variable(kernel)}[{kernel.count}];"
 
     def in_kernel(self, kernel):
-        # The strictest alignment comes first. An access below all variables could fault.
-        room = ["alignas(64) __shared__ volatile char below[64];", "below[zero] = 0;"]
+        # An access outside the launch's granules could fault. This comes first, for its
+        # alignment, and moves the object's end to the first half of a granule.
+        padding = 128 + -kernel.size % SHARED_GRANULE // 64 * 64
+        room = [f"alignas(64) __shared__ volatile char below[{padding}];", "below[zero] = 0;"]
         return [*(room if kernel.bug else []), self.declaration(kernel),
                 f"for (int j = threadIdx.x; j < {kernel.count}; j += blockDim.x)",
                 f"  {self.variable(kernel)}[j] = make<T>(initial(j + zero));",

@@ -119,7 +119,8 @@ void setRegister(Wave &wave, const Instruction &inst) {
     wave.setMode(field.bits.replaced(wave.mode(), value));
   else if (!isFlatScratch)
     throw Unsupported("this hardware register cannot be written");
-  else if (value != 0) // The base that each wave is given.
+  // Each wave's base is 0. LLVM 19 adds an unset offset if there is no scratch.
+  else if (value != 0 && wave.kernel.launch.packet.private_segment_size != 0)
     throw Unsupported("a wave's scratch cannot be moved");
 }
 

@@ -12,6 +12,7 @@
 #include "BoundsPass.h"
 #include "ProvenOverflows.h"
 #include "Selection.h"
+#include "Variables.h"
 
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -48,6 +49,22 @@ struct PreparationPass : PassInfoMixin<PreparationPass> {
     for (Function &F : M)
       if (isChecked(F))
         markProvenOverflows(F);
+    return PreservedAnalyses::none();
+  }
+};
+
+/// LLVM 19 gives a function its kernel's dynamic shared memory by the kernel's
+/// id, but does not pass the id if it has inferred that none is needed. The
+/// register then holds what the kernel left in it, which checks change.
+struct KernelIdPass : PassInfoMixin<KernelIdPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    if (none_of(M.globals(), [](GlobalVariable &Global) {
+          const std::optional<Variable> Var = Variable::at(&Global);
+          return Var && !Var->hasFixedSize();
+        }))
+      return PreservedAnalyses::all();
+    for (Function &F : M)
+      F.removeFnAttr("amdgpu-no-lds-kernel-id");
     return PreservedAnalyses::none();
   }
 };
@@ -123,6 +140,7 @@ static ModulePassManager latePasses(PassBuilder &Builder, bool Optimizes) {
   // GPU's compiler knows it.
   if (Optimizes)
     consumeError(Builder.parsePassPipeline(Passes, "amdgpu-attributor"));
+  Passes.addPass(KernelIdPass());
   return Passes;
 }
 

@@ -24,22 +24,35 @@ namespace llvm::amdgpu_asan {
 /// Takes whether the access writes, and then the fields of Evidence.
 static constexpr StringLiteral MarkerName = "__asan_proven_overflow";
 
-static void mark(const Access &A, const Variable &Var, Value *Origin) {
+/// On an access that has markers for a choice of variables.
+static constexpr StringLiteral ChoiceMark = "amdgpu-asan.choice";
+
+/// Adds what it strips to \p Offset.
+static Value *stripConstantOffsets(Value *Pointer, const Instruction &At,
+                                   int64_t &Offset) {
+  const DataLayout &DL = At.getModule()->getDataLayout();
+  APInt Steps(DL.getIndexTypeSizeInBits(Pointer->getType()), 0);
+  Value *Base = Pointer->stripAndAccumulateConstantOffsets(
+      DL, Steps, /*AllowNonInbounds=*/true);
+  Offset += Steps.getSExtValue();
+  return Base;
+}
+
+static Value *emitDistance(const Access &A, Value *Origin) {
+  IRBuilder<> B(A.Inst);
+  if (int64_t Offset = 0;
+      stripConstantOffsets(A.Pointer, *A.Inst, Offset) == Origin)
+    return B.getInt64(Offset);
+  Value *Address = emitFlatAddress(B, A.Pointer);
+  return B.CreateSub(Address, emitFlatAddress(B, Origin));
+}
+
+static void mark(const Access &A, const Variable &Var, Value *Distance) {
   Module &M = *A.Inst->getModule();
-  APInt Offset(M.getDataLayout().getIndexTypeSizeInBits(A.Pointer->getType()),
-               0);
-  const bool IsOffsetKnown =
-      Origin == A.Pointer->stripAndAccumulateConstantOffsets(
-                    M.getDataLayout(), Offset, /*AllowNonInbounds=*/true);
   IRBuilder<> B(A.Inst);
   Type *Int64 = B.getInt64Ty();
   Value *Root =
       Var.isLocal() ? B.getInt64(0) : emitFlatAddress(B, Var.emitAddress(B));
-  Value *Distance = B.getInt64(Offset.getSExtValue());
-  if (!IsOffsetKnown) {
-    Value *Address = emitFlatAddress(B, A.Pointer);
-    Distance = B.CreateSub(Address, emitFlatAddress(B, Origin));
-  }
   CallInst *Marker = B.CreateCall(
       M.getOrInsertFunction(MarkerName, B.getVoidTy(), B.getInt1Ty(), Int64,
                             Int64, Int64, Int64, Int64),
@@ -70,22 +83,55 @@ markOverflows(Function &F,
           OffsetOf(A, Origin).value_or(APInt()).ule(Var->Size -
                                                     Size->getZExtValue()))
         continue;
-      mark(A, *Var, Origin);
+      mark(A, *Var, emitDistance(A, Origin));
       leaveUnchecked(I);
       Found = true;
     }
   return Found;
 }
 
+/// The optimizer assumes that a variable that is too small is never chosen.
+static bool markChoice(const Access &A) {
+  int64_t Common = 0;
+  auto *Choice =
+      dyn_cast<SelectInst>(stripConstantOffsets(A.Pointer, *A.Inst, Common));
+  auto *Size = dyn_cast<ConstantInt>(A.Size);
+  if (!Choice || !Size || A.Inst->hasMetadata(ChoiceMark))
+    return false;
+  for (const bool Side : {true, false}) {
+    int64_t Offset = Common;
+    const std::optional<Variable> Var = Variable::at(stripConstantOffsets(
+        Side ? Choice->getTrueValue() : Choice->getFalseValue(), *A.Inst,
+        Offset));
+    if (!Var || !Var->hasFixedSize() ||
+        (Offset >= 0 && Offset + Size->getZExtValue() <= Var->Size))
+      continue;
+    // An access of no bytes is never reported.
+    IRBuilder<> B(A.Inst);
+    Value *IsChosen = B.CreateICmpEQ(Choice->getCondition(), B.getInt1(Side));
+    Access IfChosen = A;
+    IfChosen.Size =
+        B.CreateSelect(IsChosen, Size, ConstantInt::get(Size->getType(), 0));
+    mark(IfChosen, *Var, B.getInt64(Offset));
+    A.Inst->setMetadata(ChoiceMark, MDNode::get(B.getContext(), {}));
+  }
+  return A.Inst->hasMetadata(ChoiceMark);
+}
+
 bool markProvenOverflows(Function &F) {
+  bool Found = false;
+  for (Instruction &I : instructions(F))
+    for (const Access &A : accessesOf(I))
+      Found |= markChoice(A);
   const DataLayout &DL = F.getParent()->getDataLayout();
-  return markOverflows(F, [&](const Access &A, Value *Origin) {
+  Found |= markOverflows(F, [&](const Access &A, Value *Origin) {
     APInt Offset(DL.getIndexTypeSizeInBits(A.Pointer->getType()), 0);
     return Origin == A.Pointer->stripAndAccumulateConstantOffsets(
                          DL, Offset, /*AllowNonInbounds=*/true)
                ? std::optional(Offset)
                : std::nullopt;
   });
+  return Found;
 }
 
 bool markOverflowsOfConstants(Function &F, FunctionAnalysisManager &Analyses) {

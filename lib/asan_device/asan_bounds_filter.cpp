@@ -46,6 +46,13 @@ __asan_bounds_filter(uptr root) {
 #undef FIELD
 }
 
+extern "C" __attribute__((always_inline)) u32
+__asan_bounds_globals_have_poison() {
+  return ReadConstant<u32>(
+      reinterpret_cast<uptr>(ASAN_BOUNDS_CONTROL.table),
+      __builtin_offsetof(BoundsTable, globals_have_poison));
+}
+
 GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {
   Filter filter = {kOpenFilter.begin, kOpenFilter.last};
   bool is_inside = false;

@@ -47,6 +47,7 @@ struct BoundsRecord {
     // A pointer that starts as `begin` may reach no other block. This is not so
     // for mappings, which a program may lay end to end.
     kConfines = 1 << 2,
+    kIsCodeObject = 1 << 3,
   };
 
   MailboxU64 begin, end;
@@ -94,7 +95,9 @@ struct BoundsTable {
                            __ATOMIC_ACQUIRE);
   }
 
-  void NotePoison(BoundsRecord *record) const {
+  void NotePoison(BoundsRecord *record) {
+    if (record->flags & BoundsRecord::kIsCodeObject)
+      __atomic_store_n(&globals_have_poison, 1, __ATOMIC_RELAXED);
     if (!(record->flags & BoundsRecord::kKnown) ||
         __atomic_load_n(&record->has_poison, __ATOMIC_RELAXED))
       return;
@@ -108,6 +111,9 @@ struct BoundsTable {
   PoisonMap *poison_map;
   MailboxU32 gpu_count;
   MailboxU32 detect_far_jumps;
+  // The program has poisoned some global. Kernels look up no record for the
+  // globals that they name, so this sends all of those to the judge.
+  MailboxU32 globals_have_poison;
 };
 
 // Each code object has one, which the host fills before any kernel runs.

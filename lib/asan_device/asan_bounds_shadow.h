@@ -25,7 +25,7 @@ __attribute__((weak, used, visibility("protected"))) GPU_CONSTANT
 
 namespace __asan {
 
-GPU_INLINE const BoundsTable &Table() { return *ASAN_BOUNDS_CONTROL.table; }
+GPU_INLINE BoundsTable &Table() { return *ASAN_BOUNDS_CONTROL.table; }
 
 GPU_INLINE bool HasShadow(uptr addr) { return HasHostShadow(addr); }
 

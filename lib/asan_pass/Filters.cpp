@@ -33,15 +33,15 @@ Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
   };
   Position = B.CreateAdd(Position, Number(Bytes.Low));
   const int64_t Length = Bytes.High - Bytes.Low;
-  if (usesOffsets())
-    return B.CreateICmpUGE(
-        Position,
-        B.CreateBinaryIntrinsic(Intrinsic::usub_sat,
-                                B.CreateZExtOrTrunc(End, Position->getType()),
-                                Number(Length - 1)));
-  Value *Stopped = B.getFalse();
+  Value *Stopped = IsClosed ? IsClosed : B.getFalse();
+  if (usesOffsets()) {
+    Value *Limit = B.CreateBinaryIntrinsic(
+        Intrinsic::usub_sat, B.CreateZExtOrTrunc(End, Position->getType()),
+        Number(Length - 1));
+    return B.CreateOr(B.CreateICmpUGE(Position, Limit), Stopped);
+  }
   if (Which & LowSide)
-    Stopped = B.CreateICmpULT(Position, Begin);
+    Stopped = B.CreateOr(B.CreateICmpULT(Position, Begin), Stopped);
   if (Which & HighSide)
     Stopped = B.CreateOr(
         B.CreateICmpUGT(Position, B.CreateSub(End, Number(Length - UsualSize))),
@@ -58,7 +58,7 @@ Value *Filter::emitStop(IRBuilderBase &B, Value *Position, Value *Size) const {
                                           B.CreateSub(Limit, Position)));
   if (!usesOffsets())
     Stopped = B.CreateOr(Stopped, B.CreateICmpULT(Position, Begin));
-  return Stopped;
+  return IsClosed ? B.CreateOr(Stopped, IsClosed) : Stopped;
 }
 
 Evidence Filter::emitEvidence(IRBuilderBase &B, Value *Position,
@@ -162,6 +162,8 @@ std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source) {
   Made->MayGetPoison =
       (HasGlobal && RT.poisonsByHand()) ||
       (!AllAreVariables && RT.changesShadow(*Start->getFunction()));
+  if (IRBuilder<> B(Start); HasGlobal)
+    Made->IsClosed = RT.emitGlobalsHavePoison(B);
 
   if (Value *First = Made->Variables.empty() ? startOfWalk(Source) : nullptr) {
     const Fields Found = carry(First, nullptr);

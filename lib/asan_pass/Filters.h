@@ -51,6 +51,8 @@ struct Filter {
   /// A filter is read once, and would miss what the kernel poisons afterwards.
   /// So every access goes to the judge.
   bool MayGetPoison = false;
+  /// If not null, a condition under which all accesses are stopped.
+  Value *IsClosed = nullptr;
 };
 
 /// Whether \p Condition holds for any active lane of the wave.

@@ -63,6 +63,11 @@ Value *Runtime::emitFilter(IRBuilderBase &B, Value *Root, Value *Frames) {
              : emitCall(B, "__asan_bounds_filter", Ends, {Root});
 }
 
+Value *Runtime::emitGlobalsHavePoison(IRBuilderBase &B) {
+  return B.CreateIsNotNull(
+      emitCall(B, "__asan_bounds_globals_have_poison", B.getInt32Ty(), {}));
+}
+
 /// The copies that unrolling makes of an access share a site, and so a report.
 Constant *Runtime::siteFor(const Instruction &At, unsigned Kind) {
   const DILocation *Where = At.getDebugLoc();

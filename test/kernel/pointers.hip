@@ -4,10 +4,13 @@
 // RUN: %once %t.o %hip_asan -O2 %for_any_mode --offload-arch=gfx1030 -c %s
 // RUN: %cxx_asan %t.o -o %t %link_hip
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=ERROR --implicit-check-not=WARNING
-// RUN: %env_asan_opts=halt_on_error=0 %run(arch=gfx1030) %t odd jump kinds %if !rocm-5.2 %{ pool %} graph poison 2>&1 \
+// RUN: %env_asan_opts=halt_on_error=0 %run(arch=gfx1030) %t odd jump kinds %if !rocm-5.2 %{ pool %} graph poison annotate 2>&1 \
 // RUN:   | %{check} --check-prefixes=CHECK%if !rocm-5.2 %{,POOL%}
 // RUN: %env_asan_opts=detect_far_jumps=0 %run(xnack=0,small_bar=1) %t odd jump 2>&1 | %{check} --check-prefix=ALLOWED
 // ALLOWED: jumped
+
+// RUN: not %run(xnack=0) %t export 2>&1 | %{check} --check-prefix=IMPORT
+// RUN: %run(xnack=0) %t crowd 2>&1 | %{check} --check-prefix=CROWD
 
 // The report comes before the access, which would fault.
 // RUN: not %run(xnack=0) %t wrap 2>&1 | %{check} --check-prefix=WRAP
@@ -17,6 +20,7 @@
 #include "Inputs/kernel_test.h"
 
 #include <sanitizer/asan_interface.h>
+#include <string>
 
 // A site reports once, so each case has its own.
 template <int Case, typename Index = long>
@@ -168,7 +172,72 @@ static void poison() {
   finish();
 }
 
+__device__ int arena[16];
+
+__global__ void loadArena(int index, int *result) { *result = arena[index]; }
+
+static void annotate() {
+  int *data = pinned(8);
+  __sanitizer_annotate_contiguous_container(data, data + 8, data + 8, data + 3);
+  __sanitizer_annotate_contiguous_container(data, data + 8, data + 3, data + 5);
+  load<9><<<1, 1>>>(data, 4L, result);
+  load<10><<<1, 1>>>(data, 6L, result);
+  // CHECK: ERROR: AddressSanitizer: container-overflow
+  // CHECK: 24 bytes inside of 32-byte region
+  EXPECT_OK(
+      hipGetSymbolAddress(reinterpret_cast<void **>(&data), HIP_SYMBOL(arena)));
+  __asan_poison_memory_region(data + 4, 16);
+  loadArena<<<1, 1>>>(3, result);
+  loadArena<<<1, 1>>>(5, result);
+  // CHECK: ERROR: AddressSanitizer: use-after-poison
+  // CHECK: 20 bytes inside of global variable 'arena'
+  finish();
+}
+
+__global__ void loadFromEachPage(const char *data, int *result) {
+  if (data[(blockIdx.x * blockDim.x + threadIdx.x) * Page])
+    *result = 1;
+}
+
+// More pages than the poison map has room for still give no false report.
+static void crowd() {
+  constexpr size_t Pages = 20 * 1024;
+  char *data = onDevice<char>(Pages * Page);
+  loadFromEachPage<<<1, 1>>>(data, result);
+  finish();
+  __asan_poison_memory_region(data, Pages * Page);
+  for (size_t page = 0; page < Pages; ++page)
+    __asan_unpoison_memory_region(data + page * Page, 8);
+  loadFromEachPage<<<Pages / 256, 256>>>(data, result);
+  finish();
+  // CROWD: WARNING: AddressSanitizer: without XNACK, kernels see at most 16384 pages
+}
+
+static const char *program;
+
+static void exportBlock() {
+  hipIpcMemHandle_t handle;
+  EXPECT_OK(hipIpcGetMemHandle(&handle, onDevice(Page)));
+  FILE *importer = popen((std::string(program) + " import").c_str(), "w");
+  EXPECT_EQ(std::fwrite(&handle, sizeof handle, 1, importer), 1);
+  std::exit(pclose(importer) != 0);
+}
+
+static void importBlock() {
+  hipIpcMemHandle_t handle;
+  void *data = nullptr;
+  EXPECT_EQ(std::fread(&handle, sizeof handle, 1, stdin), 1);
+  EXPECT_OK(hipIpcOpenMemHandle(&data, handle, hipIpcMemLazyEnablePeerAccess));
+  load<11><<<1, 1>>>(static_cast<int *>(data), long{Page} - 1, result);
+  load<12><<<1, 1>>>(static_cast<int *>(data), long{Page}, result);
+  // IMPORT: ERROR: AddressSanitizer: heap-buffer-overflow
+  // IMPORT: 0 bytes after 16384-byte region
+  // IMPORT: The region comes from hipIpcOpenMemHandle
+  finish();
+}
+
 int main(int /*argc*/, char **argv) {
+  program = argv[0];
   result = pinned(1);
   return runModes(argv, {{"odd", odd},
                          {"jump", jump},
@@ -176,5 +245,9 @@ int main(int /*argc*/, char **argv) {
                          {"kinds", kinds},
                          {"pool", pool},
                          {"graph", graph},
-                         {"poison", poison}});
+                         {"poison", poison},
+                         {"annotate", annotate},
+                         {"crowd", crowd},
+                         {"export", exportBlock},
+                         {"import", importBlock}});
 }

@@ -2,10 +2,10 @@
 // kernels run.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// RUN: %once %t.o %hip_asan -O2 %for_any_mode -c %s
-// RUN: %cxx_asan %t.o -o %t %link_hip
+// RUN: %once %t.o %hip_asan -O2 %for_any_mode %hsa_include -c %s
+// RUN: %cxx_asan %t.o -o %t %link_hip %link_hsa
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=ERROR --implicit-check-not=WARNING
-// RUN: not %run(xnack=0,small_bar=1) %t churn fork reset many %if long %{ 1000000 %} %else %{ 20000 %} overflow 2>&1 \
+// RUN: %env_asan_opts=device_quarantine_size_mb=0 not %run(xnack=0,small_bar=1) %t churn fork reset many %if long %{ 1000000 %} %else %{ 20000 %} overflow 2>&1 \
 // RUN:   | %{check} -DGPU=0
 // RUN: not %run(xnack=0,gpus=8) %t each-gpu overflow 2>&1 | %{check} -DGPU=7
 // CHECK: overflowing
@@ -13,6 +13,7 @@
 // CHECK: 0 bytes after 12-byte region
 
 #include "Inputs/kernel_test.h"
+#include "hsa_test.h"
 
 #include <csignal>
 #include <sanitizer/asan_interface.h>
@@ -69,7 +70,8 @@ __global__ void serve(int **offer, int rounds) {
   }
 }
 
-// The blocks are younger than the kernel, and a handler poisons another.
+// Blocks come and go while the kernel runs, and a handler poisons another. HIP's
+// free would wait for the kernel.
 static void churn() {
   constexpr int Rounds = 100;
   static int *spare = onDevice(64);
@@ -77,6 +79,7 @@ static void churn() {
     __asan_poison_memory_region(spare, 64);
     __asan_unpoison_memory_region(spare, 64);
   });
+  const ScopedHsa hsa;
   int **offer = pinned<int *>(1);
   hipStream_t stream;
   EXPECT_OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
@@ -84,9 +87,11 @@ static void churn() {
   (void)hipStreamQuery(stream);
   ualarm(100, 100);
   for (int round = 1; round <= Rounds; ++round) {
-    __atomic_store_n(offer, onDevice(round), __ATOMIC_RELEASE);
+    char *block = allocate(hsa.vram, round * sizeof(int));
+    __atomic_store_n(offer, reinterpret_cast<int *>(block), __ATOMIC_RELEASE);
     while (__atomic_load_n(offer, __ATOMIC_ACQUIRE))
       std::this_thread::yield();
+    release(block);
   }
   ualarm(0, 0);
   finish();

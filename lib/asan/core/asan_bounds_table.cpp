@@ -74,6 +74,7 @@ void StartBoundsTable(void *memory, bool has_xnack) {
   for (BoundsLeaf *&leaf : table->leaves) leaf = unknown_leaf;
   table->gpu_count = GetAmdgpuTopology().gpu_count();
   table->detect_far_jumps = flags()->detect_far_jumps;
+  table->globals_have_poison = 0;
   table->poison_map = nullptr;
   if (!has_xnack) {
     table->poison_map =
@@ -181,7 +182,7 @@ void EnterBounds(const DeviceBlock &block) {
   Describe(block, block.size, record);
   PointPagesTo(record, block.RealBeg(), block.RealEnd());
   if (block.flags & DeviceBlock::kUserPoisoned && !block.IsFreed())
-    CopyPoisonToBounds(block.beg, block.End());
+    CopyPoisonToBounds(block.beg, block.End(), /*may_add=*/true);
 }
 
 bool HasDelayedBounds() { return atomic_load_relaxed(&delayed_count); }
@@ -208,7 +209,9 @@ void EnterPoisonedRange(uptr beg, uptr end) {
   *record = {beg, end, BoundsRecord::kKnown, /*has_poison=*/0, nullptr};
   SetFilters(record, kUnknownDevice);
   PointPagesTo(record, beg, end);
-  CopyPoisonToBounds(beg, end);
+  CopyPoisonToBounds(beg, end, /*may_add=*/true);
+  // Only now, since redzones are not the program's poison.
+  record->flags |= BoundsRecord::kIsCodeObject;
 }
 
 static void ClearPoison(BoundsRecord *record, uptr beg, uptr end) {
@@ -235,7 +238,7 @@ void RemoveBounds(uptr beg, uptr end) {
 
 // The range lies within a page, and consists of whole granules.
 static void CopyPoisonOfPage(BoundsRecord *record, uptr beg, uptr end) {
-  const BoundsTable &table = *GetBoundsTable();
+  BoundsTable &table = *GetBoundsTable();
   const auto shadow = [](uptr addr) {
     return *reinterpret_cast<const u8 *>(MemToShadow(addr));
   };
@@ -255,12 +258,13 @@ static void CopyPoisonOfPage(BoundsRecord *record, uptr beg, uptr end) {
   }
 }
 
-void CopyPoisonToBounds(uptr beg, uptr end) {
+void CopyPoisonToBounds(uptr beg, uptr end, bool may_add) {
   end = RoundUpTo(end, ASAN_SHADOW_GRANULARITY);
   for (beg = RoundDownTo(beg, ASAN_SHADOW_GRANULARITY); beg < end;) {
     const uptr page_end = Min(end, RoundUpTo(beg + 1, kPage));
     BoundsRecord *record = FindRecord(beg);
-    if (record && (!record->has_poison || GetBoundsTable()->poison_map))
+    if (record &&
+        (may_add || (record->has_poison && GetBoundsTable()->poison_map)))
       CopyPoisonOfPage(record, beg, page_end);
     beg = page_end;
   }

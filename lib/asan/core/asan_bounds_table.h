@@ -53,7 +53,8 @@ void EnterPoisonedRange(uptr beg, uptr end);
 void RemoveBounds(uptr beg, uptr end);
 
 // Lets kernels see the range's shadow, for the pages that the table knows.
-void CopyPoisonToBounds(uptr beg, uptr end);
+// Without `may_add`, the range has only lost poison since the last copy.
+void CopyPoisonToBounds(uptr beg, uptr end, bool may_add);
 void ClearPoisonInBounds(const DeviceBlock &block);
 
 }  // namespace __asan

@@ -68,6 +68,7 @@ void OnUserPoisoning(uptr addr);
 struct ScopedUserShadowChange {
   ~ScopedUserShadowChange();
   uptr beg, end;
+  bool may_add_poison;
 };
 
 // A function of the C++ runtime that was not there when ASan started, or 0.
@@ -104,6 +105,7 @@ inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 inline void OnUserPoisoning(uptr) {}
 struct [[maybe_unused]] ScopedUserShadowChange {
   uptr beg, end;
+  bool may_add_poison;
 };
 inline uptr FindInCxxRuntime(const char *, const void *) { return 0; }
 inline uptr ReplaceSignalHandler(int, uptr handler, int, uptr *) {

@@ -145,7 +145,7 @@ void OnUserPoisoning(uptr addr) {
 ScopedUserShadowChange::~ScopedUserShadowChange() {
   if (GetBoundsTable())
     GetDeviceAllocator().WithLock(
-        [&](const auto &) { CopyPoisonToBounds(beg, end); });
+        [&](const auto &) { CopyPoisonToBounds(beg, end, may_add_poison); });
 }
 
 }  // namespace __asan

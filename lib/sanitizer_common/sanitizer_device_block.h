@@ -80,6 +80,7 @@ struct DeviceBlock {
   u8 tool_kind;
   u8 tool_origin;
   u8 tool_device;
+  u8 tool_answer;
   bool is_indexed;    // False once the record is free.
   DeviceBlock *next;  // In the quarantine.
 

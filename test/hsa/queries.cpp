@@ -67,6 +67,7 @@ static void userdata() {
   int data = 0;
   for (const char *pool : {"vram", "system"}) {
     char *block = allocate(hsa.pool(pool), 100);
+    EXPECT_EQ(pointerInfo(block).userData, nullptr);
     EXPECT_OK(hsa_amd_pointer_info_set_userdata(block, &data));
     EXPECT_EQ(pointerInfo(block + 1).userData, &data);
     EXPECT_OK(hsa_amd_agents_allow_access(1, &hsa.gpu, nullptr, block));

@@ -197,6 +197,16 @@ void DropBlock(const DeviceBlock &copy) {
   });
 }
 
+void SetBlockAnswer(const DeviceBlock &copy, u8 answer) {
+  WithBlockAt(copy.beg, [&](Books &, DeviceBlock *block) {
+    // Otherwise it has been freed meanwhile, and its addresses have a new use.
+    if (block->source == copy.source && block->size == copy.size &&
+        block->Padding() == copy.Padding())
+      block->tool_answer = answer;
+    return true;
+  });
+}
+
 static bool Watch(DeviceBlock *block, DeviceBlock *before) {
   *before = *block;
   block->flags |= DeviceBlock::kWatched;

@@ -64,6 +64,10 @@ void ForgetEndedMappings(uptr beg, uptr end);
 // Drops the block that `copy` was made of, in whatever state it is.
 void DropBlock(const DeviceBlock &copy);
 
+// Sets tool_answer, which is not part of the state, for the block that `copy`
+// was made of.
+void SetBlockAnswer(const DeviceBlock &copy, u8 answer);
+
 // Canaries. Both set the flag kWatched, and give a copy from before that.
 
 bool WatchBlock(uptr beg, BlockPredicate is_wanted, DeviceBlock *before);

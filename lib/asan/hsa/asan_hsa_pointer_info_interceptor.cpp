@@ -13,6 +13,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_thread_context.h"
+#include "asan/hsa/asan_hsa_pointer_answers.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 using namespace __asan;
@@ -64,6 +65,12 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
     ptr = AddressUnknownToRuntime();
   }
 
+  if (is_ours && info && !allocate_list && call.admitted() &&
+      RepeatAnswer(block, info)) {
+    RemovePadding(block, info);
+    return kHsaSuccess;
+  }
+
   // A caller's struct may end anywhere, even in the middle of a field.
   HsaPointerInfo whole = {};
   whole.size = sizeof(whole);
@@ -78,8 +85,10 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
       ptr, answer, allocate_list ? AllocateList : nullptr, agent_count, agents,
       &status);
   ThisThread().list_allocator = outer_allocator;
-  if (answered && is_ours)
+  if (answered && is_ours) {
+    RememberAnswer(block, *answer);
     RemovePadding(block, answer);
+  }
   if (answered && is_short) {
     whole.size = info->size;
     internal_memcpy(info, &whole, whole.size);

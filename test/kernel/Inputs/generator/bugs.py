@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 from dataclasses import dataclass
 
-from objects import BLOCKS
+from objects import BLOCKS, Table
 from routes import START
 
 
@@ -70,6 +70,9 @@ BUGS = [overflow, overflow, overflow_by_a_byte, underflow, far_jump, use_after_f
 
 def plant(random, kernel):
     """Leaves the kernel correct if no bug suits it."""
+    # A table of one element gives the same at any index, so the optimizer does not read it.
+    if isinstance(kernel.storage, Table) and kernel.count <= 2:
+        return
     for bug in random.sample(BUGS, len(BUGS)):
         if bug(kernel):
             kernel.bug = bug.__name__

@@ -4,7 +4,10 @@
 
 #include "../kernel_test.h"
 
-#define INLINED __host__ __device__ inline __attribute__((always_inline))
+// Clang can see some of the planted bugs.
+#pragma clang diagnostic ignored "-Warray-bounds"
+
+#define INLINED __host__ __device__ constexpr __attribute__((always_inline))
 #define CALLED __device__ __attribute__((noinline))
 // For the host's code, which is then compiled sooner.
 #define UNOPTIMIZED __attribute__((optnone))
@@ -74,6 +77,12 @@ inline char *managed(size_t size) {
 }
 
 inline char *pooled(size_t size) {
+  // HIP 7 would unmap freed blocks, and their use would end the program.
+  hipMemPool_t pool;
+  uint64_t kept = UINT64_MAX;
+  EXPECT_OK(hipDeviceGetDefaultMemPool(&pool, 0));
+  EXPECT_OK(
+      hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &kept));
   void *block = nullptr;
   EXPECT_OK(hipMallocAsync(&block, size, stream()));
   EXPECT_OK(hipStreamSynchronize(stream()));

@@ -100,6 +100,21 @@ class Global(Storage):
         return [f"T *block = filled<T>({address}({self.variable(kernel)}), {kernel.size});"]
 
 
+class Table(Storage):
+    """The optimizer knows its contents."""
+
+    overflow = "global-buffer-overflow"
+    is_writable = False
+
+    def at_file_scope(self, kernel):
+        name = kernel.element.name
+        return [f"__device__ const {name} {self.variable(kernel)}[] = {{",
+                *(f"  make<{name}>({initial(index)})," for index in range(kernel.count)), "};"]
+
+    def far_index(self, kernel):
+        return None
+
+
 class Local(Storage):
     is_local = True
     has_redzone = False
@@ -160,6 +175,6 @@ BLOCKS = [
     Block("managed", "managed", ""),  # A free unmaps it, so a use would end the program.
     Block("pool", "pooled", "freePooled(block);"),
 ]
-GLOBALS = [Global("__device__"), Global("__constant__"), Global("__managed__")]
+GLOBALS = [Global("__device__"), Global("__constant__"), Global("__managed__"), Table("table")]
 STORAGES = BLOCKS + GLOBALS + 2 * [
     Shared("shared"), DynamicShared("dynamic shared"), PerThread("per-thread")]

@@ -39,15 +39,17 @@ def copy_in(function, size):
             f"__builtin_{function}(AT, copy, {size}); }}")
 
 
+# HIP's atomics would not do: unless inlined, they are one site, which reports once.
 OPERATIONS = 4 * [Operation("load", "sum += valueOf(*AT);")] + 2 * [
     Operation("store", "*AT = make<T>(zero + 99);", lambda old: 99),
     Operation("member", "sum += AT->last;", reads_one_part=True,
               suits=lambda storage, element: element.is_struct),
-    Operation("atomic add", "atomicAdd(AT, T(1));", lambda old: old + 1, suits=has_atomics),
+    Operation("atomic add", "__atomic_fetch_add(AT, 1, __ATOMIC_RELAXED);", lambda old: old + 1,
+              suits=has_atomics),
 ] + [
     Operation("rewrite", "*AT = peek(AT + zero);", lambda old: old, is_harmless=True),
     Operation("atomic load", "sum += __atomic_load_n(AT, __ATOMIC_RELAXED);", suits=has_atomics),
-    Operation("compare and swap", "atomicCAS(AT, T(1), T(88));",
+    Operation("compare and swap", "__sync_val_compare_and_swap(AT, 1, 88);",
               lambda old: 88 if old == 1 else old, suits=has_atomics),
     Operation("fixed copy out", copy_out("3 * sizeof(T)"), length=3),
     Operation("variable copy out", copy_out("(zero + 3) * sizeof(T)"), length=3),

@@ -73,7 +73,8 @@ def device_lines(kernel):
             "const I t = blockIdx.x * blockDim.x + threadIdx.x, all = gridDim.x * blockDim.x;",
             "unsigned sum = 0;",
             *storage.in_kernel(kernel),
-            f"T *{'volatile ' if kernel.needs_flat_origin else ''}start = {variable};",
+            f"T *{'volatile ' if kernel.needs_flat_origin else ''}start = "
+            f"const_cast<T *>({variable});",
             f"T *p = start + {start};",
             *kernel.carrier.code.splitlines(),
             *place_lines(kernel, kernel.place.in_kernel),

@@ -49,6 +49,8 @@ def underflow(kernel):
     # Only blocks have a redzone in front.
     if kernel.storage not in BLOCKS and not may_stray(kernel):
         return False
+    if kernel.storage.starts_mapping:
+        return False
     kernel.shift -= 1
     return True
 

@@ -35,6 +35,7 @@ class Storage:
     is_per_thread = False
     is_local = False  # In shared or per-thread memory.
     has_redzone = True  # Behind it.
+    starts_mapping = False  # An access in front of it may fault.
     has_byte_size = False  # It may end within an element.
     release = ""  # Frees `block`.
 
@@ -90,6 +91,7 @@ class Global(Storage):
     def __init__(self, name):
         super().__init__(name)
         self.is_writable = name != "__constant__"
+        self.starts_mapping = name == "__managed__"
         self.has_redzone = name != "__managed__"
 
     def at_file_scope(self, kernel):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from loops import COUNTERS, LOOPS, Loop
-from objects import ELEMENTS, STORAGES, Element, Storage, initial
+from objects import ELEMENTS, STORAGES, Element, Storage, Table, initial
 from operations import OPERATIONS, Operation
 from routes import CARRIERS, ORIGINS, PLACES, Carrier, Origin, Place
 
@@ -94,6 +94,9 @@ def correct_kernel(random, name, is_optimized):
         # A kernel that writes then reads all its object, behind a barrier.
         groups=1 if operation.writes else random.choice([1, 2]),
         group_size=random.choice([1, 5, 33] if storage.is_per_thread else [1, 7, 64, 70]))
+    # Clang 22 can crash on this pair, even without checks.
+    if isinstance(storage, Table) and kernel.carrier.name == "select of variables":
+        kernel.carrier = CARRIERS[0]
     indices = [index for _, _, index in kernel.touches()]
     kernel.shift = -min(indices)
     kernel.size = (max(indices) - min(indices) + 1) * element.size

@@ -105,7 +105,8 @@ static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
     if (!own.description || begin > own.begin)
       own = variable;
   });
-  if (!own.description || (own.begin == root ? fits_own : fits_any))
+  const bool is_confined = own.begin == root && Table().detect_far_jumps;
+  if (!own.description || (is_confined ? fits_own : fits_any))
     return {};
   return Overflow(access, own);
 }
@@ -136,7 +137,9 @@ static GPU_INLINE Verdict JudgeByAddress(const Access &access) {
     part_end = end;
     if (flags) {
       if (beg < Fresh(record->begin) || beg >= Fresh(record->end))
-        return Bad(kHeapRedzoneMagic, beg);
+        return Bad(flags & BoundsRecord::kIsCodeObject ? kGlobalRedzoneMagic
+                                                       : kHeapRedzoneMagic,
+                   beg);
       if (flags & BoundsRecord::kFreed)
         return Bad(kHeapFreeMagic, beg);
       has_poison = Fresh(record->has_poison);

@@ -102,8 +102,11 @@ static bool planMove(Value *V, Instruction *Before,
 
 bool Placer::joinCheckpoint(const Probe &P, const Access &A) {
   for (Checkpoint &Point : drop_begin(Points, FirstOpen)) {
+    // Each position takes registers from here to its access.
+    constexpr size_t MostProbes = 8;
     SmallSetVector<Instruction *, 8> Moves;
-    if (!all_of(ArrayRef<Value *>{P.Position, A.Size, P.Bounds->Root,
+    if (Point.Probes.size() == MostProbes ||
+        !all_of(ArrayRef<Value *>{P.Position, A.Size, P.Bounds->Root,
                                   P.Bounds->Begin, P.Bounds->End},
                 [&](Value *V) { return planMove(V, Point.Before, Moves); }))
       continue;

@@ -97,6 +97,9 @@ static void guardExemptions(PassBuilder &Builder) {
         });
 }
 
+static constexpr StringLiteral FoldingPasses[] = {
+    "EarlyCSEPass", "GVNPass", "InstCombinePass", "SROAPass"};
+
 /// The pipeline has no extension points in these places.
 static void guardVariables(PassBuilder &Builder) {
   PassInstrumentationCallbacks *Hooks =
@@ -115,8 +118,7 @@ static void guardVariables(PassBuilder &Builder) {
         Hooks->registerBeforeNonSkippedPassCallback(
             [&Analyses](StringRef Pass, const Any &Unit) {
               const bool IsBeforeLoops = Pass == "LoopSimplifyPass";
-              if (!IsBeforeLoops && Pass != "SROAPass" &&
-                  Pass != "InstCombinePass")
+              if (!IsBeforeLoops && !is_contained(FoldingPasses, Pass))
                 return;
               Function *F = checkedGpuFunctionIn(Unit);
               if (F && (IsBeforeLoops ? markOverflowsOfConstants(*F, Analyses)

@@ -98,6 +98,14 @@ static void AppendPath(InternalScopedString *text, fd_t file, u64 serial) {
   text->AppendF("%d", file);
 }
 
+// The bounds pass has renamed the functions that take its hidden argument.
+static void RestoreName(char *function) {
+  const char *const suffixes[] = {" (.framed)", ".framed"};
+  for (const char *suffix : suffixes)
+    if (char *found = function ? internal_strstr(function, suffix) : nullptr)
+      *found = '\0';
+}
+
 static void Symbolize(const CodeObjectSource &source, u64 serial,
                       const char *name, SymbolizedStack *frames) {
   const uptr offset = frames->info.address - source.load_bias;
@@ -116,6 +124,7 @@ static void Symbolize(const CodeObjectSource &source, u64 serial,
       ParseSymbolizePCOutput(answer, frames);
   }
   internal_close(copy);
+  for (; frames; frames = frames->next) RestoreName(frames->info.function);
 }
 
 static SymbolizedStack *SymbolizeKernelPc(uptr pc,

@@ -16,10 +16,13 @@ USES_STACK = re.compile(
 USES_SIMULATOR_SETTINGS = re.compile(r"%run(_bare)?\(")
 # Without the feature "long", these run on the newest installed stack alone.
 SLOW = re.compile(
-    r"canary/(mixed|writes)|command/(doctor|example)|hip/(example|frees)"
-    r"|kernel/(delivery|generated|globals|own-memory|recursion|rocprim|unchecked)"
-    r"|loading/python|sharing/eight-processes|sim/isa/(against_cpu|rocprim)"
-    r"|stress/(hip|threads)")
+    r"canary/(correct|faults|mixed|writes)|command/(doctor|example|report\.)"
+    r"|hip/(example|frees|kernels|last-error|undisturbed)"
+    r"|install/(cmake-hip-package|cmake-launcher|make)"
+    r"|kernel/(crashes|delivery|generated|globals|launches|link|modules|own-memory|pointers"
+    r"|rare-calls|recursion|rocprim|table|unchecked)"
+    r"|loading/python|sharing/eight-processes"
+    r"|sim/(driver/hip|isa/(against_cpu|rocprim|services))|stress/(hip|threads)")
 
 
 @dataclass

@@ -116,6 +116,8 @@ constexpr bool Agree<Ours *, Theirs *> =
 template <> constexpr bool Agree<void, void> = true;
 // The caller says how many of its fields it has.
 template <> constexpr bool Agree<HsaPointerInfo, hsa_amd_pointer_info_t> = true;
+// Ours is the start of theirs.
+template <> constexpr bool Agree<HsaQueue, hsa_queue_t> = true;
 
 template <class OurResult, class... Ours, class TheirResult, class... Theirs>
 constexpr bool Agree<OurResult(Ours...), TheirResult(Theirs...)> =

@@ -18,10 +18,12 @@
 #define GPU_CONSTANT __attribute__((address_space(4)))
 
 // The host writes it, which the pass tells the optimizer.
+// NOLINTBEGIN(misc-definitions-in-headers): it is weak.
 extern "C" {
 __attribute__((weak, used, visibility("protected"))) GPU_CONSTANT
     __asan::BoundsControl ASAN_BOUNDS_CONTROL = {};
 }
+// NOLINTEND(misc-definitions-in-headers)
 
 namespace __asan {
 

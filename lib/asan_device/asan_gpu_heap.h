@@ -39,9 +39,11 @@ struct GpuQuarantine {
   HeapHeader *slots[kQuarantineSlots];
 };
 
+// NOLINTBEGIN(misc-definitions-in-headers): it is weak.
 extern "C" {
 __attribute__((weak, visibility("hidden"))) GpuQuarantine __asan_gpu_quarantine;
 }
+// NOLINTEND(misc-definitions-in-headers)
 
 GPU_INLINE uptr PaddedSize(uptr size) {
   return RoundUpTo(size, kAlignment) + kRightRedzone;

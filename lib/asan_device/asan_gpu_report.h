@@ -15,10 +15,12 @@
 
 namespace __asan {
 
+// NOLINTBEGIN(misc-definitions-in-headers): it is weak.
 extern "C" {
 __attribute__((weak, used,
                visibility("protected"))) KernelControl ASAN_KERNEL_CONTROL;
 }
+// NOLINTEND(misc-definitions-in-headers)
 
 // Clang has no builtin for it.
 extern "C" uptr GetPacketIndex() __asm__("llvm.amdgcn.dispatch.id");

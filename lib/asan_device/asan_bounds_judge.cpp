@@ -102,6 +102,9 @@ static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
     if (root - begin > size)
       return;
     fits_own |= fits;
+    // In global memory, something that is not listed may start at its end.
+    if (root - begin == size && !IsLocal(begin))
+      return;
     if (!own.description || begin > own.begin)
       own = variable;
   });

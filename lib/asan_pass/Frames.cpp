@@ -18,6 +18,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
 
 namespace llvm::amdgpu_asan {
 
@@ -112,7 +113,31 @@ static void addFrameArgument(Function &F) {
   F.eraseFromParent();
 }
 
+/// Only a direct call can pass the list on. So a call through a pointer first
+/// tries the module's functions of its type, if there are few enough.
+static void makeCallsDirect(Module &M) {
+  constexpr size_t MostTargets = 16;
+  DenseMap<FunctionType *, SmallVector<Function *>> Targets;
+  SmallVector<CallInst *> Calls;
+  for (Function &F : make_filter_range(M, isChecked)) {
+    if (!isKernel(F) && F.hasAddressTaken())
+      Targets[F.getFunctionType()].push_back(&F);
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I);
+          Call && Call->isIndirectCall() && !Call->isMustTailCall())
+        Calls.push_back(Call);
+  }
+  for (CallInst *Call : Calls)
+    if (const auto &Likely = Targets[Call->getFunctionType()];
+        Likely.size() <= MostTargets)
+      for (Function *Target : Likely)
+        if (Target->getCallingConv() == Call->getCallingConv() &&
+            isLegalToPromote(*Call, Target))
+          promoteCallWithIfThenElse(*Call, Target);
+}
+
 void addFrameArguments(Module &M) {
+  makeCallsDirect(M);
   SmallVector<Function *> Functions;
   for (Function &F : M)
     if (wantsFrames(F))
@@ -138,7 +163,7 @@ static bool losesOrigin(const Use &Pointer) {
 
 using VariableMap = MapVector<Value *, Variable>;
 
-/// Globals are left out, since the table knows them.
+/// Most globals are left out, since the shadow tells where they end.
 static void addVariablesBehind(Function &F,
                                function_ref<bool(const Use &)> Counts,
                                bool OnlyShared, VariableMap &Found) {
@@ -151,7 +176,7 @@ static void addVariablesBehind(Function &F,
       for (const Value *Origin : Origins)
         if (const auto Var = Variable::at(const_cast<Value *>(Origin));
             Var && (OnlyShared ? spaceOf(Var->Definition) == SharedSpace
-                               : Var->isLocal() || Var->IsManaged))
+                               : Var->lacksRedzones()))
           Found.insert({Var->Definition, *Var});
     }
 }

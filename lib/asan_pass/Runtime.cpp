@@ -11,6 +11,7 @@
 #include "Runtime.h"
 
 #include "asan_device/asan_bounds_layout.h"
+#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"

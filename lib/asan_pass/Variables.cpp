@@ -87,6 +87,13 @@ std::optional<Variable> Variable::at(Value *Origin) {
   return std::nullopt;
 }
 
+bool Variable::lacksRedzones() const {
+  // The linker may keep another file's copy of an inline or template variable.
+  const auto *Global = dyn_cast<GlobalVariable>(Definition);
+  return isLocal() || IsManaged ||
+         (Global->hasComdat() && !Global->getName().starts_with("_ZT"));
+}
+
 Value *Variable::emitAddress(IRBuilderBase &B) const {
   if (!IsManaged)
     return Definition;

@@ -26,6 +26,9 @@ struct Variable {
     return Storage != __asan::kInDynamicSharedMemory;
   }
 
+  /// Whether the shadow says nothing of where it ends.
+  bool lacksRedzones() const;
+
   /// These two may be emitted anywhere after the function's allocas.
   Value *emitAddress(IRBuilderBase &B) const;
   Value *emitSize(IRBuilderBase &B) const;

@@ -21,6 +21,7 @@
 __device__ int table[10];
 __constant__ int constants[6] = {1};
 __managed__ int managed[9];
+template <typename T> __device__ T generic[5];
 
 // A site reports once, so each case has its own.
 template <int Case>
@@ -103,6 +104,35 @@ __global__ void inGlobals(int *result, int excess) {
   // CHECK: ERROR: AddressSanitizer: global-buffer-overflow
   // CHECK: 4 bytes after global variable 'managed'
   *result += pick<4>(managed, 8 + 2 * excess);
+  // CHECK: ERROR: AddressSanitizer: global-buffer-overflow
+  // CHECK: 0 bytes after global variable 'generic<int>'
+  *result += pick<5>(generic<int>, 4 + excess);
+}
+
+struct Reader {
+  __device__ virtual int read(const int *data, int index) const = 0;
+
+protected:
+  ~Reader() = default;
+};
+
+template <int Shift> struct ShiftedReader final : Reader {
+  __device__ int read(const int *data, int index) const override {
+    return data[index + Shift];
+  }
+};
+
+__global__ void throughVirtual(int *result, int excess) {
+  __shared__ int cells[6];
+  cells[5] = excess;
+  const ShiftedReader<0> even;
+  const ShiftedReader<1> odd;
+  const Reader *volatile readers[] = {&even, &odd};
+  // CHECK:      ERROR: AddressSanitizer: shared-buffer-overflow
+  // CHECK:      #0 {{.*}} in ShiftedReader<1>::read(int const*, int) const {{/|[.]}}
+  // CHECK-NEXT: #1 {{.*}} in throughVirtual{{.*}}variables.hip:[[@LINE+2]]
+  // CHECK:      0 bytes after shared variable '{{.*}}::cells'
+  *result = readers[excess]->read(cells, 5);
 }
 
 __device__ __attribute__((no_sanitize("address"))) int exempt(int index) {
@@ -120,7 +150,8 @@ int main() {
   for (const int excess : {0, 1}) {
     inShared<<<1, 13>>>(result, excess);
     inDynamic<<<1, 15, 15 * sizeof(int)>>>(result, excess);
-    for (const auto kernel : {onStack, provable, inGlobals, leftUnchecked})
+    for (const auto kernel :
+         {onStack, provable, inGlobals, throughVirtual, leftUnchecked})
       kernel<<<1, 1>>>(result, excess);
     finish();
     say(excess ? "done" : "correct");

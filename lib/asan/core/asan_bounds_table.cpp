@@ -206,7 +206,7 @@ void UpdateBoundsForPeers(const DeviceBlock &block) {
 
 void EnterPoisonedRange(uptr beg, uptr end) {
   BoundsRecord *record = NewRecord();
-  *record = {beg, end, BoundsRecord::kKnown, /*has_poison=*/0, nullptr};
+  *record = {beg, end, BoundsRecord::kKnown, /*has_poison=*/1, nullptr};
   SetFilters(record, kUnknownDevice);
   PointPagesTo(record, beg, end);
   CopyPoisonToBounds(beg, end, /*may_add=*/true);

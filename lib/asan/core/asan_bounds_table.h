@@ -48,7 +48,8 @@ void PopDelayedBounds();
 void UpdateBounds(const DeviceBlock &block, uptr usable);
 // Follows the flag kAltered, which a grant to other GPUs sets.
 void UpdateBoundsForPeers(const DeviceBlock &block);
-// For a code object: all of it is valid, but for what the shadow marks.
+// For a code object: all of it is valid, but for what the shadow marks. Its
+// filters are closed, since one page holds many variables.
 void EnterPoisonedRange(uptr beg, uptr end);
 void RemoveBounds(uptr beg, uptr end);
 

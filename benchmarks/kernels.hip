@@ -189,6 +189,7 @@ float *input, *output;
 int *keys, *starts;
 Node **heads;
 
+// NOLINTBEGIN(bugprone-sizeof-expression): the elements may be pointers.
 template <typename T> T *allocate(size_t count) {
   void *block = nullptr;
   EXPECT_OK(hipMalloc(&block, count * sizeof(T)));
@@ -200,6 +201,7 @@ template <typename T> T *copyTo(T *block, const std::vector<T> &values) {
                       hipMemcpyHostToDevice));
   return block;
 }
+// NOLINTEND(bugprone-sizeof-expression)
 
 template <typename T> T *upload(const std::vector<T> &values) {
   return copyTo(allocate<T>(values.size()), values);

@@ -227,7 +227,10 @@ static void importBlock() {
   hipIpcMemHandle_t handle;
   void *data = nullptr;
   EXPECT_EQ(std::fread(&handle, sizeof handle, 1, stdin), 1);
-  EXPECT_OK(hipIpcOpenMemHandle(&data, handle, hipIpcMemLazyEnablePeerAccess));
+  // The flag's value changed in HIP 6, which may be given older headers.
+  int version = 0;
+  EXPECT_OK(hipRuntimeGetVersion(&version));
+  EXPECT_OK(hipIpcOpenMemHandle(&data, handle, version >= 60000000));
   load<11><<<1, 1>>>(static_cast<int *>(data), long{Page} - 1, result);
   load<12><<<1, 1>>>(static_cast<int *>(data), long{Page}, result);
   // IMPORT: ERROR: AddressSanitizer: heap-buffer-overflow

@@ -84,7 +84,9 @@ static void churn() {
   hipStream_t stream;
   EXPECT_OK(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
   serve<<<1, 1, 0, stream>>>(offer, Rounds);
+  // This submits it, and leaves "not ready" as the last error.
   (void)hipStreamQuery(stream);
+  (void)hipGetLastError();
   ualarm(100, 100);
   for (int round = 1; round <= Rounds; ++round) {
     char *block = allocate(hsa.vram, round * sizeof(int));

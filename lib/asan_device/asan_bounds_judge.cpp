@@ -108,7 +108,14 @@ static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
     if (!own.description || begin > own.begin)
       own = variable;
   });
-  const bool is_confined = own.begin == root && Table().detect_far_jumps;
+  // Shared variables have no gaps, so the address of a scalar may as well be a
+  // 1-based pointer to the array above it.
+  constexpr uptr kLargestScalar = 16;
+  const bool is_scalar =
+      own.description && own.size <= kLargestScalar &&
+      *reinterpret_cast<const char *>(own.description) == kInSharedMemory;
+  const bool is_confined =
+      own.begin == root && !is_scalar && Table().detect_far_jumps;
   if (!own.description || (is_confined ? fits_own : fits_any))
     return {};
   return Overflow(access, own);

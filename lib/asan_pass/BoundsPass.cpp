@@ -59,6 +59,7 @@ static void instrument(Function &F, FunctionAnalysisManager &Analyses,
     RT.emitStackCheck(B, Frames);
   checkAccesses(F, Analyses, RT, Start, Frames);
   lowerProvenOverflows(F, RT, Frames);
+  separateListedVariables(F);
   Start->eraseFromParent();
   Analyses.invalidate(F, PreservedAnalyses::none());
 }

@@ -16,6 +16,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
@@ -26,6 +27,8 @@ using __asan::BoundsFrame;
 using __asan::BoundsVariable;
 
 static constexpr StringLiteral FramedAttribute = "amdgpu-asan-framed";
+
+static constexpr StringLiteral ListedMark = "amdgpu-asan.listed";
 
 static Constant *emptyList(const Function &F) {
   return ConstantInt::get(Type::getInt32Ty(F.getContext()), BoundsFrame::kNone);
@@ -240,6 +243,8 @@ static Value *emitFrame(IRBuilderBase &B, Function &F,
     Store(Offset + offsetof(BoundsVariable, description),
           B.CreatePtrToInt(Var.description(*F.getParent()), B.getInt64Ty()));
     Offset += sizeof(BoundsVariable);
+    if (auto *Alloca = dyn_cast<AllocaInst>(Var.Definition))
+      Alloca->setMetadata(ListedMark, MDNode::get(F.getContext(), {}));
   }
   return B.CreatePtrToInt(Frame, B.getInt32Ty());
 }
@@ -256,6 +261,45 @@ Value *buildFrame(Function &F, Instruction *Start) {
         Call && Call->hasFnAttr(FramedAttribute))
       Call->setArgOperand(Call->arg_size() - 1, Head);
   return Head;
+}
+
+/// LLVM 22 folds a variable's place in the frame into a negative offset from
+/// its flat address, and then gets the carry wrong. Gaps move variables, and
+/// would bring that out in programs that work unchecked.
+static void hideNegativeOffsets(AllocaInst &Alloca) {
+  for (User *Flat : Alloca.users()) {
+    if (!isa<AddrSpaceCastInst>(Flat))
+      continue;
+    for (User *U : Flat->users()) {
+      auto *Step = dyn_cast<GetElementPtrInst>(U);
+      auto *Index = Step && Step->getNumIndices() == 1
+                        ? dyn_cast<ConstantInt>(Step->getOperand(1))
+                        : nullptr;
+      if (!Index || !Index->isNegative())
+        continue;
+      Type *T = Index->getType();
+      Step->setOperand(
+          1, IRBuilder<>(Step).CreateCall(
+                 InlineAsm::get(FunctionType::get(T, {T}, false), "", "=v,0",
+                                /*hasSideEffects=*/false),
+                 {Index}));
+    }
+  }
+}
+
+void separateListedVariables(Function &F) {
+  constexpr uint64_t Gap = 32;
+  for (Instruction &I : F.getEntryBlock()) {
+    if (!I.hasMetadata(ListedMark))
+      continue;
+    auto &Alloca = cast<AllocaInst>(I);
+    if (const std::optional<Variable> Var = Variable::at(&Alloca)) {
+      IRBuilder<> B(&Alloca);
+      Alloca.setAllocatedType(ArrayType::get(B.getInt8Ty(), Var->Size + Gap));
+      Alloca.setOperand(0, B.getInt32(1));
+      hideNegativeOffsets(Alloca);
+    }
+  }
 }
 
 } // namespace llvm::amdgpu_asan

@@ -29,6 +29,11 @@ void addFrameArguments(Module &M);
 /// calls. Returns the head of its list, which is a constant if that is empty.
 Value *buildFrame(Function &F, Instruction *Start);
 
+/// Leaves a gap behind each per-thread variable in the frame's list. Otherwise
+/// a 1-based pointer to an array could equal the address of the variable below.
+/// It changes their sizes, and so comes after the checks.
+void separateListedVariables(Function &F);
+
 } // namespace llvm::amdgpu_asan
 
 #endif // ASAN_PASS_FRAMES_H

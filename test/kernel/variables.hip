@@ -78,6 +78,16 @@ __global__ void onStack(int *result, int excess) {
   *result += pick<2>(passed + 7, -1) + pick<2>(passed - 1, 1);
 }
 
+// A 1-based pointer may equal the address of the variable below the array.
+__global__ void oneBased(int *result, int excess) {
+  __shared__ int sharedBefore, shared[2], sharedAfter;
+  int before = excess, own[2] = {}, after = excess;
+  sharedBefore = shared[0] = sharedAfter = excess;
+  *result = pick<6>(&before, 0) + pick<6>(own - 1, 1) + pick<6>(&after, 0) +
+            pick<6>(&sharedBefore, 0) + pick<6>(shared - 1, 1) +
+            pick<6>(&sharedAfter, 0);
+}
+
 // The optimizer sees this one, and deletes the access.
 __global__ void provable(int *result, int excess) {
   int sums[3] = {1, 2, 3}, total = 0;
@@ -150,8 +160,8 @@ int main() {
   for (const int excess : {0, 1}) {
     inShared<<<1, 13>>>(result, excess);
     inDynamic<<<1, 15, 15 * sizeof(int)>>>(result, excess);
-    for (const auto kernel :
-         {onStack, provable, inGlobals, throughVirtual, leftUnchecked})
+    for (const auto kernel : {onStack, oneBased, provable, inGlobals,
+                              throughVirtual, leftUnchecked})
       kernel<<<1, 1>>>(result, excess);
     finish();
     say(excess ? "done" : "correct");

@@ -51,6 +51,9 @@ def underflow(kernel):
         return False
     if kernel.storage.starts_mapping:
         return False
+    # A callee cannot tell its start from the end of the other variable.
+    if kernel.hides_object and kernel.carrier.name == "select of variables":
+        return False
     kernel.shift -= 1
     return True
 

@@ -95,7 +95,8 @@ def correct_kernel(random, name, is_optimized):
         groups=1 if operation.writes else random.choice([1, 2]),
         group_size=random.choice([1, 5, 33] if storage.is_per_thread else [1, 7, 64, 70]))
     # Clang 22 can crash on this pair, even without checks.
-    if isinstance(storage, Table) and kernel.carrier.name == "select of variables":
+    is_constant = isinstance(storage, Table) or storage.name == "__constant__"
+    if is_constant and kernel.carrier.name == "select of variables":
         kernel.carrier = CARRIERS[0]
     indices = [index for _, _, index in kernel.touches()]
     kernel.shift = -min(indices)

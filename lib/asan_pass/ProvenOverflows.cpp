@@ -64,30 +64,23 @@ static void mark(const Access &A, const Variable &Var, Value *Distance) {
   Marker->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
 }
 
-/// Marks the accesses of a fixed size to variables of a fixed size for which
-/// \p OffsetOf gives a bad offset. It gives none if that is unknown.
+/// Marks an access of a fixed size to a variable of a fixed size if \p OffsetIn
+/// gives a bad offset. It gives none if that is unknown.
 static bool
-markOverflows(Function &F,
-              function_ref<std::optional<APInt>(const Access &, Value *Origin)>
-                  OffsetOf) {
-  bool Found = false;
-  for (Instruction &I : instructions(F))
-    for (const Access &A : accessesOf(I)) {
-      Value *Origin = getUnderlyingObject(A.Pointer);
-      const std::optional<Variable> Var = Variable::at(Origin);
-      const auto *Size = dyn_cast<ConstantInt>(A.Size);
-      if (!Var || !Var->hasFixedSize() || !Size)
-        continue;
-      // What is larger than the variable fits at no offset.
-      if (Size->getZExtValue() <= Var->Size &&
-          OffsetOf(A, Origin).value_or(APInt()).ule(Var->Size -
-                                                    Size->getZExtValue()))
-        continue;
-      mark(A, *Var, emitDistance(A, Origin));
-      leaveUnchecked(I);
-      Found = true;
-    }
-  return Found;
+markIfOutside(const Access &A,
+              function_ref<std::optional<uint64_t>(Value *Origin)> OffsetIn) {
+  Value *Origin = getUnderlyingObject(A.Pointer);
+  const std::optional<Variable> Var = Variable::at(Origin);
+  const auto *Size = dyn_cast<ConstantInt>(A.Size);
+  if (!Var || !Var->hasFixedSize() || !Size)
+    return false;
+  // What is larger than the variable fits at no offset.
+  if (Size->getZExtValue() <= Var->Size &&
+      OffsetIn(Origin).value_or(0) <= Var->Size - Size->getZExtValue())
+    return false;
+  mark(A, *Var, emitDistance(A, Origin));
+  leaveUnchecked(*A.Inst);
+  return true;
 }
 
 /// The optimizer assumes that a variable that is too small is never chosen.
@@ -118,49 +111,63 @@ static bool markChoice(const Access &A) {
   return A.Inst->hasMetadata(ChoiceMark);
 }
 
-bool markProvenOverflows(Function &F) {
+static bool markEach(Function &F, function_ref<bool(const Access &)> Mark) {
   bool Found = false;
   for (Instruction &I : instructions(F))
     for (const Access &A : accessesOf(I))
-      Found |= markChoice(A);
-  const DataLayout &DL = F.getParent()->getDataLayout();
-  Found |= markOverflows(F, [&](const Access &A, Value *Origin) {
-    APInt Offset(DL.getIndexTypeSizeInBits(A.Pointer->getType()), 0);
-    return Origin == A.Pointer->stripAndAccumulateConstantOffsets(
-                         DL, Offset, /*AllowNonInbounds=*/true)
-               ? std::optional(Offset)
-               : std::nullopt;
-  });
+      Found |= Mark(A);
   return Found;
 }
 
+static std::optional<uint64_t> constantOffset(const Access &A, Value *Origin) {
+  int64_t Offset = 0;
+  if (stripConstantOffsets(A.Pointer, *A.Inst, Offset) != Origin)
+    return std::nullopt;
+  return Offset;
+}
+
+bool markProvenOverflows(Function &F) {
+  return markEach(F, [](const Access &A) {
+    return markChoice(A) || markIfOutside(A, [&](Value *Origin) {
+             return constantOffset(A, Origin);
+           });
+  });
+}
+
+/// The highest offset into a constant that a loop with a fixed count reaches.
+static std::optional<uint64_t>
+farthestOffset(const Access &A, Value *Origin,
+               FunctionAnalysisManager &Analyses) {
+  const auto *Global = dyn_cast<GlobalVariable>(Origin);
+  if (!Global || !Global->isConstant())
+    return std::nullopt;
+  Function &F = *A.Inst->getFunction();
+  auto &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);
+  const SCEV *Address = SE.getSCEV(A.Pointer);
+  const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
+  const auto *Steps = dyn_cast<SCEVAddRecExpr>(SE.removePointerBase(Address));
+  if (!Base || Base->getValue()->stripPointerCasts() != Origin || !Steps)
+    return std::nullopt;
+  const BasicBlock *Latch = Steps->getLoop()->getLoopLatch();
+  const auto *Count =
+      dyn_cast<SCEVConstant>(SE.getBackedgeTakenCount(Steps->getLoop()));
+  if (!Count || !Latch || Steps->getLoop()->getExitingBlock() != Latch ||
+      !Analyses.getResult<DominatorTreeAnalysis>(F).dominates(
+          A.Inst->getParent(), Latch))
+    return std::nullopt;
+  const auto *First = dyn_cast<SCEVConstant>(Steps->getStart());
+  const auto *Last = dyn_cast<SCEVConstant>(Steps->evaluateAtIteration(
+      SE.getTruncateOrZeroExtend(Count, Steps->getType()), SE));
+  if (!First || !Last)
+    return std::nullopt;
+  return APIntOps::umax(First->getAPInt(), Last->getAPInt()).getLimitedValue();
+}
+
 bool markOverflowsOfConstants(Function &F, FunctionAnalysisManager &Analyses) {
-  return markOverflows(
-      F, [&](const Access &A, Value *Origin) -> std::optional<APInt> {
-        const auto *Global = dyn_cast<GlobalVariable>(Origin);
-        if (!Global || !Global->isConstant())
-          return std::nullopt;
-        auto &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);
-        const SCEV *Address = SE.getSCEV(A.Pointer);
-        const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
-        const auto *Steps =
-            dyn_cast<SCEVAddRecExpr>(SE.removePointerBase(Address));
-        if (!Base || Base->getValue()->stripPointerCasts() != Origin || !Steps)
-          return std::nullopt;
-        const BasicBlock *Latch = Steps->getLoop()->getLoopLatch();
-        const auto *Count =
-            dyn_cast<SCEVConstant>(SE.getBackedgeTakenCount(Steps->getLoop()));
-        if (!Count || !Latch || Steps->getLoop()->getExitingBlock() != Latch ||
-            !Analyses.getResult<DominatorTreeAnalysis>(F).dominates(
-                A.Inst->getParent(), Latch))
-          return std::nullopt;
-        const auto *First = dyn_cast<SCEVConstant>(Steps->getStart());
-        const auto *Last = dyn_cast<SCEVConstant>(Steps->evaluateAtIteration(
-            SE.getTruncateOrZeroExtend(Count, Steps->getType()), SE));
-        if (!First || !Last)
-          return std::nullopt;
-        return APIntOps::umax(First->getAPInt(), Last->getAPInt());
-      });
+  return markEach(F, [&](const Access &A) {
+    return markIfOutside(
+        A, [&](Value *Origin) { return farthestOffset(A, Origin, Analyses); });
+  });
 }
 
 void lowerProvenOverflows(Function &F, Runtime &RT, Value *Frames) {

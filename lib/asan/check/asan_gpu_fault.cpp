@@ -33,7 +33,6 @@ namespace __asan {
 static constexpr uptr kIndexReach = uptr{16} << 32;
 // Linux maps nothing below this address.
 static constexpr uptr kNullReach = 64 << 10;
-static constexpr uptr kLaunchesShown = 4;
 
 // HIP's own buffers lie among the application's, but are not what it indexes.
 static bool FindNearestBlock(uptr addr, DeviceBlock *nearest) {
@@ -134,7 +133,7 @@ void ExplainGpuMemoryFault(const HsaEvent &fault) {
   finding.device = GetAmdgpuTopology().DeviceOfAgent(fault.agent);
   finding.fault_reasons = fault.reasons;
   FindPlaceOfFault(fault.address, &finding.place);
-  ListLaunchesSince(0, kLaunchesShown, &finding.launches);
+  ListLastLaunches(&finding.launches);
   NotedAccess access;
   if (!FindNotedAccess(fault.address, &access))
     return ReportFinding(finding);

@@ -9,7 +9,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/asan_thread.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_table.h"
 #include "asan/kernel/asan_kernel_launches.h"
@@ -28,25 +27,12 @@ struct QueueCallback {
 // An entry is overwritten when another queue gets the address.
 static RecordTable<QueueCallback> callbacks;
 
-static void ListLastLaunches(HsaStatus status) {
-  constexpr uptr kLaunchesShown = 4;
-  LaunchList launches = {};
-  ListLaunchesSince(0, kLaunchesShown, &launches);
-  if (!launches.count)
-    return;
-  const ScopedErrorReportLock report_lock;
-  const ThreadRegistryLock registry_lock(&asanThreadRegistry());
-  Report(
-      "WARNING: %s: a GPU queue has stopped with HSA status 0x%x, as after a "
-      "trap, a failed assertion or an overrun stack. Launched last, newest "
-      "first:\n",
-      SanitizerToolName, status);
-  PrintLaunches(launches);
-}
-
 static void OnQueueError(HsaStatus status, HsaQueue *queue, void *data) {
   ReportPendingKernelErrors();
-  ListLastLaunches(status);
+  LaunchList launches = {};
+  ListLastLaunches(&launches);
+  if (launches.count)
+    WarnOfStoppedQueue(status, launches);
   HsaQueueCallback callback = nullptr;
   {
     const TableLock lock(&callbacks);

@@ -41,6 +41,12 @@ u64 LastKernelLaunch();
 // Lists at most `limit` of the launches after `sequence`.
 void ListLaunchesSince(u64 sequence, uptr limit, LaunchList *list);
 
+// For an error that does not tell which kernel made it.
+inline void ListLastLaunches(LaunchList *list) {
+  constexpr uptr kShown = 4;
+  ListLaunchesSince(0, kShown, list);
+}
+
 // Lists the launch that made the given packet, or else the latest one of
 // `kernel`, if the log has either.
 void FindLaunchOfDispatch(const char *kernel, uptr packet, u64 packet_index,

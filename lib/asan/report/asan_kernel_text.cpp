@@ -11,6 +11,7 @@
 #include "asan/report/asan_kernel_text.h"
 
 #include "asan/asan_descriptions.h"
+#include "asan/asan_thread.h"
 #include "lsan/lsan_common.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 #include "sanitizer_common/sanitizer_stacktrace_printer.h"
@@ -117,6 +118,17 @@ void PrintLaunches(const LaunchList &list) {
   }
   if (list.omitted)
     Printf("%llu earlier launch(es) are not shown.\n\n", list.omitted);
+}
+
+void WarnOfStoppedQueue(u32 status, const LaunchList &last_launches) {
+  const ScopedErrorReportLock report_lock;
+  const ThreadRegistryLock registry_lock(&asanThreadRegistry());
+  Report(
+      "WARNING: %s: a GPU queue has stopped with HSA status 0x%x, as after a "
+      "trap, a failed assertion or an overrun stack. Launched last, newest "
+      "first:\n",
+      SanitizerToolName, status);
+  PrintLaunches(last_launches);
 }
 
 }  // namespace __asan

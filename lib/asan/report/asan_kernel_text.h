@@ -27,6 +27,9 @@ void PrintLanes(const WaveFacts &wave);
 // Each launch with its host stack.
 void PrintLaunches(const LaunchList &list);
 
+// This takes the locks of a report itself.
+void WarnOfStoppedQueue(u32 status, const LaunchList &last_launches);
+
 }  // namespace __asan
 
 #endif  // ASAN_KERNEL_TEXT_H

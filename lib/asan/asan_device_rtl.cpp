@@ -31,6 +31,7 @@
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_managed_variables.h"
 #include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
 
@@ -74,6 +75,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   // First, since its memory may be gone.
   ForgetBoundsTable();
   OrphanAllBlocks(RecordStack(stack), orphans_may_leak);
+  WithdrawManagedVariables();
   ForgetKernelChecks();
   ForgetKernelMailboxPin();
   RemoveAllCodeObjects(ForgetErrorSites);

@@ -127,7 +127,8 @@ static GPU_INLINE Verdict JudgeByRoot(const Access &access, uptr root) {
   const BoundsRecord *record = Table().RecordOf(root);
   const Object block = {root, Fresh(record->end) - root, 0};
   if (!Table().detect_far_jumps || Fresh(record->begin) != root ||
-      Fresh(record->flags) != kLive || block.Holds(access.addr, access.size) ||
+      (Fresh(record->flags) & ~BoundsRecord::kHoldsGlobals) != kLive ||
+      block.Holds(access.addr, access.size) ||
       Fresh(Table().RecordOf(access.addr)->end) == root)
     return {};
   return Overflow(access, block);
@@ -147,7 +148,7 @@ static GPU_INLINE Verdict JudgeByAddress(const Access &access) {
     part_end = end;
     if (flags) {
       if (beg < Fresh(record->begin) || beg >= Fresh(record->end))
-        return Bad(flags & BoundsRecord::kIsCodeObject ? kGlobalRedzoneMagic
+        return Bad(flags & BoundsRecord::kHoldsGlobals ? kGlobalRedzoneMagic
                                                        : kHeapRedzoneMagic,
                    beg);
       if (flags & BoundsRecord::kFreed)

@@ -47,7 +47,7 @@ struct BoundsRecord {
     // A pointer that starts as `begin` may reach no other block. This is not so
     // for mappings, which a program may lay end to end.
     kConfines = 1 << 2,
-    kIsCodeObject = 1 << 3,
+    kHoldsGlobals = 1 << 3,
   };
 
   MailboxU64 begin, end;
@@ -96,7 +96,7 @@ struct BoundsTable {
   }
 
   void NotePoison(BoundsRecord *record) {
-    if (record->flags & BoundsRecord::kIsCodeObject)
+    if (record->flags & BoundsRecord::kHoldsGlobals)
       __atomic_store_n(&globals_have_poison, 1, __ATOMIC_RELAXED);
     if (!(record->flags & BoundsRecord::kKnown) ||
         __atomic_load_n(&record->has_poison, __ATOMIC_RELAXED))

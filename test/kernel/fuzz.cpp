@@ -39,6 +39,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const CodeObjectFile file(bytes);
   if (SummarizeDeviceCode(bytes).needs_xnack && !file.IsInstrumented())
     reached("an instrumented bundle");
+  if (file.MayPoisonUnnoticed())
+    reached("code that may poison");
 
   if (CompressedBundle bundle; ReadCompressedBundle(bytes, &bundle)) {
     if (bundle.stream.data + bundle.stream.size != bytes.data + size)

@@ -119,6 +119,12 @@ __global__ void inGlobals(int *result, int excess) {
   *result += pick<5>(generic<int>, 4 + excess);
 }
 
+__global__ void fromHost(const int *data, int *result, int excess) {
+  // CHECK: ERROR: AddressSanitizer: global-buffer-overflow
+  // CHECK: 0 bytes after global variable 'managed'
+  *result = data[8 + excess];
+}
+
 struct Reader {
   __device__ virtual int read(const int *data, int index) const = 0;
 
@@ -160,8 +166,10 @@ int main() {
   for (const int excess : {0, 1}) {
     inShared<<<1, 13>>>(result, excess);
     inDynamic<<<1, 15, 15 * sizeof(int)>>>(result, excess);
-    for (const auto kernel : {onStack, oneBased, provable, inGlobals,
-                              throughVirtual, leftUnchecked})
+    for (const auto kernel : {onStack, oneBased, provable, inGlobals})
+      kernel<<<1, 1>>>(result, excess);
+    fromHost<<<1, 1>>>(managed, result, excess);
+    for (const auto kernel : {throughVirtual, leftUnchecked})
       kernel<<<1, 1>>>(result, excess);
     finish();
     say(excess ? "done" : "correct");

@@ -20,23 +20,18 @@ namespace __asan {
 // Under the allocator's lock.
 static InternalMmapVectorNoCtor<void *> allocations;
 
-template <class Use>
-static auto Locked(Use use) {
-  return GetDeviceAllocator().WithLock([&](const auto &) { return use(); });
-}
-
 // Unlike a pool, a region maps its memory for every GPU.
 void *AllocateForKernels(uptr size) {
   void *memory = nullptr;
   if (real::hsa_memory_allocate(GetAmdgpuTopology().host_pool(), size,
                                 &memory) != kHsaSuccess)
     return nullptr;
-  Locked([&] { allocations.push_back(memory); });
+  WithAllocatorLock([&] { allocations.push_back(memory); });
   return memory;
 }
 
 static void WarnOfLostPoison() {
-  const bool has_overflowed = Locked([] {
+  const bool has_overflowed = WithAllocatorLock([] {
     const BoundsTable *table = GetBoundsTable();
     return table && table->poison_map &&
            __atomic_exchange_n(&table->poison_map->has_overflowed, 0,
@@ -80,7 +75,7 @@ static bool Relieve(BoundsShortage shortage) {
         "WARNING: %s: no pinned memory is left for the table of bounds; "
         "kernels' uses of some blocks are not checked\n",
         SanitizerToolName);
-  return memory && Locked([&] {
+  return memory && WithAllocatorLock([&] {
            if (GetBoundsTable())
              SupplyBoundsTable(shortage, memory, size);
            return GetBoundsTable() != nullptr;
@@ -113,25 +108,29 @@ void CompleteBoundsTable() {
   }
 }
 
-void AddCodeObjectToBounds(uptr beg, uptr size) {
+void AddGlobalsToBounds(uptr beg, uptr size, bool is_one_variable) {
   const auto try_to_enter = [&] {
     if (!GetBoundsTable())
       return BoundsShortage::kNothing;
     const BoundsShortage shortage = FindBoundsShortage(beg, beg + size);
     if (shortage == BoundsShortage::kNothing)
-      EnterPoisonedRange(beg, beg + size);
+      EnterGlobals(beg, beg + size, is_one_variable);
     return shortage;
   };
-  for (BoundsShortage shortage;
-       (shortage = Locked(try_to_enter)) != BoundsShortage::kNothing;)
+  for (BoundsShortage shortage; (shortage = WithAllocatorLock(try_to_enter)) !=
+                                BoundsShortage::kNothing;)
     if (!Relieve(shortage))
       return;
+}
+
+void RemoveGlobalsFromBounds(uptr beg, uptr size) {
+  WithAllocatorLock([&] { RemoveBounds(beg, beg + size); });
 }
 
 void CloseBoundsTable() {
   WarnOfLostPoison();
   InternalMmapVector<void *> owned;
-  Locked([&] {
+  WithAllocatorLock([&] {
     owned.swap(allocations);
     DropBoundsTable();
   });
@@ -139,7 +138,7 @@ void CloseBoundsTable() {
 }
 
 void ForgetBoundsTable() {
-  Locked([] {
+  WithAllocatorLock([] {
     allocations.clear();
     DropBoundsTable();
   });

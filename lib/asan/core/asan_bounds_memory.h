@@ -22,8 +22,10 @@ bool OpenBoundsTable(bool has_xnack);
 // Enters the blocks that had to wait for memory. Call it after adding a block.
 void CompleteBoundsTable();
 
-// Enters a code object whose globals have their redzones poisoned.
-void AddCodeObjectToBounds(uptr beg, uptr size);
+// For a __managed__ variable, or a code object whose globals have their
+// redzones poisoned.
+void AddGlobalsToBounds(uptr beg, uptr size, bool is_one_variable = false);
+void RemoveGlobalsFromBounds(uptr beg, uptr size);
 
 // Memory that all GPUs reach until the table is closed, or null.
 void *AllocateForKernels(uptr size);

@@ -27,6 +27,18 @@ static BoundsRecord *unused_records;
 static InternalMmapVectorNoCtor<BoundsLeaf *> unused_leaves;
 static InternalMmapVectorNoCtor<uptr> delayed;
 static atomic_uintptr_t delayed_count;
+static bool suspects_poison_everywhere;
+// No page outside these has ever been entered.
+static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
+
+namespace {
+struct RecordArray {
+  char *memory;
+  uptr count;
+};
+}  // namespace
+
+static InternalMmapVectorNoCtor<RecordArray> record_arrays;
 
 BoundsTable *GetBoundsTable() {
   return reinterpret_cast<BoundsTable *>(
@@ -74,7 +86,7 @@ void StartBoundsTable(void *memory, bool has_xnack) {
   for (BoundsLeaf *&leaf : table->leaves) leaf = unknown_leaf;
   table->gpu_count = GetAmdgpuTopology().gpu_count();
   table->detect_far_jumps = flags()->detect_far_jumps;
-  table->globals_have_poison = 0;
+  table->globals_have_poison = suspects_poison_everywhere;
   table->poison_map = nullptr;
   if (!has_xnack) {
     table->poison_map =
@@ -89,6 +101,8 @@ void StartBoundsTable(void *memory, bool has_xnack) {
 void DropBoundsTable() {
   atomic_store_relaxed(&table_address, 0);
   unused_records = nullptr;
+  record_arrays.clear();
+  suspects_poison_everywhere = false;
   unused_leaves.clear();
   delayed.clear();
   atomic_store_relaxed(&delayed_count, 0);
@@ -108,12 +122,30 @@ static void FreeRecord(BoundsRecord *record) {
   unused_records = record;
 }
 
+static BoundsRecord *RecordAt(const RecordArray &array, uptr index) {
+  return reinterpret_cast<BoundsRecord *>(array.memory + index * RecordSize());
+}
+
 void SupplyBoundsTable(BoundsShortage what, void *memory, uptr size) {
   if (what == BoundsShortage::kLeaf)
     return unused_leaves.push_back(MakeLeaf(memory));
-  for (uptr i = size / RecordSize(); i--;)
-    FreeRecord(reinterpret_cast<BoundsRecord *>(static_cast<char *>(memory) +
-                                                i * RecordSize()));
+  record_arrays.push_back({static_cast<char *>(memory), size / RecordSize()});
+  for (uptr i = record_arrays.back().count; i--;)
+    FreeRecord(RecordAt(record_arrays.back(), i));
+}
+
+void SuspectPoisonEverywhere() {
+  BoundsTable *table = GetBoundsTable();
+  if (table && !suspects_poison_everywhere)
+    for (const RecordArray &array : record_arrays)
+      for (uptr i = 0; i < array.count; i++)
+        table->NotePoison(RecordAt(array, i));
+  suspects_poison_everywhere = true;
+}
+
+bool MayBeInBoundsTable(uptr beg, uptr end) {
+  return GetBoundsTable() && end > atomic_load_relaxed(&lowest_address) &&
+         beg < atomic_load_relaxed(&highest_address);
 }
 
 // Null if there is no table, or the page is not in it.
@@ -127,11 +159,16 @@ static BoundsRecord *NewRecord() {
   BoundsRecord *record = unused_records;
   unused_records = record->next_unused;
   *record = {};
+  record->has_poison = suspects_poison_everywhere;
   return record;
 }
 
 static void PointPagesTo(BoundsRecord *record, uptr beg, uptr end) {
   BoundsTable *table = GetBoundsTable();
+  atomic_store_relaxed(&lowest_address,
+                       Min(beg, atomic_load_relaxed(&lowest_address)));
+  atomic_store_relaxed(&highest_address,
+                       Max(end, atomic_load_relaxed(&highest_address)));
   __atomic_thread_fence(__ATOMIC_RELEASE);
   for (uptr page = RoundDownTo(beg, kPage); page < end; page += kPage) {
     BoundsLeaf **leaf = &table->leaves[BoundsTable::IndexOf(page)];
@@ -204,14 +241,20 @@ void UpdateBoundsForPeers(const DeviceBlock &block) {
     SetFilters(record, SoleGpuOf(block));
 }
 
-void EnterPoisonedRange(uptr beg, uptr end) {
+void EnterGlobals(uptr beg, uptr end, bool is_one_variable) {
   BoundsRecord *record = NewRecord();
-  *record = {beg, end, BoundsRecord::kKnown, /*has_poison=*/1, nullptr};
+  record->begin = beg;
+  record->end = end;
+  record->flags = BoundsRecord::kKnown;
+  if (is_one_variable)
+    record->flags |= BoundsRecord::kConfines | BoundsRecord::kHoldsGlobals;
+  else
+    record->has_poison = 1;
   SetFilters(record, kUnknownDevice);
   PointPagesTo(record, beg, end);
   CopyPoisonToBounds(beg, end, /*may_add=*/true);
-  // Only now, since redzones are not the program's poison.
-  record->flags |= BoundsRecord::kIsCodeObject;
+  // For a code object only now, since redzones are not the program's poison.
+  record->flags |= BoundsRecord::kHoldsGlobals;
 }
 
 static void ClearPoison(BoundsRecord *record, uptr beg, uptr end) {
@@ -219,7 +262,7 @@ static void ClearPoison(BoundsRecord *record, uptr beg, uptr end) {
   if (record->has_poison && table.poison_map)
     for (uptr page = RoundDownTo(beg, kPage); page < end; page += kPage)
       table.poison_map->Clear(table, page);
-  record->has_poison = 0;
+  record->has_poison = suspects_poison_everywhere;
 }
 
 void ClearPoisonInBounds(const DeviceBlock &block) {

@@ -48,15 +48,21 @@ void PopDelayedBounds();
 void UpdateBounds(const DeviceBlock &block, uptr usable);
 // Follows the flag kAltered, which a grant to other GPUs sets.
 void UpdateBoundsForPeers(const DeviceBlock &block);
-// For a code object: all of it is valid, but for what the shadow marks. Its
-// filters are closed, since one page holds many variables.
-void EnterPoisonedRange(uptr beg, uptr end);
+// For a __managed__ variable, which has pages of its own, or for a code object.
+// All of that is valid but for what the shadow marks, so its filters are
+// closed.
+void EnterGlobals(uptr beg, uptr end, bool is_one_variable);
 void RemoveBounds(uptr beg, uptr end);
 
 // Lets kernels see the range's shadow, for the pages that the table knows.
 // Without `may_add`, the range has only lost poison since the last copy.
 void CopyPoisonToBounds(uptr beg, uptr end, bool may_add);
 void ClearPoisonInBounds(const DeviceBlock &block);
+// From now on kernels read the shadow for all blocks, also those of a table
+// that is made later.
+void SuspectPoisonEverywhere();
+// This needs no lock, and may say yes in error.
+bool MayBeInBoundsTable(uptr beg, uptr end);
 
 }  // namespace __asan
 

@@ -25,6 +25,12 @@ struct ThreadAndStack {
 
 AsanDeviceAllocator &GetDeviceAllocator();
 
+// For what that lock guards beside the allocator's own records.
+template <class Use>
+auto WithAllocatorLock(Use use) {
+  return GetDeviceAllocator().WithLock([&](const auto &) { return use(); });
+}
+
 // Writes the header of a new block, or of one that gets a new use.
 void InitDeviceChunk(DeviceBlock *block, ThreadAndStack allocation,
                      bool may_leak);

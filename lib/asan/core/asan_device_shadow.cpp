@@ -143,9 +143,8 @@ void OnUserPoisoning(uptr addr) {
 }
 
 ScopedUserShadowChange::~ScopedUserShadowChange() {
-  if (GetBoundsTable())
-    GetDeviceAllocator().WithLock(
-        [&](const auto &) { CopyPoisonToBounds(beg, end, may_add_poison); });
+  if (MayBeInBoundsTable(beg, end))
+    WithAllocatorLock([&] { CopyPoisonToBounds(beg, end, may_add_poison); });
 }
 
 }  // namespace __asan

@@ -20,6 +20,7 @@
 #include "asan/hip/asan_hip_stack_limit.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
+#include "asan/kernel/asan_kernel_managed_variables.h"
 #include "asan/kernel/asan_kernel_names.h"
 
 namespace __asan {
@@ -79,8 +80,10 @@ static KnownKernel FindKernel(Launchable what, int device) {
       return *known;
   }
   KnownKernel kernel = AskHipAbout(what);
-  if (kernel.is_checked)
+  if (kernel.is_checked) {
     WidenStackLimit();
+    EnterManagedVariables();
+  }
   if (kernel.name) {
     kernel.key = key;
     const TableLock lock(&kernels);

@@ -16,6 +16,7 @@
 #include "asan/kernel/asan_kernel_compression.h"
 #include "asan/kernel/asan_kernel_elf.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_managed_variables.h"
 #include "sanitizer_common/sanitizer_file.h"
 #include "sanitizer_common/sanitizer_posix.h"
 #include "sanitizer_common/sanitizer_procmaps.h"
@@ -53,9 +54,20 @@ HIP_INTERCEPTOR_RETURNING(void *, __hipRegisterFatBinary, const void *data) {
   return REAL_HIP(__hipRegisterFatBinary)(data);
 }
 
+HIP_INTERCEPTOR_RETURNING(void, __hipRegisterManagedVar, void *module,
+                          void **holder, void *contents, const char *name,
+                          uptr size, u32 alignment) {
+  HIP_INTERCEPTOR_ENTER(__hipRegisterManagedVar, module, holder, contents, name,
+                        size, alignment);
+  REAL_HIP(__hipRegisterManagedVar)(module, holder, contents, name, size,
+                                    alignment);
+  RegisterManagedVariable(module, holder, name, size);
+}
+
 HIP_INTERCEPTOR_RETURNING(void, __hipUnregisterFatBinary, void *modules) {
   HIP_INTERCEPTOR_ENTER(__hipUnregisterFatBinary, modules);
   ForgetKernelHandles();
+  UnregisterManagedVariables(modules);
   REAL_HIP(__hipUnregisterFatBinary)(modules);
   ReportPendingKernelErrors();
 }

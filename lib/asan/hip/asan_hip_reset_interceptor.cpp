@@ -22,6 +22,7 @@
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_managed_variables.h"
 
 using namespace __asan;
 
@@ -71,7 +72,9 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   for (DeviceBlock &block : managed) WithdrawManagedBlock(&block, reset);
 
   ForgetStreamMarkers(device);
+  WithdrawManagedVariables();
   const HipError error = REAL_HIP(hipDeviceReset)();
+  EnterManagedVariables();
   ReportPendingKernelErrors();
   for (const DeviceBlock &block : managed) {
     if (error != kHipSuccess || IsKnownToHip(block.beg))

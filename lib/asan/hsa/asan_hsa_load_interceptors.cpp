@@ -139,7 +139,7 @@ static HsaStatus ConnectToMailbox(const CodeObject &object) {
 static HsaStatus ConnectToBounds(const CodeObject &object) {
   if (!OpenBoundsTable(XnackIsOn()))
     return kHsaOutOfResources;
-  AddCodeObjectToBounds(object.place.beg, object.place.size);
+  AddGlobalsToBounds(object.place.beg, object.place.size);
   const u32 filter_offset =
       sizeof(BoundsRecord) + object.place.device * sizeof(BoundsFilter);
   return WriteControl(object.bounds_control,
@@ -148,6 +148,8 @@ static HsaStatus ConnectToBounds(const CodeObject &object) {
 
 static HsaStatus SetUpChecks(const CodeObject &object) {
   PoisonGlobals(object);
+  if (object.may_poison_unnoticed)
+    WithAllocatorLock(SuspectPoisonEverywhere);
   HsaStatus status = object.control ? ConnectToMailbox(object) : kHsaSuccess;
   if (status == kHsaSuccess && object.bounds_control)
     status = ConnectToBounds(object);

@@ -11,7 +11,7 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 
 #include "asan/asan_poisoning.h"
-#include "asan/core/asan_bounds_table.h"
+#include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_kernel_suppressions.h"
 #include "asan/core/asan_table.h"
@@ -146,6 +146,7 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
     object->bounds_control =
         locate(file.bounds_control_address(), sizeof(BoundsControl));
     object->cannot_run_without_xnack = file.IsInstrumentedAndNeedsXnack();
+    object->may_poison_unnoticed = file.MayPoisonUnnoticed();
     ReadGlobals(file, object);
   }
   ReadKernels(file, object);
@@ -181,9 +182,7 @@ static void RemoveIf(ForgetRange forget_sites, Predicate goes) {
     ClearShadow(*object);
     const CodeObjectPlace &place = object->place;
     if (object->bounds_control)
-      GetDeviceAllocator().WithLock([&](const auto &) {
-        RemoveBounds(place.beg, place.beg + place.size);
-      });
+      RemoveGlobalsFromBounds(place.beg, place.size);
     if (object->control)
       forget_sites(place.beg, place.size);
     Release(object);

@@ -43,6 +43,7 @@ struct CodeObject {
   u64 serial;  // Never reused.
   bool is_instrumented;
   bool cannot_run_without_xnack;  // Only if instrumented.
+  bool may_poison_unnoticed;
   uptr control;
   uptr bounds_control;
   InternalMmapVector<Kernel> kernels;  // By hash.

@@ -104,6 +104,46 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
   }
 }
 
+// Code gets a function's address by adding a literal to the address of the
+// instruction that holds it. Any word that would fit counts.
+bool CodeObjectFile::CodeRefersTo(u64 address) const {
+  Elf64_Shdr section;
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
+    if (!(section.sh_flags & SHF_EXECINSTR))
+      continue;
+    const ByteRange code = ContentsOf(bytes_, section);
+    u32 literal;
+    for (u64 at = 0; code.Read(at + sizeof(u32), &literal); at += sizeof(u32))
+      if (literal == static_cast<u32>(address - section.sh_addr - at))
+        return true;
+  }
+  return false;
+}
+
+bool CodeObjectFile::MayPoisonUnnoticed() const {
+  bool has_shadow_checks = IsInstrumented() && !bounds_control_address_;
+  bool has_all_symbols = false, poisons = false;
+  Elf64_Shdr section, names;
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
+    if (section.sh_type != SHT_SYMTAB ||
+        !ReadElement(sections_, section.sh_link, &names))
+      continue;
+    has_all_symbols = true;
+    Elf64_Sym symbol;
+    for (uptr j = 0; ReadElement(ContentsOf(bytes_, section), j, &symbol);
+         j++) {
+      const char *name = ContentsOf(bytes_, names).StringAt(symbol.st_name);
+      // With -fgpu-rdc, one code object can have both kinds of checks.
+      has_shadow_checks |=
+          name && StartsWith({name, LengthOf(name)}, "__asan_report_");
+      if (Equals(name, "__asan_malloc_impl") ||
+          Equals(name, "__asan_poison_memory_region"))
+        poisons = poisons || CodeRefersTo(symbol.st_value);
+    }
+  }
+  return has_shadow_checks && (poisons || !has_all_symbols);
+}
+
 uptr CodeObjectFile::symbol_count() const {
   return symbols_.size / sizeof(Elf64_Sym);
 }

@@ -68,6 +68,10 @@ class CodeObjectFile {
   bool IsInstrumentedAndNeedsXnack() const {
     return IsInstrumented() && (requires_xnack_ || !bounds_control_address_);
   }
+  // Whether it has clang's checks, and its kernels may call malloc or poison
+  // memory. They then write the shadow without telling the table of bounds.
+  bool MayPoisonUnnoticed() const;
+
   // Of the KernelControl and the BoundsControl, or 0.
   uptr control_address() const { return control_address_; }
   uptr bounds_control_address() const { return bounds_control_address_; }
@@ -83,6 +87,8 @@ class CodeObjectFile {
   uptr ReadGlobals(CodeObjectGlobal *globals) const;
 
  private:
+  bool CodeRefersTo(u64 address) const;
+
   ByteRange bytes_;
   ByteRange sections_ = {};
   ByteRange symbols_ = {};

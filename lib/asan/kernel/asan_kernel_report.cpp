@@ -15,6 +15,7 @@
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_poisoned_place.h"
 #include "asan/report/asan_report_finding.h"
+#include "asan_kernel_managed_variables.h"
 
 namespace __asan {
 
@@ -95,6 +96,8 @@ static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
   } else if (details.description) {
     FindKernelVariable(details.description, details.begin, details.size, place);
     wave->has_offsets = !details.begin;
+  } else if (FindManagedVariable(details.begin, place)) {
+    finding->shadow = kAsanGlobalRedzoneMagic;
   } else if (details.begin &&
              GetDeviceAllocator().Find(details.begin, &place->block)) {
     place->kind = Place::kDeviceBlock;

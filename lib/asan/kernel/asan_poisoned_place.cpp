@@ -15,11 +15,13 @@
 #include "asan/core/asan_device_hooks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/report/asan_place_text.h"
+#include "asan_kernel_managed_variables.h"
 
 namespace __asan {
 
 void FindPlaceOfPoison(uptr addr, Place *place) {
-  if (!addr || !AddrIsInMem(addr) || FindKernelGlobals(addr, place))
+  if (!addr || !AddrIsInMem(addr) || FindKernelGlobals(addr, place) ||
+      FindManagedVariable(addr, place))
     return;
   place->kind = GetDeviceAllocator().Find(addr, &place->block)
                     ? Place::kDeviceBlock

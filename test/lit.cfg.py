@@ -70,6 +70,8 @@ def gpu_target():
 
 common = "-g -I" + quote(f"{config.test_source_root}/Inputs")
 target = "--offload-arch=" + gpu_target()
+if target.endswith(":xnack+"):
+    config.available_features.add("xnack")
 run = f"{command} run" if on_hardware else f"{command} run --sim"
 
 

@@ -19,10 +19,15 @@ SLOW = re.compile(
     r"canary/(correct|faults|mixed|writes)|command/(doctor|example|report\.)"
     r"|hip/(example|frees|kernels|last-error|undisturbed)"
     r"|install/(cmake-hip-package|cmake-launcher|make)"
-    r"|kernel/(crashes|delivery|generated|globals|launches|link|modules|own-memory|pointers"
+    r"|kernel/(crashes|delivery|generated|globals|launches|link|mixed|modules|own-memory|pointers"
     r"|rare-calls|recursion|rocprim|table|unchecked)"
     r"|loading/python|sharing/eight-processes"
     r"|sim/(driver/hip|isa/(against_cpu|rocprim|services))|stress/(hip|threads)")
+# With that feature, these also run on the simulated Radeon. The other tests of
+# kernels choose their GPUs themselves.
+ON_RADEON = re.compile(
+    r"kernel/(access|crashes|delivery|globals|hsa|launches|modules|optimizer"
+    r"|own-memory|rare-calls|recursion|rocprim|table)\.")
 
 
 @dataclass
@@ -68,8 +73,10 @@ class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
     def stacks_for(self, path: tuple[str, ...], config: Any) -> list[Stack]:
         if "long" in config.available_features or not SLOW.match("/".join(path)):
             return self.stacks
-        installed = [stack for stack in self.stacks if stack.libraries]
-        return installed[-1:] or self.stacks
+        return self.newest() or self.stacks
+
+    def newest(self) -> list[Stack]:
+        return [stack for stack in self.stacks if stack.libraries][-1:]
 
     def getTestsForPath(self, suite: Any, path: tuple[str, ...],
                         lit_config: Any, config: Any) -> Iterator[Any]:
@@ -83,6 +90,10 @@ class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
             if USES_STACK.search(text):
                 yield from (on_stack(test, stack)
                             for stack in self.stacks_for(path, config))
+                if ({"long", "sim"} <= config.available_features
+                        and ON_RADEON.match("/".join(path))):
+                    yield from (on_stack(test, stack, on_radeon=True)
+                                for stack in self.newest())
             else:
                 yield test
 
@@ -96,10 +107,21 @@ class PerStackTest(lit.formats.ShTest):  # type: ignore[misc]
         return lit.formats.ShTest(execute_external=True).execute(test, lit_config)
 
 
-def on_stack(test: Any, stack: Stack) -> Any:
+def for_radeon(substitutions: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Every build and every run is for gfx1030, which has no XNACK to set."""
+    return [
+        (r"%for_any_mode\b", ""),
+        (r"%run(_bare)?\(xnack=[01]\)", r"%run\1"),
+        (r"%run(_bare)?\((xnack=[01],)?(.*?)\)", r"%run\1(arch=gfx1030,\3)"),
+        (r"%run(_bare)?\b(?!\()", r"%run\1(arch=gfx1030)"),
+    ] + [(name, text.replace("gfx90a:xnack+", "gfx1030"))
+         for name, text in substitutions]
+
+
+def on_stack(test: Any, stack: Stack, on_radeon: bool = False) -> Any:
     """The same test, with the stack's name, features and output folder."""
     config = copy.copy(test.config)
-    config.name = stack.name
+    config.name = "radeon" if on_radeon else stack.name
     config.available_features = config.available_features | {"rocm", stack.name}
     config.substitutions = config.substitutions + stack.substitutions()
     if stack.system:
@@ -107,10 +129,13 @@ def on_stack(test: Any, stack: Stack) -> Any:
         config.environment = {**config.environment, "PATH": stack.system.path}
         # Of two substitutions with one name, the first applies.
         config.substitutions = stack.system.substitutions + config.substitutions
+    if on_radeon:
+        config.available_features.discard("xnack")
+        config.substitutions = for_radeon(config.substitutions)
     config.unsupported = config.unsupported or not stack.libraries
     suite = lit.Test.TestSuite(
-        stack.name, test.suite.source_root,
-        os.path.join(test.suite.exec_root, stack.name), config)
+        config.name, test.suite.source_root,
+        os.path.join(test.suite.exec_root, config.name), config)
     result = lit.Test.Test(suite, test.path_in_suite, config)
     suite.test_times = None  # As lit does for the suites that it finds itself.
     return result

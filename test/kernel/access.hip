@@ -2,19 +2,26 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // DEFINE: %{flags} =
+// DEFINE: %{gpu} = RADEON
 // DEFINE: %{test} = %once %t.o %hip_asan -fsanitize-recover=address %{flags} -c %s \
 // DEFINE:   && %cxx_asan %t.o -o %t %link_hip \
-// DEFINE:   && %env_asan_opts=halt_on_error=0 %run %t 2>&1 \
-// DEFINE:   | FileCheck %s --implicit-check-not=ERROR --implicit-check-not=WARNING
-// RUN: %{test}
+// DEFINE:   && %env_asan_opts=halt_on_error=0 %run %t %{gpu} 2>&1 \
+// DEFINE:   | FileCheck %s --check-prefixes=CHECK,%{gpu} --implicit-check-not=ERROR --implicit-check-not=WARNING
+// RUN: %if !xnack %{ %{test} %}
+// REDEFINE: %{gpu} = XNACK
+// RUN: %if xnack %{ %{test} %}
 // REDEFINE: %{flags} = -O3
-// RUN: %{test}
+// RUN: %if xnack %{ %{test} %}
+// REDEFINE: %{gpu} = RADEON
+// RUN: %if !xnack %{ %{test} %}
+
+// REDEFINE: %{gpu} = XNACK
 // REDEFINE: %{flags} = --checks=shadow -O1 -fsanitize-address-outline-instrumentation
-// RUN: %{test}
+// RUN: %if xnack %{ %{test} %}
 // REDEFINE: %{flags} = --checks=shadow
-// RUN: %if long %{ %{test} %}
+// RUN: %if long && xnack %{ %{test} %}
 // REDEFINE: %{flags} = --checks=shadow -O3
-// RUN: %if long %{ %{test} %}
+// RUN: %if long && xnack %{ %{test} %}
 
 #include "Inputs/kernel_test.h"
 
@@ -43,21 +50,21 @@ __global__ void inlined(int *data) {
 }
 
 static void wholeReport() {
-  int *data = onDevice(150);
+  int *data = onDevice(86);
   // CHECK:      =={{[0-9]+}}==ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu device 0 at pc [[PC:0x[0-9a-f]+]]{{$}}
   // CHECK-NEXT: {{^}}WRITE of size 4 in workgroup id (2,0,0){{$}}
   // CHECK-NEXT: #0 [[PC]] in innermost(int*, unsigned int) {{.*}}access.hip:[[@LINE-11]]
   // CHECK-NEXT: #1 [[PC]] in inlined(int*) {{.*}}access.hip:[[@LINE-8]]
-  // CHECK:      In kernel 'inlined(int*)', by 42 lane(s)
-  // CHECK-NEXT: work-items (22..63,0,0) at 0x[[#%x,END:]]
-  // CHECK-SAME: ..0x[[#END+164]], step 4
-  // CHECK:      0x[[#END]] is located 0 bytes after 600-byte region [0x[[#END-600]],0x[[#END]])
+  // CHECK:      In kernel 'inlined(int*)', by 10 lane(s)
+  // CHECK-NEXT: work-items (22..31,0,0) at 0x[[#%x,END:]]
+  // CHECK-SAME: ..0x[[#END+36]], step 4
+  // CHECK:      0x[[#END]] is located 0 bytes after 344-byte region [0x[[#END-344]],0x[[#END]])
   // CHECK-NEXT: allocated by thread T0 here:
   // CHECK:      in wholeReport{{.*}}access.hip:[[@LINE-10]]
   // CHECK:      The kernel was launched by thread T0 here:
   // CHECK:      in wholeReport{{.*}}access.hip:[[@LINE+2]]
   // CHECK:      SUMMARY: AddressSanitizer: heap-buffer-overflow {{.*}}access.hip:[[@LINE-21]]{{.*}} in innermost
-  inlined<<<3, 64>>>(data);
+  inlined<<<3, 32>>>(data);
   finish();
 }
 
@@ -70,18 +77,7 @@ static void kindsOfMemory() {
   // CHECK: ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
   // CHECK: is located 4 bytes after 44-byte region
   // CHECK: The region is host memory
-  int *heap = new int[12];
-  load<2><<<1, 1>>>(heap, 12, onDevice(1));
-  // CHECK:      ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
-  // CHECK-NEXT: READ of size 4
-  // CHECK:      is located 0 bytes after 48-byte region
-  // CHECK:      in operator new[]
-  int stack[3] = {};
-  load<3><<<1, 1>>>(stack, 3, onDevice(1));
-  // CHECK: ERROR: AddressSanitizer: stack-buffer-overflow on amdgpu
-  // CHECK: 'stack{{.*}} overflows this variable
   finish();
-  delete[] heap;
 }
 
 static void afterFree() {
@@ -95,12 +91,6 @@ static void afterFree() {
   // CHECK: access.hip:[[@LINE-5]]
   // CHECK: previously allocated by thread T0 here:
   // CHECK: access.hip:[[@LINE-8]]
-  int *volatile heap = new int[21];
-  delete[] heap;
-  load<5><<<1, 1>>>(heap, 10, result);
-  // CHECK: ERROR: AddressSanitizer: heap-use-after-free on amdgpu
-  // CHECK: is located 40 bytes inside of 84-byte region
-  // CHECK: in operator delete[]
   finish();
 }
 
@@ -210,11 +200,12 @@ __global__ void scattered(int *data) {
     data[1] = 1;
 }
 
-static void lanes() {
-  count<<<1, 64>>>(onDevice(2), 2);
+static void lanes(int waveSize) {
+  count<<<1, waveSize>>>(onDevice(2), 2);
   // CHECK:      ERROR
   // CHECK-NEXT: WRITE of size 4
-  // CHECK:      work-items (0..63,0,0) at 0x{{[0-9a-f]+$}}
+  // XNACK:      work-items (0..63,0,0) at 0x{{[0-9a-f]+$}}
+  // RADEON:     work-items (0..31,0,0) at 0x{{[0-9a-f]+$}}
   inTurn<<<dim3(2, 3, 4), dim3(2, 2, 2)>>>(pinned(1), onDevice(1));
   // CHECK:      ERROR
   // CHECK-NEXT: in workgroup id (1,2,3)
@@ -222,10 +213,11 @@ static void lanes() {
   // CHECK-NEXT: work-items (0..1,1,0) at
   // CHECK-NEXT: work-items (0..1,0,1) at
   // CHECK-NEXT: work-items (0..1,1,1) at
-  scattered<<<1, 64>>>(onDevice(1));
+  scattered<<<1, waveSize>>>(onDevice(1));
   // CHECK:      ERROR
   // CHECK:      work-item (15,0,0) at
-  // CHECK-NEXT: and 24 more
+  // XNACK-NEXT: and 24 more
+  // RADEON-NEXT: and 8 more
   finish();
 }
 
@@ -248,24 +240,54 @@ static void byHand() {
   EXPECT_EQ(*map, 0x00fcfff8);
 }
 
+static void hostMemory() {
+  int *heap = new int[12];
+  load<2><<<1, 1>>>(heap, 12, onDevice(1));
+  // XNACK:      ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
+  // XNACK-NEXT: READ of size 4
+  // XNACK:      is located 0 bytes after 48-byte region
+  // XNACK:      in operator new[]
+  int stack[3] = {};
+  load<3><<<1, 1>>>(stack, 3, onDevice(1));
+  // XNACK: ERROR: AddressSanitizer: stack-buffer-overflow on amdgpu
+  // XNACK: 'stack{{.*}} overflows this variable
+  finish();
+  delete[] heap;
+}
+
+static void freedHostMemory() {
+  int *volatile heap = new int[21];
+  delete[] heap;
+  load<5><<<1, 1>>>(heap, 10, onDevice(1));
+  // XNACK: ERROR: AddressSanitizer: heap-use-after-free on amdgpu
+  // XNACK: is located 40 bytes inside of 84-byte region
+  // XNACK: in operator delete[]
+  finish();
+}
+
 static void damagedHeader() {
   auto *heap = new long[4];
   store<8><<<1, 1>>>(heap, -1);
   finish();
-  // CHECK: ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
-  // CHECK: {{whose header has been overwritten|8 bytes before 32-byte}}
+  // XNACK: ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
+  // XNACK: {{whose header has been overwritten|8 bytes before 32-byte}}
   delete[] heap;
 }
 
-int main() {
+int main(int /*argc*/, char **argv) {
+  const bool hasXnack = is(argv[1], "XNACK");
   wholeReport();
   kindsOfMemory();
   afterFree();
   sizes();
   intrinsics();
-  lanes();
+  lanes(hasXnack ? 64 : 32);
   byHand();
-  damagedHeader();
+  if (hasXnack) {
+    hostMemory();
+    freedHostMemory();
+    damagedHeader();
+  }
   say("done");
   // CHECK: done
 }

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // DEFINE: %{check} = FileCheck %s --implicit-check-not=ERROR --implicit-check-not=WARNING
-// RUN: %once %t.o %hip_asan --checks=shadow -O2 -fno-sanitize-address-globals-dead-stripping -fsanitize-recover=address -c %s
+// RUN: %once %t.o %hip_asan %if xnack %{ --checks=shadow -fno-sanitize-address-globals-dead-stripping %} -O2 -fsanitize-recover=address -c %s
 // RUN: %cxx_asan %t.o -o %t %link_hip
 // RUN: %env_asan_opts=halt_on_error=0 %run %t 2>&1 | %{check}
 

@@ -9,7 +9,7 @@
 // RUN: %python %S/Inputs/garble_sections.py %t.co %t.garbled.co asan_globals .debug_info .debug_line
 // RUN: %env_asan_opts=halt_on_error=0 %run %t %t.co %t.co %t.garbled.co %t.plain.co 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=AddressSanitizer:
-// RUN: not %run(xnack=0) %t %t.co 2>&1 | FileCheck %s --check-prefix=XNACK
+// RUN: %if xnack %{ not %run(xnack=0) %t %t.co 2>&1 | FileCheck %s --check-prefix=XNACK %}
 
 // CHECK:      ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu device 0
 // CHECK:      In kernel 'poke'

@@ -27,17 +27,17 @@
 // HIPRTC: WARNING: AddressSanitizer: kernel 'fill' is not checked: {{.*}} Kernels that hiprtc compiles are checked only under
 
 // HIP 5.2 aborts when it has no code for the GPU.
-// RUN: sh -c '"$@"; true' - %run(xnack=0) %t file %t.co 2>&1 | FileCheck %s --check-prefix=XNACK
+// RUN: %if xnack %{ sh -c '"$@"; true' - %run(xnack=0) %t file %t.co 2>&1 | FileCheck %s --check-prefix=XNACK %}
 // RUN: %once %t.small.co %hip_asan -O1 -nogpuinc --offload-device-only --offload-compress %S/Inputs/bare.hip
-// RUN: sh -c '"$@"; true' - %run(xnack=0) %t file %t.small.co 2>&1 | FileCheck %s --check-prefix=XNACK
-// RUN: sh -c '"$@"; true' - %run(xnack=0) %t image %t.small.co 2>&1 | FileCheck %s --check-prefix=XNACK
+// RUN: %if xnack %{ sh -c '"$@"; true' - %run(xnack=0) %t file %t.small.co 2>&1 | FileCheck %s --check-prefix=XNACK %}
+// RUN: %if xnack %{ sh -c '"$@"; true' - %run(xnack=0) %t image %t.small.co 2>&1 | FileCheck %s --check-prefix=XNACK %}
 // XNACK: WARNING: AddressSanitizer: the kernels of {{.*\.co|a module}} are instrumented and cannot run: the GPU runs without XNACK.
 
 // The loaders of ROCm 7.
 // RUN: %if rocm-7 %{ %env_asan_opts=halt_on_error=0 %run %t fat-binary %t.co library-file %t.co library-image %t.co 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LOADERS --implicit-check-not=WARNING %}
 // LOADERS-COUNT-3: SUMMARY: AddressSanitizer: global-buffer-overflow {{.*}}module.hip:{{.*}} in fillTable
-// RUN: %if rocm-7 %{ sh -c 'for mode in fat-binary library-file library-image; do "$@" $mode %t.co; done; true' - %run(xnack=0) %t 2>&1 \
+// RUN: %if rocm-7 && xnack %{ sh -c 'for mode in fat-binary library-file library-image; do "$@" $mode %t.co; done; true' - %run(xnack=0) %t 2>&1 \
 // RUN:   | grep 'are instrumented and cannot run' | count 3 %}
 
 #include "test_program.h"

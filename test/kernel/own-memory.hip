@@ -10,12 +10,12 @@
 // STACK: .uses_dynamic_stack: false
 
 // With clang's own checks, the linker too can move shared memory.
-// RUN: %if rocm-7 %{ %hip_asan --checks=shadow -O1 -g0 -fgpu-rdc %s -o %t %link_hip && %run %t shared size 2>&1 | count 0 %}
+// RUN: %if rocm-7 && xnack %{ %hip_asan --checks=shadow -O1 -g0 -fgpu-rdc %s -o %t %link_hip && %run %t shared size 2>&1 | count 0 %}
 
 // A user may ask a later clang to move it to the heap, where it is checked.
-// RUN: %if rocm-7 %{ %hip_asan --checks=shadow -O1 -Xarch_device -mllvm=-amdgpu-enable-sw-lower-lds=1 %s -o %t %link_hip \
+// RUN: %if rocm-7 && xnack %{ %hip_asan --checks=shadow -O1 -Xarch_device -mllvm=-amdgpu-enable-sw-lower-lds=1 %s -o %t %link_hip \
 // RUN:   && %run %t shared 2>&1 | count 0 %}
-// RUN: %if rocm-7 %{ not %run %t shared-overflow 2>&1 | FileCheck %s %}
+// RUN: %if rocm-7 && xnack %{ not %run %t shared-overflow 2>&1 | FileCheck %s %}
 
 #include "Inputs/kernel_test.h"
 

@@ -56,10 +56,16 @@ add_relative_link("${AMDGPU_ASAN_LIB_DIR}/amdgpu-asan-shadow.cfg" "${AMDGPU_ASAN
 add_custom_target(clang-config ALL DEPENDS ${configs})
 add_dependencies(clang-config runtime)
 
+# Checked builds find the header among the parts. The link is for all other builds.
+set(header "include/sanitizer/amdgpu_asan_interface.h")
+configure_file("${PROJECT_SOURCE_DIR}/${header}" "${AMDGPU_ASAN_LIB_DIR}/${header}" COPYONLY)
+add_relative_link("${AMDGPU_ASAN_LIB_DIR}/${header}" "${PROJECT_BINARY_DIR}/${header}")
+
 configure_file("${PROJECT_SOURCE_DIR}/docs/amdgpu-asan.1.in" "${PROJECT_BINARY_DIR}/share/man/man1/amdgpu-asan.1" @ONLY)
 
 # The command finds its parts by their place, so these folders are not to be chosen.
-install(DIRECTORY "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/share" DESTINATION . USE_SOURCE_PERMISSIONS)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/share"
+  DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY "${AMDGPU_ASAN_LIB_DIR}" "${PROJECT_BINARY_DIR}/lib/cmake" "${PROJECT_BINARY_DIR}/lib/pkgconfig"
   DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(FILES README.md LICENSE.TXT DESTINATION share/doc/amdgpu-asan)

@@ -1,9 +1,9 @@
-// A caching allocator carves one hipMalloc block into pieces. It poisons what
-// it has not handed out, so that the sanitizer sees the pieces too.
+// A caching allocator carves one hipMalloc block into pieces, and declares them
+// to the sanitizer with three calls.
 // With the argument "overflow" or "stale", a kernel misuses a piece.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include <hip/hip_runtime.h>
-#include <sanitizer/asan_interface.h>
+#include <sanitizer/amdgpu_asan_interface.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -17,41 +17,39 @@ static void check(hipError_t Status) {
   }
 }
 
-// The ASAN_ macros do nothing in a build without the sanitizer.
+// The __amdgpu_asan_ calls compile to nothing in a build without the sanitizer.
 class CachingAllocator {
 public:
-  CachingAllocator() {
+  explicit CachingAllocator(hipStream_t Stream) : Stream(Stream) {
     check(hipMalloc(&Arena, SlotCount * SlotSize));
-    ASAN_POISON_MEMORY_REGION(Arena, SlotCount * SlotSize);
+    __amdgpu_asan_pool_add(Arena, SlotCount * SlotSize);
     for (size_t Slot = SlotCount; Slot > 0; --Slot)
       FreeSlots.push_back(Arena + (Slot - 1) * SlotSize);
   }
 
-  // The free takes the poison with it.
+  // The slab ends with its block.
   ~CachingAllocator() { check(hipFree(Arena)); }
 
-  // The rest of the slot stays poisoned, as the piece's redzone.
   void *allocate(size_t Size) {
-    if (Size > SlotSize - Gap || FreeSlots.empty())
+    if (Size > SlotSize || FreeSlots.empty())
       return nullptr;
     char *Piece = FreeSlots.back();
     FreeSlots.pop_back();
-    ASAN_UNPOISON_MEMORY_REGION(Piece, Size);
+    __amdgpu_asan_pool_alloc_async(Piece, Size, Stream);
     return Piece;
   }
 
-  // Poison takes effect at once, so the piece's kernels must have finished.
-  void deallocate(void *Piece, hipStream_t LastUser) {
-    check(hipStreamSynchronize(LastUser));
-    ASAN_POISON_MEMORY_REGION(Piece, SlotSize);
+  // Kernels that are already queued in the stream may still use the piece.
+  void deallocate(void *Piece) {
+    __amdgpu_asan_pool_free_async(Piece, Stream);
     FreeSlots.push_back(static_cast<char *>(Piece));
   }
 
 private:
   static constexpr size_t SlotSize = 1024;
   static constexpr size_t SlotCount = 256;
-  static constexpr size_t Gap = 64;
 
+  hipStream_t Stream;
   char *Arena = nullptr;
   std::vector<char *> FreeSlots;
 };
@@ -61,14 +59,14 @@ __global__ void count(int *Numbers) { Numbers[threadIdx.x] = threadIdx.x; }
 int main(int Argc, char **Argv) {
   const std::string_view Bug = Argc > 1 ? Argv[1] : "";
   constexpr int Count = 50;
-  CachingAllocator Allocator;
+  CachingAllocator Allocator(/*Stream=*/nullptr);
   auto *Numbers = static_cast<int *>(Allocator.allocate(Count * sizeof(int)));
 
   count<<<1, Bug == "overflow" ? Count + 1 : Count>>>(Numbers);
   int Last = 0;
   check(hipMemcpy(&Last, Numbers + Count - 1, sizeof Last,
                   hipMemcpyDeviceToHost));
-  Allocator.deallocate(Numbers, nullptr);
+  Allocator.deallocate(Numbers);
   if (Bug == "stale")
     count<<<1, 1>>>(Numbers);
   check(hipDeviceSynchronize());

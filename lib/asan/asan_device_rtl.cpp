@@ -19,6 +19,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_hip_library.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_table.h"
@@ -26,6 +27,7 @@
 #include "asan/hip/asan_hip_launches.h"
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hsa/asan_hsa_deallocation_callbacks.h"
 #include "asan/kernel/asan_kernel_checks.h"
@@ -74,6 +76,7 @@ static void BeforeRuntimeShutdown() {
 static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   // First, since its memory may be gone.
   ForgetBoundsTable();
+  StopCheckingPools();
   OrphanAllBlocks(RecordStack(stack), orphans_may_leak);
   WithdrawManagedVariables();
   ForgetKernelChecks();
@@ -82,6 +85,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   ForgetKernelHandles();
   ForgetCanaries();
   ForgetDeallocationCallbacks();
+  ForgetHeldPoolBlocks(/*device=*/-1);
   ForgetPoolHeaps();
   ForgetReservations();
 }

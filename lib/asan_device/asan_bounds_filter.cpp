@@ -46,6 +46,26 @@ __asan_bounds_filter(uptr root) {
 #undef FIELD
 }
 
+// Takes the root's filter, and goes on if that is the one of a split page.
+extern "C" __attribute__((always_inline)) Filter
+__asan_bounds_filter_of_piece(uptr root, uptr begin, uptr last) {
+  const Filter filter = {begin, last};
+  if (begin != kBeginOfSplitPage)
+    return filter;
+  uptr part = last | BoundsNode::kIsNode;
+#pragma nounroll
+  for (u32 shift = BoundsLeaf::kPageBits;
+       shift && (part & BoundsNode::kIsNode);) {
+    shift -= BoundsNode::kBits;
+    part = ReadConstant<uptr>(
+        part - BoundsNode::kIsNode,
+        (static_cast<u32>(root) >> shift) % BoundsNode::kParts * sizeof(uptr));
+  }
+  return part & BoundsNode::kIsNode
+             ? filter
+             : ReadConstant<Filter>(part, ASAN_BOUNDS_CONTROL.filter_offset);
+}
+
 extern "C" __attribute__((always_inline)) u32
 __asan_bounds_globals_have_poison() {
   return ReadConstant<u32>(

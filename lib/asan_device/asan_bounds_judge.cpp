@@ -121,29 +121,47 @@ static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
   return Overflow(access, own);
 }
 
-// The same rule for blocks.
-static GPU_INLINE Verdict JudgeByRoot(const Access &access, uptr root) {
-  constexpr u32 kLive = BoundsRecord::kKnown | BoundsRecord::kConfines;
-  const BoundsRecord *record = Table().RecordOf(root);
-  const Object block = {root, Fresh(record->end) - root, 0};
-  if (!Table().detect_far_jumps || Fresh(record->begin) != root ||
-      (Fresh(record->flags) & ~BoundsRecord::kHoldsGlobals) != kLive ||
-      block.Holds(access.addr, access.size) ||
-      Fresh(Table().RecordOf(access.addr)->end) == root)
-    return {};
-  return Overflow(access, block);
+static GPU_INLINE bool IsLive(u32 flags) {
+  return (flags & (BoundsRecord::kKnown | BoundsRecord::kFreed |
+                   BoundsRecord::kIsVacant)) == BoundsRecord::kKnown;
 }
 
-static GPU_INLINE Verdict JudgeByAddress(const Access &access) {
+// The same rule for blocks and pieces.
+static GPU_INLINE Verdict JudgeByRoot(const Access &access, uptr root,
+                                      const BoundsRecord *hit) {
+  const BoundsRecord *record = Table().RecordOf(root);
+  const u32 flags = Fresh(record->flags);
+  const Object block = {root, Fresh(record->end) - root, 0};
+  if (!Table().detect_far_jumps || Fresh(record->begin) != root ||
+      !IsLive(flags) || !(flags & BoundsRecord::kConfines) ||
+      block.Holds(access.addr, access.size))
+    return {};
+  const u32 hit_flags = Fresh(hit->flags);
+  const uptr begin = Fresh(hit->begin), end = Fresh(hit->end);
+  // The root may as well be the end of what lies below. Or it may be a 1-based
+  // pointer to the piece above, if its own has a single element.
+  const bool may_be_meant =
+      (begin < root && root <= end) ||
+      (begin == root + block.size && block.size <= access.size);
+  const bool is_alike = !((flags ^ hit_flags) & BoundsRecord::kIsInPool);
+  return may_be_meant && is_alike && IsLive(hit_flags)
+             ? Verdict{}
+             : Overflow(access, block);
+}
+
+static GPU_INLINE Verdict JudgeByAddress(const Access &access,
+                                         const BoundsRecord *record) {
   constexpr unsigned kGpuAddressBits = 48;
   if (access.addr >> kGpuAddressBits)
     return Bad(kKernelWildPointerMagic, access.addr);
   Verdict verdict = {};
   // Mappings can lie end to end.
   const uptr end = EndOf(access.addr, access.size);
-  for (uptr beg = access.addr, part_end; beg < end; beg = part_end) {
-    const BoundsRecord *record = Table().RecordOf(beg);
-    const u32 flags = HasHostShadow(beg) ? Fresh(record->flags) : 0;
+  for (uptr beg = access.addr, part_end; beg < end;
+       beg = part_end, record = Table().RecordOfPage(beg)) {
+    const u32 flags = HasHostShadow(beg)
+                          ? Fresh(record->flags) & ~BoundsRecord::kIsSplitPage
+                          : 0;
     bool has_poison = !Table().poison_map;
     part_end = end;
     if (flags) {
@@ -161,6 +179,34 @@ static GPU_INLINE Verdict JudgeByAddress(const Access &access) {
     // A block without poison is stopped if it is another GPU's.
     verdict.may_fault |= !flags || !has_poison;
   }
+  return verdict;
+}
+
+// Pieces have no redzones, and the next may follow without a gap.
+static GPU_INLINE Verdict JudgeByPool(const Access &access,
+                                      const BoundsRecord *hit) {
+  const u32 flags = Fresh(hit->flags);
+  const uptr end =
+      flags & BoundsRecord::kIsVacant ? access.addr : Fresh(hit->end);
+  Verdict verdict = Bad(kHeapRedzoneMagic, end);
+  verdict.is_bad = (flags & BoundsRecord::kIsInPool) &&
+                   !(flags & BoundsRecord::kFreed) &&
+                   EndOf(access.addr, access.size) > end;
+  return verdict;
+}
+
+static GPU_INLINE Verdict JudgeByTable(const Access &access, uptr root) {
+  const u32 epoch = __atomic_load_n(&Table().epoch, __ATOMIC_ACQUIRE);
+  const BoundsRecord *hit = Table().RecordOf(access.addr);
+  Verdict verdict = JudgeByRoot(access, root, hit);
+  if (!verdict.is_bad)
+    verdict = JudgeByPool(access, hit);
+  if (!verdict.is_bad)
+    verdict = JudgeByAddress(access, hit);
+  // A piece is stopped for sharing a page, which says nothing of a fault.
+  verdict.may_fault &= !(Fresh(hit->flags) & BoundsRecord::kIsInPool);
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "");
+  verdict.is_bad &= Fresh(Table().epoch) == epoch;
   return verdict;
 }
 
@@ -219,10 +265,8 @@ GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
   else if (!variable.Holds(addr, size))
     verdict = Overflow(access, variable);
   const bool is_global = description ? root && !IsLocal(root) : !IsLocal(addr);
-  if (is_global && !description && !verdict.is_bad)
-    verdict = JudgeByRoot(access, root);
   if (is_global && !verdict.is_bad)
-    verdict = JudgeByAddress(access);
+    verdict = JudgeByTable(access, description ? 0 : root);
   Conclude(access, verdict);
 }
 

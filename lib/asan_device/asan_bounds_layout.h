@@ -10,7 +10,8 @@
 // The table leads from any address to the record of its block, in three loads
 // and without a branch. It lies in fine-grained host memory that has one
 // address for the CPU and all GPUs. The host writes a record before the pages
-// that lead to it, and frees nothing while the HSA runtime runs.
+// that lead to it, and frees nothing while the HSA runtime runs. Only a page
+// that the program's pools have split among several records takes more loads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,6 +38,9 @@ struct BoundsFilter {
 // Checks move `last` by up to twice kLongestSpan, which must not wrap it.
 constexpr MailboxU64 kLongestSpan = 1 << 20;
 constexpr BoundsFilter kClosedFilter = {1ULL << 63, 1ULL << 62};
+// A split page has a closed filter with this `begin`. Its `last` is the address
+// of the page's BoundsNode, which lies right before its record.
+constexpr MailboxU64 kBeginOfSplitPage = 3ULL << 62;
 constexpr BoundsFilter kOpenFilter = {0, 1ULL << 63};
 
 // A filter for each GPU follows it.
@@ -48,6 +52,10 @@ struct BoundsRecord {
     // for mappings, which a program may lay end to end.
     kConfines = 1 << 2,
     kHoldsGlobals = 1 << 3,
+    // It stands for a piece or a slab of one of the program's pools.
+    kIsInPool = 1 << 4,
+    kIsVacant = 1 << 5,  // The pool has not handed these bytes out.
+    kIsSplitPage = 1 << 6,
   };
 
   MailboxU64 begin, end;
@@ -55,9 +63,19 @@ struct BoundsRecord {
   // Part of the block may be poisoned, so its filters are closed. Kernels set
   // this too.
   MailboxU32 has_poison;
-  BoundsRecord *next_unused;
+  // For the host: the record of the block that the pool lies in.
+  BoundsRecord *block;
 
   BoundsFilter *filters() { return reinterpret_cast<BoundsFilter *>(this + 1); }
+};
+
+// Divides a page, or an eighth of another node, in eight.
+struct BoundsNode {
+  static constexpr unsigned kBits = 3, kParts = 1 << kBits;
+  // A part is the address of a record, or with this bit that of a node.
+  static constexpr MailboxU64 kIsNode = 1;
+
+  MailboxU64 parts[kParts];
 };
 
 struct BoundsLeaf {
@@ -85,14 +103,40 @@ struct BoundsTable {
     return addr >> BoundsLeaf::kAddressBits & (kLeaves - 1);
   }
 
-  // Both read afresh. Neither gives null: there is a leaf and a record for all
+  // These read afresh. None gives null: there is a leaf and a record for all
   // that is unknown.
   BoundsLeaf *LeafOf(MailboxU64 addr) const {
     return __atomic_load_n(&leaves[IndexOf(addr)], __ATOMIC_ACQUIRE);
   }
-  BoundsRecord *RecordOf(MailboxU64 addr) const {
+  BoundsRecord *RecordOfPage(MailboxU64 addr) const {
     return __atomic_load_n(&LeafOf(addr)->records[BoundsLeaf::IndexOf(addr)],
                            __ATOMIC_ACQUIRE);
+  }
+  BoundsRecord *RecordOf(MailboxU64 addr) const {
+    BoundsRecord *page = RecordOfPage(addr);
+    MailboxU64 part = reinterpret_cast<MailboxU64>(page);
+    if (page->flags & BoundsRecord::kIsSplitPage)
+      part = part - sizeof(BoundsNode) + BoundsNode::kIsNode;
+#ifdef __AMDGPU__
+#  pragma nounroll
+#endif
+    for (unsigned shift = BoundsLeaf::kPageBits;
+         shift && (part & BoundsNode::kIsNode);) {
+      shift -= BoundsNode::kBits;
+      const auto *node =
+          reinterpret_cast<const BoundsNode *>(part - BoundsNode::kIsNode);
+      part = __atomic_load_n(&node->parts[(addr >> shift) % BoundsNode::kParts],
+                             __ATOMIC_ACQUIRE);
+    }
+    return part & BoundsNode::kIsNode ? page
+                                      : reinterpret_cast<BoundsRecord *>(part);
+  }
+  // Where a walk over the shadow's granules may meet the next record.
+  MailboxU64 NextBorder(MailboxU64 addr) const {
+    constexpr MailboxU64 kGranule = 8;
+    const bool is_split =
+        RecordOfPage(addr)->flags & BoundsRecord::kIsSplitPage;
+    return (addr | ((is_split ? kGranule : BoundsLeaf::kPageSize) - 1)) + 1;
   }
 
   void NotePoison(BoundsRecord *record) {
@@ -114,6 +158,10 @@ struct BoundsTable {
   // The program has poisoned some global. Kernels look up no record for the
   // globals that they name, so this sends all of those to the judge.
   MailboxU32 globals_have_poison;
+  // The host replaces the records of pieces that queued work still uses. This
+  // changes before it reuses a record or a node, which it seldom does. A lookup
+  // that spans such a change proves nothing.
+  MailboxU32 epoch;
 };
 
 // Each code object has one, which the host fills before any kernel runs.

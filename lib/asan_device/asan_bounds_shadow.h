@@ -41,7 +41,7 @@ GPU_INLINE void FillShadow(uptr beg, uptr size, u8 value) {
   if (!map)
     FillHostShadow(beg, size, value);
   for (const uptr end = beg + size; beg < end; beg += size) {
-    size = Min(end, RoundUpTo(beg + 1, BoundsLeaf::kPageSize)) - beg;
+    size = Min(end, Table().NextBorder(beg)) - beg;
     BoundsRecord *record = Table().RecordOf(beg);
     if (value)
       Table().NotePoison(record);

@@ -186,7 +186,7 @@ static void emit(const Checkpoint &Point, FilterFinder &Finder, Runtime &RT,
 
 void checkAccesses(Function &F, FunctionAnalysisManager &Analyses, Runtime &RT,
                    Instruction *Start, Value *Frames) {
-  FilterFinder Finder(RT, Start, Frames);
+  FilterFinder Finder(RT, Start, Frames, Waits(F, Analyses));
   if (!F.hasOptNone())
     dropRedundantChecks(F, Analyses, Finder);
   if (!F.hasOptNone() && !F.hasOptSize())

@@ -129,17 +129,22 @@ static Value *startOfWalk(Value *Pointer) {
   return nullptr;
 }
 
-const Filter *FilterFinder::filterOf(Value *Pointer) {
+const Filter *FilterFinder::filterOf(const Access &A) {
   // A pointer that a loop steps along is a phi, and yet has one origin.
-  const SmallVector<Value *> Origins = originsOf(Pointer);
-  Value *Source = Origins.size() == 1 ? Origins[0] : stripOffsets(Pointer);
-  const auto [Entry, IsNew] = Filters.try_emplace(Source);
+  const SmallVector<Value *> Origins = originsOf(A.Pointer);
+  Value *Source = Origins.size() == 1 ? Origins[0] : stripOffsets(A.Pointer);
+  Instruction *Wait =
+      Origins.size() == 1 && !isa<Constant>(Source) && !Variable::at(Source)
+          ? Pauses.lastBetween(Source, A.Inst)
+          : nullptr;
+  const auto [Entry, IsNew] = Filters.try_emplace({Source, Wait});
   if (IsNew)
-    Entry->second = makeFilter(Source);
+    Entry->second = makeFilter(Source, Wait);
   return Entry->second.get();
 }
 
-std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source) {
+std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source,
+                                                 Instruction *Wait) {
   auto Made = std::make_unique<Filter>();
   bool AllAreVariables = true;
   for (Value *Origin : originsOf(Source)) {
@@ -165,6 +170,14 @@ std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source) {
   if (IRBuilder<> B(Start); HasGlobal)
     Made->IsClosed = RT.emitGlobalsHavePoison(B);
 
+  if (Wait) {
+    IRBuilder<> B(Wait);
+    const Fields Found = lookUp(B, emitFlatAddress(B, Source), spaceOf(Source));
+    Made->Root = Found[0];
+    Made->End = Found[1];
+    Made->Begin = Found[2];
+    return Made;
+  }
   if (Value *First = Made->Variables.empty() ? startOfWalk(Source) : nullptr) {
     const Fields Found = carry(First, nullptr);
     IRBuilder<> B(&*cast<PHINode>(Source)->getParent()->getFirstInsertionPt());
@@ -205,6 +218,16 @@ FilterFinder::Fields FilterFinder::lookUp(IRBuilderBase &B, Value *Root,
 Filter FilterFinder::emitExactFilter(IRBuilderBase &B, const Filter &Guess) {
   const Fields Found = lookUp(B, Guess.Root, FlatSpace);
   return {Found[0], Found[2], Found[1], {}};
+}
+
+Filter FilterFinder::emitFilterOfPiece(IRBuilderBase &B, const Filter &OfPage) {
+  Filter Made = OfPage;
+  if (OfPage.usesOffsets() || OfPage.IsGuess)
+    return Made;
+  Value *Ends = RT.emitFilterOfPiece(B, OfPage.Root, OfPage.Begin, OfPage.End);
+  Made.Begin = B.CreateExtractElement(Ends, uint64_t{0});
+  Made.End = B.CreateExtractElement(Ends, 1);
+  return Made;
 }
 
 /// With a \p RootType, the root and the size. Otherwise the root, the end and

@@ -14,6 +14,7 @@
 
 #include "Runtime.h"
 #include "Variables.h"
+#include "Waits.h"
 #include <map>
 #include <memory>
 
@@ -61,13 +62,16 @@ Value *emitAnyLane(IRBuilderBase &B, Value *Condition);
 class FilterFinder {
 public:
   /// What belongs at the function's start is put before \p Start.
-  FilterFinder(Runtime &RT, Instruction *Start, Value *Frames)
-      : RT(RT), Start(Start), Frames(Frames) {}
+  FilterFinder(Runtime &RT, Instruction *Start, Value *Frames, Waits Pauses)
+      : RT(RT), Start(Start), Frames(Frames), Pauses(std::move(Pauses)) {}
 
-  /// Null if the pointer needs no check.
-  const Filter *filterOf(Value *Pointer);
+  /// Null if the access needs no check.
+  const Filter *filterOf(const Access &A);
 
   Filter emitExactFilter(IRBuilderBase &B, const Filter &Guess);
+  /// A page that the pieces of a pool share has a closed filter. This gives
+  /// that of the root's piece there, and leaves any other as it is.
+  Filter emitFilterOfPiece(IRBuilderBase &B, const Filter &OfPage);
 
   /// Emits the position of the access, in front of it.
   static Value *emitPosition(const Filter &Bounds, const Access &A);
@@ -75,7 +79,7 @@ public:
 private:
   using Fields = SmallVector<Value *, 3>;
 
-  std::unique_ptr<Filter> makeFilter(Value *Source);
+  std::unique_ptr<Filter> makeFilter(Value *Source, Instruction *Wait);
   Fields lookUp(IRBuilderBase &B, Value *Root, unsigned Space);
   Fields fieldsOfOrigin(Value *Origin, Type *RootType);
   Fields carry(Value *Pointer, Type *RootType);
@@ -83,7 +87,9 @@ private:
   Runtime &RT;
   Instruction *Start;
   Value *Frames;
-  DenseMap<Value *, std::unique_ptr<Filter>> Filters;
+  Waits Pauses;
+  /// By source, and by the wait after which it is looked up, if any.
+  DenseMap<std::pair<Value *, Value *>, std::unique_ptr<Filter>> Filters;
   std::map<std::pair<Value *, Type *>, Fields> Carried;
 };
 

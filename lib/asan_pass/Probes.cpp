@@ -32,7 +32,7 @@ static bool isProvenSafe(const Probe &P, Instruction *At, ScalarEvolution &SE,
 
 std::optional<Probe> Probe::of(const Access &A, FilterFinder &Finder,
                                ScalarEvolution &SE, LazyValueInfo &LVI) {
-  const Filter *Bounds = Finder.filterOf(A.Pointer);
+  const Filter *Bounds = Finder.filterOf(A);
   if (!Bounds)
     return std::nullopt;
   Probe Made{Bounds, FilterFinder::emitPosition(*Bounds, A), {0, 0}};

@@ -64,6 +64,12 @@ Value *Runtime::emitFilter(IRBuilderBase &B, Value *Root, Value *Frames) {
              : emitCall(B, "__asan_bounds_filter", Ends, {Root});
 }
 
+Value *Runtime::emitFilterOfPiece(IRBuilderBase &B, Value *Root, Value *Begin,
+                                  Value *Last) {
+  return emitCall(B, "__asan_bounds_filter_of_piece",
+                  FixedVectorType::get(B.getInt64Ty(), 2), {Root, Begin, Last});
+}
+
 Value *Runtime::emitGlobalsHavePoison(IRBuilderBase &B) {
   return B.CreateIsNotNull(
       emitCall(B, "__asan_bounds_globals_have_poison", B.getInt32Ty(), {}));

@@ -38,6 +38,8 @@ public:
   /// The filter of a root, as a vector of its two ends. Without \p Frames, it
   /// is for global memory only.
   Value *emitFilter(IRBuilderBase &B, Value *Root, Value *Frames);
+  Value *emitFilterOfPiece(IRBuilderBase &B, Value *Root, Value *Begin,
+                           Value *Last);
   Value *emitGlobalsHavePoison(IRBuilderBase &B);
   /// The judge adds \p Distance to the address. Sums would be taken out of
   /// loops, and tie up registers there.

@@ -30,6 +30,10 @@ struct Candidate {
 struct Version {
   Loop *Copied;
   Value *Stopped;
+  /// The same with the filters of pieces. It is only asked if a lane is
+  /// stopped.
+  Value *StoppedInPieces;
+  SmallVector<Instruction *> SecondLook; ///< What that takes, backwards.
   SmallVector<Instruction *> Covered;
 };
 
@@ -110,14 +114,33 @@ void Planner::choose(Loop &L) {
     return;
   }
   IRBuilder<> B(L.getLoopPreheader()->getTerminator());
-  Version Made{&L, B.getFalse(), {}};
+  SmallVector<std::pair<const Candidate *, Reach>> Hoisted;
+  Version Made{&L, nullptr, nullptr, {}, {}};
   for (const Candidate &C : Candidates)
     if (const std::optional<Reach> R = reachOf(C, L)) {
-      Made.Stopped =
-          B.CreateOr(Loops.emitStop(B, *C.Shared.Bounds, *R, C.Shared.Bytes),
-                     Made.Stopped);
+      Hoisted.emplace_back(&C, *R);
       append_range(Made.Covered, C.Accesses);
     }
+  const auto EmitStop = [&](function_ref<Filter(const Filter &)> FilterFor) {
+    Value *Stopped = B.getFalse();
+    for (const auto &[C, R] : Hoisted)
+      Stopped = B.CreateOr(
+          Loops.emitStop(B, FilterFor(*C->Shared.Bounds), R, C->Shared.Bytes),
+          Stopped);
+    return Stopped;
+  };
+  Made.Stopped = EmitStop([](const Filter &Bounds) { return Bounds; });
+  Instruction *Before = B.GetInsertPoint()->getPrevNode();
+  DenseMap<const Filter *, Filter> OfPieces;
+  Made.StoppedInPieces = EmitStop([&](const Filter &Bounds) {
+    const auto [Entry, IsNew] = OfPieces.try_emplace(&Bounds);
+    if (IsNew)
+      Entry->second = Finder.emitFilterOfPiece(B, Bounds);
+    return Entry->second;
+  });
+  for (Instruction *I = B.GetInsertPoint()->getPrevNode(); I != Before;
+       I = I->getPrevNode())
+    Made.SecondLook.push_back(I);
   if (!Made.Covered.empty())
     Versions.push_back(std::move(Made));
 }
@@ -160,7 +183,21 @@ static void makeCopy(const Version &V, DominatorTree &DT, LoopInfo &LI) {
 
   Choice->getTerminator()->eraseFromParent();
   IRBuilder<> B(Choice);
-  B.CreateCondBr(emitAnyLane(B, V.Stopped), Blocks.front(), Entry);
+  BasicBlock *Checked = Blocks.front();
+  if (any_of(V.SecondLook, [](Instruction *I) {
+        return isa<CallInst>(I) && !isa<IntrinsicInst>(I);
+      })) {
+    Checked =
+        BasicBlock::Create(B.getContext(), "", Choice->getParent(), Checked);
+    if (Loop *Outer = L.getParentLoop())
+      Outer->addBasicBlockToLoop(Checked, LI);
+    for (Instruction *I : V.SecondLook)
+      I->moveBefore(*Checked, Checked->begin());
+    IRBuilder<> Second(Checked);
+    Second.CreateCondBr(emitAnyLane(Second, V.StoppedInPieces), Blocks.front(),
+                        Entry);
+  }
+  B.CreateCondBr(emitAnyLane(B, V.Stopped), Checked, Entry);
   DT.recalculate(*Choice->getParent());
   for (Instruction *I : V.Covered)
     leaveUnchecked(*I);

@@ -69,6 +69,7 @@ struct DeviceBlock {
 
   // Comes first, so that a block's address is also that of the tool's header.
   u64 tool_header[3];
+  u64 tool_stream;
   uptr beg;
   uptr size;
   DeviceSource source;

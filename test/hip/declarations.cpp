@@ -43,6 +43,10 @@ SAME_VALUE(kHipCaptureModeRelaxed, hipStreamCaptureModeRelaxed);
 SAME_VALUE(kHipCaptureStatusActive, hipStreamCaptureStatusActive);
 SAME_VALUE(kHipPointerRangeStart, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR);
 SAME_VALUE(kHipPointerRangeSize, HIP_POINTER_ATTRIBUTE_RANGE_SIZE);
+SAME_VALUE(kHipOutOfMemory, hipErrorOutOfMemory);
+SAME_VALUE(kHipPoolReleaseThreshold, hipMemPoolAttrReleaseThreshold);
+SAME_VALUE(kHipPoolReservedBytes, hipMemPoolAttrReservedMemCurrent);
+SAME_VALUE(kHipPoolPeakReservedBytes, hipMemPoolAttrReservedMemHigh);
 SAME_VALUE(kHipPoolUsedBytes, hipMemPoolAttrUsedMemCurrent);
 SAME_VALUE(kHipPoolPeakUsedBytes, hipMemPoolAttrUsedMemHigh);
 

@@ -8,19 +8,12 @@
 // RUN: %recover %run(gpus=2,xnack=0,small_bar=1) %t.plain neighbours recarved unwaited-free reset
 // RUN: %run_bare(gpus=2) %t.plain usage
 
-#include <hip/hip_runtime.h>
-
-#include "Inputs/hip_test.h"
+#include "Inputs/busy_stream.h"
 #include "on_threads.h"
 
 #include <random>
 
 __global__ void store(char *block, long index) { block[index] = 42; }
-
-__global__ void awaitFlag(const volatile char *flag) {
-  while (!*flag)
-    __builtin_amdgcn_s_sleep(1);
-}
 
 static hipStream_t stream;
 
@@ -55,6 +48,7 @@ static void neighbours() {
 
 // The heap gives the addresses of several freed blocks to one new one.
 static void recarved() {
+  useLimitedPool();
   char *anchor = poolBytes(1, stream);
   char *first = poolBytes(100, stream), *second = poolBytes(100, stream);
   freeAndWait(first);
@@ -83,43 +77,18 @@ static void large() {
 // hipFree does not wait for the device, and neither do we.
 static void unwaitedFree() {
   char *anchor = poolBytes(MiB, stream), *block = poolBytes(1000, stream);
-  volatile char *flag = pinnedBytes(1);
-  *flag = 0;
-  awaitFlag<<<1, 1, 0, stream>>>(flag);
+  BusyStream busy(stream);
   EXPECT_OK(hipFree(block));
   EXPECT(isPoisoned(block));
-  *flag = 1;
+  busy.letGo();
   freeAndWait(anchor);
-}
-
-static hipMemPool_t newPool([[maybe_unused]] size_t maxSize) {
-  hipMemPoolProps properties{};
-  properties.allocType = hipMemAllocationTypePinned;
-  properties.location = {hipMemLocationTypeDevice, 0};
-#if HIP_VERSION_MAJOR >= 7 // The linter reads older headers.
-  properties.maxSize = maxSize;
-#endif
-  hipMemPool_t pool = nullptr;
-  EXPECT_OK(hipMemPoolCreate(&pool, &properties));
-  return pool;
-}
-
-static char *bytesFrom(hipMemPool_t pool, size_t size) {
-  char *block = nullptr;
-  EXPECT_OK(hipMallocFromPoolAsync(out(block), size, pool, stream));
-  return block;
-}
-
-static uint64_t attribute(hipMemPool_t pool, hipMemPoolAttr name) {
-  uint64_t value = 0;
-  EXPECT_OK(hipMemPoolGetAttribute(pool, name, &value));
-  return value;
 }
 
 // The padding does not show.
 static void usage() {
   hipMemPool_t pool = newPool(0);
-  char *first = bytesFrom(pool, 100), *second = bytesFrom(pool, 5000);
+  char *first = bytesFrom(pool, 100, stream),
+       *second = bytesFrom(pool, 5000, stream);
   void *base = nullptr;
   size_t size = 0;
   EXPECT_OK(hipMemGetAddressRange(&base, &size, second + 7));
@@ -143,7 +112,7 @@ static void usage() {
 // FULL: WARNING: AddressSanitizer: no room for redzones around a pool's block of 1048576 bytes
 static void full() {
   hipMemPool_t pool = newPool(MiB);
-  char *block = bytesFrom(pool, MiB);
+  char *block = bytesFrom(pool, MiB, stream);
   EXPECT_OK(hipGetLastError());
   EXPECT_OK(hipMemsetAsync(block, 1, MiB, stream));
   store<<<1, 1, 0, stream>>>(block, MiB - 1);

@@ -46,6 +46,7 @@ static void released() {
 }
 
 static void reuse() {
+  useLimitedPool();
   keepPoolMemory();
   char *first = poolBytes(1000, stream);
   EXPECT(isPoisoned(first - 1) && isPoisoned(first + 1000));

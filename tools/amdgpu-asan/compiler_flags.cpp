@@ -172,6 +172,7 @@ Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
                   "-fno-omit-frame-pointer",
                   "-resource-dir=" +
                       resourceDirectoryFor(Parts, Tools.Compiler).string()};
+  append(Flags, {"-idirafter" + Parts.headers().string()});
   addRuntime(Flags, Parts, User);
   addRocm(Flags, Parts, Tools, User);
   if (Checks.Kind == CheckKind::Bounds)

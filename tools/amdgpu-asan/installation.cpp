@@ -72,6 +72,8 @@ fs::path Installation::passSource() const { return part("source/asan_pass"); }
 
 fs::path Installation::passPlugins() const { return part("pass"); }
 
+fs::path Installation::headers() const { return part("include"); }
+
 fs::path Installation::wavefrontSizeHeader() const {
   return part("include/wavefront_size.h");
 }

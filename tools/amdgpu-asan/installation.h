@@ -24,6 +24,7 @@ public:
   std::filesystem::path passSource() const;
   /// It has a folder for each major version of clang.
   std::filesystem::path passPlugins() const;
+  std::filesystem::path headers() const;
   std::filesystem::path wavefrontSizeHeader() const;
   std::filesystem::path simulator() const;
   std::filesystem::path launcher() const;

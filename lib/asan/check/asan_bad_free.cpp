@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Wrong frees of device memory.
+// Wrong frees of device memory, and wrong calls about the program's pools.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,14 +21,19 @@
 namespace __asan {
 
 // The call's stack may be short or fast, so it is unwound again.
-static void ReportFree(Finding *finding, uptr addr,
+static void ReportCall(Finding *finding, uptr addr,
                        const BufferedStackTrace *call) {
   GET_STACK_TRACE_FATAL(call->size ? call->trace[0] : 0, call->top_frame_bp);
-  finding->detector = Finding::kFreeCall;
-  finding->operation = Finding::kFree;
   finding->address = addr;
   finding->stack = StackTrace(stack.trace, stack.size);
   ReportFinding(*finding);
+}
+
+static void ReportFree(Finding *finding, uptr addr,
+                       const BufferedStackTrace *call) {
+  finding->detector = Finding::kFreeCall;
+  finding->operation = Finding::kFree;
+  ReportCall(finding, addr, call);
 }
 
 void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
@@ -39,6 +44,47 @@ void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
   if (block.state == DeviceBlock::kFreeCalled)
     MarkReleased(&finding.place.block, GetDeviceChunkEnd(block));
   ReportFree(&finding, addr, stack);
+}
+
+static const char *TextOf(PoolMisuse misuse) {
+  switch (misuse) {
+    case PoolMisuse::kNone:
+      break;
+    case PoolMisuse::kBadFree:
+      return "no live piece starts there";
+    case PoolMisuse::kSlabIsEmpty:
+      return "the slab is null or has no bytes";
+    case PoolMisuse::kSlabLeavesBlock:
+      return "the slab does not lie within one live block";
+    case PoolMisuse::kSlabLeavesPiece:
+      return "the slab leaves the piece that it starts in";
+    case PoolMisuse::kSlabOverlaps:
+      return "the slab overlaps another";
+    case PoolMisuse::kNoSuchSlab:
+      return "no slab starts there";
+    case PoolMisuse::kPieceInNoSlab:
+      return "the piece lies in no slab";
+    case PoolMisuse::kPieceLeavesSlab:
+      return "the piece leaves its slab";
+    case PoolMisuse::kPieceOverlaps:
+      return "the piece overlaps a live one";
+  }
+  return "";
+}
+
+void ReportPoolMisuse(const PoolVerdict &verdict,
+                      const BufferedStackTrace *stack) {
+  if (verdict.misuse == PoolMisuse::kBadFree && verdict.has_block &&
+      KindOf(verdict.block) == DeviceBlockKind::kPiece)
+    return ReportInvalidDeviceFree(verdict.block, verdict.address, stack);
+  Finding finding = {};
+  finding.detector = Finding::kPoolCall;
+  finding.misuse = TextOf(verdict.misuse);
+  if (verdict.has_block)
+    PlaceInBlock(verdict.block, &finding.place);
+  else if (AddrIsInMem(verdict.address))
+    finding.place.kind = Place::kHostMemory;
+  ReportCall(&finding, verdict.address, stack);
 }
 
 void ReportWrongFree(const char *function, uptr addr,

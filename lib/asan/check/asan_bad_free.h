@@ -12,6 +12,7 @@
 #define ASAN_BAD_FREE_H
 
 #include "asan/asan_internal.h"
+#include "asan/core/asan_pieces.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 
 namespace __asan {
@@ -24,6 +25,9 @@ void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
 // `function` is not the one that frees the host or device block at `addr`.
 void ReportWrongFree(const char *function, uptr addr,
                      const BufferedStackTrace *stack);
+
+void ReportPoolMisuse(const PoolVerdict &verdict,
+                      const BufferedStackTrace *stack);
 
 }  // namespace __asan
 

@@ -21,6 +21,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/kernel/asan_poisoned_place.h"
@@ -71,6 +72,21 @@ struct BadAddress {
   DeviceBlock block;
 };
 
+// Pieces may follow each other without a gap, where the shadow shows nothing.
+static BadAddress FindBadAddressInPools(uptr beg, uptr end) {
+  const bool is_in_graph = ThisThread().graph_node_origin.stack_id;
+  DeviceBlock piece;
+  if (LIKELY(!FindInPools(beg, &piece, /*with_earlier_uses=*/is_in_graph)))
+    return {};
+  if (KindOf(piece) == DeviceBlockKind::kSlab) {
+    FindNearestPiece(beg, &piece);
+    return {beg, false, piece};
+  }
+  if (piece.IsFreed())
+    return {beg, false, piece};
+  return {end > piece.End() ? piece.End() : 0, false, piece};
+}
+
 static BadAddress FindBadAddress(uptr beg, uptr end) {
   BadAddress bad = {};
   DeviceBlock &block = bad.block;
@@ -83,6 +99,8 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
   // Freed by the application, but kept in one of HIP's pools.
   if (block.state == DeviceBlock::kCached)
     return {beg, AddressIsPoisoned(beg), block};
+  if (const BadAddress in_pool = FindBadAddressInPools(beg, end); in_pool.addr)
+    return in_pool;
   for (;;) {
     const uptr inside_end = Min(end, block.End());
     if (inside_end - beg <= kAlwaysScannedSize ||

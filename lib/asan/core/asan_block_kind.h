@@ -11,6 +11,7 @@
 #ifndef ASAN_BLOCK_KIND_H
 #define ASAN_BLOCK_KIND_H
 
+#include "asan/core/asan_hip_types.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 
 namespace __asan {
@@ -25,6 +26,9 @@ enum class DeviceBlockKind : u8 {
   kMemoryHandle,
   kManaged,
   kCarved,  // A part of the heap of one of HIP's pools.
+  // Only in copies for reports: the parts of the program's own pools.
+  kSlab,
+  kPiece,
 };
 
 inline DeviceBlockKind KindOf(const DeviceBlock &block) {
@@ -63,6 +67,11 @@ inline HipOrigin OriginOf(const DeviceBlock &block) {
 
 // The device that HIP counts the application's block to, in HIP's numbering.
 inline int HipDeviceOf(const DeviceBlock &block) { return block.tool_device; }
+
+// The stream that the block's free was queued in, if any.
+inline StreamId StreamOfFree(const DeviceBlock &block) {
+  return block.FreeWasCalled() ? StreamId{block.tool_stream} : StreamId::kNone;
+}
 
 inline bool IsApplicationHipBlock(const DeviceBlock &block) {
   return OriginOf(block) != HipOrigin::kNone;

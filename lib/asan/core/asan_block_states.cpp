@@ -77,7 +77,8 @@ void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device) {
   });
 }
 
-bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before) {
+bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before,
+              StreamId stream) {
   return GetDeviceAllocator().WithBooks([&](Books &books) {
     DeviceBlock *block = books.Find(addr);
     if (!block)
@@ -86,6 +87,7 @@ bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before) {
     if (block->state != DeviceBlock::kLive)
       return false;
     Move(books, block, DeviceBlock::kFreeCalled, free);
+    block->tool_stream = static_cast<u64>(stream);
     return true;
   });
 }

@@ -36,7 +36,8 @@ void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak);
 void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device);
 // From kLive to kFreeCalled, for the block that holds `addr`. Returns false if
 // another free came first. `before` gets a copy.
-bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before);
+bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before,
+              StreamId stream = StreamId::kNone);
 // Back from there, since the free has failed.
 void CancelFree(uptr beg);
 // From kFreeCalled to kCached, if `freeing_tid` called the free or is

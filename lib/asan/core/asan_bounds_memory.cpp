@@ -12,6 +12,8 @@
 
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_piece_map.h"
+#include "asan/core/asan_pieces.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 
@@ -44,30 +46,10 @@ static void WarnOfLostPoison() {
         SanitizerToolName, PoisonMap::kChunks);
 }
 
-bool OpenBoundsTable(bool has_xnack) {
-  const ScopedHsaCall call(HsaFunction::hsa_memory_allocate);
-  if (!GetBoundsTable()) {
-    void *memory = AllocateForKernels(BoundsTableSize(has_xnack));
-    if (!memory)
-      return false;
-    GetDeviceAllocator().WithLock([&](const AsanDeviceAllocator::Books &books) {
-      if (GetBoundsTable())
-        return;
-      StartBoundsTable(memory, has_xnack);
-      books.ForEach([](const DeviceBlock *block) { EnterBounds(*block); });
-    });
-    static atomic_uint8_t warns_at_exit;
-    if (!atomic_exchange(&warns_at_exit, 1, memory_order_relaxed))
-      Atexit(WarnOfLostPoison);
-  }
-  CompleteBoundsTable();
-  return true;
-}
-
 static bool Relieve(BoundsShortage shortage) {
-  constexpr uptr kRecordsSize = 256 << 10;
+  constexpr uptr kArraySize = 256 << 10;
   const uptr size =
-      shortage == BoundsShortage::kLeaf ? sizeof(BoundsLeaf) : kRecordsSize;
+      shortage == BoundsShortage::kLeaf ? sizeof(BoundsLeaf) : kArraySize;
   void *memory = AllocateForKernels(size);
   static atomic_uint8_t warned;
   if (!memory && !atomic_exchange(&warned, 1, memory_order_relaxed))
@@ -108,23 +90,72 @@ void CompleteBoundsTable() {
   }
 }
 
+// Runs `attempt` under the lock until it lacks nothing, or memory has run out.
+template <class Attempt>
+static void Supply(Attempt attempt) {
+  for (;;) {
+    const BoundsShortage shortage = WithAllocatorLock([&] {
+      return GetBoundsTable() ? attempt() : BoundsShortage::kNothing;
+    });
+    if (shortage == BoundsShortage::kNothing)
+      return;
+    const ScopedHsaCall call(HsaFunction::hsa_memory_allocate);
+    if (!call.admitted() || !Relieve(shortage))
+      return;
+  }
+}
+
+static void EnterPiecesInNewTable() {
+  uptr limit = ~uptr{0};
+  Supply([&] { return EnterPiecesBelow(&limit); });
+}
+
+bool OpenBoundsTable(bool has_xnack) {
+  const ScopedHsaCall call(HsaFunction::hsa_memory_allocate);
+  if (!GetBoundsTable()) {
+    void *memory = AllocateForKernels(BoundsTableSize(has_xnack));
+    if (!memory)
+      return false;
+    GetDeviceAllocator().WithLock([&](const AsanDeviceAllocator::Books &books) {
+      if (GetBoundsTable())
+        return;
+      StartBoundsTable(memory, has_xnack);
+      books.ForEach([](const DeviceBlock *block) { EnterBounds(*block); });
+    });
+    static atomic_uint8_t warns_at_exit;
+    if (!atomic_exchange(&warns_at_exit, 1, memory_order_relaxed))
+      Atexit(WarnOfLostPoison);
+    CompleteBoundsTable();
+    EnterPiecesInNewTable();
+  }
+  CompleteBoundsTable();
+  return true;
+}
+
+void MakeRoomForPiece() {
+  // Other threads may take some of it first.
+  constexpr uptr kReserve = 256;
+  if (GetBoundsTable())
+    Supply([] { return FindShortageForPieces(kReserve); });
+}
+
 void AddGlobalsToBounds(uptr beg, uptr size, bool is_one_variable) {
-  const auto try_to_enter = [&] {
-    if (!GetBoundsTable())
-      return BoundsShortage::kNothing;
+  Supply([&] {
     const BoundsShortage shortage = FindBoundsShortage(beg, beg + size);
     if (shortage == BoundsShortage::kNothing)
       EnterGlobals(beg, beg + size, is_one_variable);
     return shortage;
-  };
-  for (BoundsShortage shortage; (shortage = WithAllocatorLock(try_to_enter)) !=
-                                BoundsShortage::kNothing;)
-    if (!Relieve(shortage))
-      return;
+  });
 }
 
 void RemoveGlobalsFromBounds(uptr beg, uptr size) {
   WithAllocatorLock([&] { RemoveBounds(beg, beg + size); });
+}
+
+static void DropTable() {
+  ForgetRecordsOfPieces();
+  ForgetDelayedBounds();
+  DropBoundsTable();
 }
 
 void CloseBoundsTable() {
@@ -132,7 +163,7 @@ void CloseBoundsTable() {
   InternalMmapVector<void *> owned;
   WithAllocatorLock([&] {
     owned.swap(allocations);
-    DropBoundsTable();
+    DropTable();
   });
   for (void *memory : owned) real::hsa_memory_free(memory);
 }
@@ -140,7 +171,7 @@ void CloseBoundsTable() {
 void ForgetBoundsTable() {
   WithAllocatorLock([] {
     allocations.clear();
-    DropBoundsTable();
+    DropTable();
   });
 }
 

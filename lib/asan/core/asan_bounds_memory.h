@@ -22,6 +22,8 @@ bool OpenBoundsTable(bool has_xnack);
 // Enters the blocks that had to wait for memory. Call it after adding a block.
 void CompleteBoundsTable();
 
+// Call it before a change in one of the program's pools.
+void MakeRoomForPiece();
 // For a __managed__ variable, or a code object whose globals have their
 // redzones poisoned.
 void AddGlobalsToBounds(uptr beg, uptr size, bool is_one_variable = false);

@@ -18,167 +18,31 @@
 namespace __asan {
 
 static constexpr uptr kPage = BoundsLeaf::kPageSize;
-static constexpr uptr kLeafSpan = uptr{1} << BoundsLeaf::kAddressBits;
 
-static atomic_uintptr_t table_address;
-static BoundsLeaf *unknown_leaf;
-static BoundsRecord *unknown_record;
-static BoundsRecord *unused_records;
-static InternalMmapVectorNoCtor<BoundsLeaf *> unused_leaves;
 static InternalMmapVectorNoCtor<uptr> delayed;
 static atomic_uintptr_t delayed_count;
-static bool suspects_poison_everywhere;
-// No page outside these has ever been entered.
-static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
-
-namespace {
-struct RecordArray {
-  char *memory;
-  uptr count;
-};
-}  // namespace
-
-static InternalMmapVectorNoCtor<RecordArray> record_arrays;
-
-BoundsTable *GetBoundsTable() {
-  return reinterpret_cast<BoundsTable *>(
-      atomic_load(&table_address, memory_order_acquire));
-}
-
-static uptr RecordSize() {
-  return sizeof(BoundsRecord) +
-         GetAmdgpuTopology().gpu_count() * sizeof(BoundsFilter);
-}
-
-static constexpr uptr kLeafOffset = RoundUpTo(sizeof(BoundsTable), kPage);
-static constexpr uptr kRecordOffset = kLeafOffset + sizeof(BoundsLeaf);
-
-uptr BoundsTableSize(bool has_xnack) {
-  return kRecordOffset + RecordSize() + (has_xnack ? 0 : sizeof(PoisonMap));
-}
-
-static BoundsLeaf *MakeLeaf(void *memory) {
-  auto *leaf = static_cast<BoundsLeaf *>(memory);
-  for (BoundsRecord *&record : leaf->records) record = unknown_record;
-  internal_memset(leaf->poison, 0, sizeof(leaf->poison));
-  return leaf;
-}
 
 // A GPU that may lack access to the block gets a closed filter, so that its
 // fault can be traced to a line.
 static void SetFilters(BoundsRecord *record, DeviceId sole_gpu) {
   const uptr gpus = GetAmdgpuTopology().gpu_count();
-  const bool is_open = record->flags && !record->has_poison &&
-                       !(record->flags & BoundsRecord::kFreed);
+  const bool is_open =
+      record->flags && !record->has_poison &&
+      !(record->flags & (BoundsRecord::kFreed | BoundsRecord::kIsVacant));
   for (uptr gpu = 0; gpu < gpus; gpu++)
     record->filters()[gpu] = is_open && (sole_gpu >= gpus || sole_gpu == gpu)
                                  ? BoundsFilter::Of(record->begin, record->end)
                                  : kClosedFilter;
 }
 
-void StartBoundsTable(void *memory, bool has_xnack) {
-  char *bytes = static_cast<char *>(memory);
-  unknown_record = reinterpret_cast<BoundsRecord *>(bytes + kRecordOffset);
-  *unknown_record = {};
-  SetFilters(unknown_record, kUnknownDevice);
-  unknown_leaf = MakeLeaf(bytes + kLeafOffset);
-  auto *table = static_cast<BoundsTable *>(memory);
-  for (BoundsLeaf *&leaf : table->leaves) leaf = unknown_leaf;
-  table->gpu_count = GetAmdgpuTopology().gpu_count();
-  table->detect_far_jumps = flags()->detect_far_jumps;
-  table->globals_have_poison = suspects_poison_everywhere;
-  table->poison_map = nullptr;
-  if (!has_xnack) {
-    table->poison_map =
-        reinterpret_cast<PoisonMap *>(bytes + kRecordOffset + RecordSize());
-    internal_memset(table->poison_map, 0,
-                    __builtin_offsetof(PoisonMap, chunks));
-  }
-  atomic_store(&table_address, reinterpret_cast<uptr>(table),
-               memory_order_release);
-}
-
-void DropBoundsTable() {
-  atomic_store_relaxed(&table_address, 0);
-  unused_records = nullptr;
-  record_arrays.clear();
-  suspects_poison_everywhere = false;
-  unused_leaves.clear();
-  delayed.clear();
-  atomic_store_relaxed(&delayed_count, 0);
-}
-
-BoundsShortage FindBoundsShortage(uptr beg, uptr end) {
-  uptr leaves = 0;
-  for (uptr addr = RoundDownTo(beg, kLeafSpan); addr < end; addr += kLeafSpan)
-    leaves += GetBoundsTable()->LeafOf(addr) == unknown_leaf;
-  if (leaves > unused_leaves.size())
-    return BoundsShortage::kLeaf;
-  return unused_records ? BoundsShortage::kNothing : BoundsShortage::kRecords;
-}
-
-static void FreeRecord(BoundsRecord *record) {
-  record->next_unused = unused_records;
-  unused_records = record;
-}
-
-static BoundsRecord *RecordAt(const RecordArray &array, uptr index) {
-  return reinterpret_cast<BoundsRecord *>(array.memory + index * RecordSize());
-}
-
-void SupplyBoundsTable(BoundsShortage what, void *memory, uptr size) {
-  if (what == BoundsShortage::kLeaf)
-    return unused_leaves.push_back(MakeLeaf(memory));
-  record_arrays.push_back({static_cast<char *>(memory), size / RecordSize()});
-  for (uptr i = record_arrays.back().count; i--;)
-    FreeRecord(RecordAt(record_arrays.back(), i));
-}
-
-void SuspectPoisonEverywhere() {
-  BoundsTable *table = GetBoundsTable();
-  if (table && !suspects_poison_everywhere)
-    for (const RecordArray &array : record_arrays)
-      for (uptr i = 0; i < array.count; i++)
-        table->NotePoison(RecordAt(array, i));
-  suspects_poison_everywhere = true;
-}
-
-bool MayBeInBoundsTable(uptr beg, uptr end) {
-  return GetBoundsTable() && end > atomic_load_relaxed(&lowest_address) &&
-         beg < atomic_load_relaxed(&highest_address);
-}
-
-// Null if there is no table, or the page is not in it.
+// That of a block, even where one of the program's pools lies in it.
 static BoundsRecord *FindRecord(uptr addr) {
-  const BoundsTable *table = GetBoundsTable();
-  BoundsRecord *record = table ? table->RecordOf(addr) : nullptr;
-  return record == unknown_record ? nullptr : record;
-}
-
-static BoundsRecord *NewRecord() {
-  BoundsRecord *record = unused_records;
-  unused_records = record->next_unused;
-  *record = {};
-  record->has_poison = suspects_poison_everywhere;
-  return record;
+  BoundsRecord *record = FindBoundsRecord(addr);
+  return record && record->block ? record->block : record;
 }
 
 static void PointPagesTo(BoundsRecord *record, uptr beg, uptr end) {
-  BoundsTable *table = GetBoundsTable();
-  atomic_store_relaxed(&lowest_address,
-                       Min(beg, atomic_load_relaxed(&lowest_address)));
-  atomic_store_relaxed(&highest_address,
-                       Max(end, atomic_load_relaxed(&highest_address)));
-  __atomic_thread_fence(__ATOMIC_RELEASE);
-  for (uptr page = RoundDownTo(beg, kPage); page < end; page += kPage) {
-    BoundsLeaf **leaf = &table->leaves[BoundsTable::IndexOf(page)];
-    if (*leaf == unknown_leaf) {
-      __atomic_store_n(leaf, unused_leaves.back(), __ATOMIC_RELEASE);
-      unused_leaves.pop_back();
-    }
-    __atomic_store_n(&(*leaf)->records[BoundsLeaf::IndexOf(page)], record,
-                     __ATOMIC_RELAXED);
-  }
+  PointToRecord(record, RoundDownTo(beg, kPage), RoundUpTo(end, kPage));
 }
 
 static DeviceId SoleGpuOf(const DeviceBlock &block) {
@@ -215,7 +79,7 @@ void EnterBounds(const DeviceBlock &block) {
     atomic_store_relaxed(&delayed_count, delayed.size());
     return;
   }
-  BoundsRecord *record = NewRecord();
+  BoundsRecord *record = NewBoundsRecord();
   Describe(block, block.size, record);
   PointPagesTo(record, block.RealBeg(), block.RealEnd());
   if (block.flags & DeviceBlock::kUserPoisoned && !block.IsFreed())
@@ -231,6 +95,11 @@ void PopDelayedBounds() {
   atomic_store_relaxed(&delayed_count, delayed.size());
 }
 
+void ForgetDelayedBounds() {
+  delayed.clear();
+  atomic_store_relaxed(&delayed_count, 0);
+}
+
 void UpdateBounds(const DeviceBlock &block, uptr usable) {
   if (BoundsRecord *record = FindRecord(block.beg))
     Describe(block, usable, record);
@@ -242,7 +111,7 @@ void UpdateBoundsForPeers(const DeviceBlock &block) {
 }
 
 void EnterGlobals(uptr beg, uptr end, bool is_one_variable) {
-  BoundsRecord *record = NewRecord();
+  BoundsRecord *record = NewBoundsRecord();
   record->begin = beg;
   record->end = end;
   record->flags = BoundsRecord::kKnown;
@@ -262,7 +131,7 @@ static void ClearPoison(BoundsRecord *record, uptr beg, uptr end) {
   if (record->has_poison && table.poison_map)
     for (uptr page = RoundDownTo(beg, kPage); page < end; page += kPage)
       table.poison_map->Clear(table, page);
-  record->has_poison = suspects_poison_everywhere;
+  record->has_poison = SuspectsPoisonEverywhere();
 }
 
 void ClearPoisonInBounds(const DeviceBlock &block) {
@@ -274,9 +143,49 @@ void RemoveBounds(uptr beg, uptr end) {
   BoundsRecord *record = FindRecord(beg);
   if (!record)
     return;
-  PointPagesTo(unknown_record, beg, end);
+  PointPagesTo(nullptr, beg, end);
   ClearPoison(record, beg, end);
-  FreeRecord(record);
+  FreeBoundsRecord(record);
+}
+
+void DescribePiece(BoundsRecord *record, PieceBounds bounds) {
+  static constexpr u32 kFlags[] = {
+      BoundsRecord::kConfines, BoundsRecord::kFreed, BoundsRecord::kIsVacant};
+  __atomic_store_n(&record->begin, bounds.beg, __ATOMIC_RELAXED);
+  __atomic_store_n(&record->end, bounds.end, __ATOMIC_RELAXED);
+  __atomic_store_n(
+      &record->flags,
+      BoundsRecord::kKnown | BoundsRecord::kIsInPool | kFlags[bounds.use],
+      __ATOMIC_RELAXED);
+  SetFilters(record, kUnknownDevice);
+}
+
+void EnterPiece(BoundsRecord **record, PieceBounds bounds, uptr beg, uptr end) {
+  BoundsRecord *block = FindRecord(beg);
+  if (!block)
+    return;
+  // What is there now may be out of date, and the block's bounds never are.
+  if (FindShortageForPieces(1) != BoundsShortage::kNothing)
+    return PointPagesTo(block, beg, end);
+  if (record && !*record) {
+    *record = NewBoundsRecord();
+    (*record)->block = block;
+    (*record)->has_poison = block->has_poison;
+    DescribePiece(*record, bounds);
+  }
+  PointToRecord(record ? *record : block, beg, end);
+}
+
+void ClearPoisonOfPiece(uptr beg, uptr end) {
+  const BoundsTable *table = GetBoundsTable();
+  if (!table || !table->poison_map || !FindRecord(beg))
+    return;
+  beg = RoundDownTo(beg, ASAN_SHADOW_GRANULARITY);
+  end = RoundUpTo(end, ASAN_SHADOW_GRANULARITY);
+  for (uptr page_end; beg < end; beg = page_end) {
+    page_end = Min(end, RoundUpTo(beg + 1, kPage));
+    table->poison_map->Fill(*table, beg, page_end - beg, 0);
+  }
 }
 
 // The range lies within a page, and consists of whole granules.
@@ -302,10 +211,12 @@ static void CopyPoisonOfPage(BoundsRecord *record, uptr beg, uptr end) {
 }
 
 void CopyPoisonToBounds(uptr beg, uptr end, bool may_add) {
+  if (!GetBoundsTable())
+    return;
   end = RoundUpTo(end, ASAN_SHADOW_GRANULARITY);
   for (beg = RoundDownTo(beg, ASAN_SHADOW_GRANULARITY); beg < end;) {
-    const uptr page_end = Min(end, RoundUpTo(beg + 1, kPage));
-    BoundsRecord *record = FindRecord(beg);
+    const uptr page_end = Min<uptr>(end, GetBoundsTable()->NextBorder(beg));
+    BoundsRecord *record = FindBoundsRecord(beg);
     if (record &&
         (may_add || (record->has_poison && GetBoundsTable()->poison_map)))
       CopyPoisonOfPage(record, beg, page_end);

@@ -7,14 +7,14 @@
 // Writes the table in which kernels look up the bounds of blocks. It is a copy
 // of what the allocator knows, and exists only once a kernel may need it.
 //
-// Unless noted, these need the allocator's lock. They call no runtime, so the
-// table's memory comes from asan_bounds_memory.h.
+// Unless noted, these need the allocator's lock.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_BOUNDS_TABLE_H
 #define ASAN_BOUNDS_TABLE_H
 
+#include "asan/core/asan_bounds_index.h"
 #include "asan_device/asan_poison_map.h"
 #include "sanitizer_common/sanitizer_common.h"
 #include "sanitizer_common/sanitizer_device_block.h"
@@ -22,20 +22,6 @@
 namespace __asan {
 
 using __sanitizer::DeviceBlock;
-using __sanitizer::uptr;
-
-// Null if there is none. This needs no lock, but using the table does.
-BoundsTable *GetBoundsTable();
-
-// Takes `memory`, of BoundsTableSize() bytes, for a table that knows no block.
-uptr BoundsTableSize(bool has_xnack);
-void StartBoundsTable(void *memory, bool has_xnack);
-void DropBoundsTable();
-
-// What must be given to the table before it can take [beg, end).
-enum class BoundsShortage { kNothing, kLeaf, kRecords };
-BoundsShortage FindBoundsShortage(uptr beg, uptr end);
-void SupplyBoundsTable(BoundsShortage what, void *memory, uptr size);
 
 // A block for which there is no room yet is put on a list of delayed ones.
 void EnterBounds(const DeviceBlock &block);
@@ -43,6 +29,7 @@ void EnterBounds(const DeviceBlock &block);
 bool HasDelayedBounds();
 uptr NextDelayedBounds();
 void PopDelayedBounds();
+void ForgetDelayedBounds();
 
 // Follows a change of the block's state. `usable` is its size for kernels.
 void UpdateBounds(const DeviceBlock &block, uptr usable);
@@ -58,11 +45,19 @@ void RemoveBounds(uptr beg, uptr end);
 // Without `may_add`, the range has only lost poison since the last copy.
 void CopyPoisonToBounds(uptr beg, uptr end, bool may_add);
 void ClearPoisonInBounds(const DeviceBlock &block);
-// From now on kernels read the shadow for all blocks, also those of a table
-// that is made later.
-void SuspectPoisonEverywhere();
-// This needs no lock, and may say yes in error.
-bool MayBeInBoundsTable(uptr beg, uptr end);
+
+// What kernels may do with a piece or a slab of one of the program's pools.
+struct PieceBounds {
+  enum Use { kAllowed, kFreed, kVacant };
+  uptr beg, end;
+  Use use;
+};
+
+// Gives [beg, end), which lies in a block, to `*record`, and makes that if it
+// is null. Without `record` the bytes go back to the block.
+void EnterPiece(BoundsRecord **record, PieceBounds bounds, uptr beg, uptr end);
+void DescribePiece(BoundsRecord *record, PieceBounds bounds);
+void ClearPoisonOfPiece(uptr beg, uptr end);
 
 }  // namespace __asan
 

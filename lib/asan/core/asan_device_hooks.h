@@ -60,6 +60,8 @@ void OnErrorReport();
 // sites apart themselves, since the pc is always that of an interceptor.
 bool IsReportingFinding();
 void DescribeDeviceChunk(uptr chunk_beg);
+// Prints where `addr` is, if it is in one of the program's pools.
+bool DescribeAddressIfInPool(uptr addr);
 // Prints where `addr` is, if it is in or near a global of a code object.
 bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
@@ -100,6 +102,7 @@ inline bool IsReportingFinding() { return false; }
 inline bool IsDeviceAllocType(u8) { return false; }
 inline uptr DeviceChunkBeg(const AsanChunk *) { return 0; }
 inline void DescribeDeviceChunk(uptr) {}
+inline bool DescribeAddressIfInPool(uptr) { return false; }
 inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 inline void OnUserPoisoning(uptr) {}

@@ -17,9 +17,11 @@
 #include "asan/asan_stats.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_pieces.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -74,6 +76,7 @@ void PoisonBeyond(const DeviceBlock &block, uptr usable) {
 }
 
 void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
+  EndPoolsIn(block);
   PoisonShadow(block.beg, ShadowedCapacity(block), 0);
   ClearPoisonInBounds(block);
   PoisonBeyond(block, usable);
@@ -83,6 +86,7 @@ void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
 void PoisonCachedDeviceBlock(const DeviceBlock &block) {
   const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
                      << 20;
+  EndPoolsIn(block);
   UpdateBounds(block, block.size);
   if (limit)
     PoisonShadow(block.beg,
@@ -91,6 +95,7 @@ void PoisonCachedDeviceBlock(const DeviceBlock &block) {
 }
 
 void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
+  EndPoolsIn(block);
   PoisonLiveDeviceBlock(block);
   if (IsAdopted(block))
     return;
@@ -112,12 +117,16 @@ void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
 }
 
 void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
+  EndPoolsIn(block);
   UpdateBounds(block, block.size);
   PoisonShadow(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY),
                kAsanHeapFreeMagic);
 }
 
 void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
+  // Pieces outlast a shutdown, since they may yet be freed, or leak.
+  if (DeviceChecksAreOn())
+    EndPoolsIn(block);
   RemoveBounds(block.RealBeg(), block.RealEnd());
   PoisonShadow(block.RealBeg(), block.RealSize(), 0);
   // HIP has unmapped it at its free, and the addresses have been ours since.

@@ -129,11 +129,16 @@ class ScopedHipCall {
   void set_ranges_checked() { ranges_checked_ = true; }
   bool ranges_checked() const { return ranges_checked_; }
 
+  // The stream in which the access that is being checked will run.
+  void set_stream(StreamId stream) { stream_ = stream; }
+  StreamId stream() const { return stream_; }
+
  private:
   const char *const function_;
   const uptr pc_;
   const uptr bp_;
   const BufferedStackTrace *stack_ = nullptr;
+  StreamId stream_ = StreamId::kNone;
   uptr last_allocation_size_ = 0;
   bool by_application_;
   bool ranges_checked_ = false;
@@ -144,6 +149,17 @@ class ScopedHipCall {
 inline HipError RefuseHipCall() {
   real_hip::hipGetDevice.ForApplication(nullptr);
   return kHipInvalidValue;
+}
+
+// Leaves the thread's last error as a call that succeeds does.
+inline HipError SucceedHipCall() {
+  int device;
+  return real_hip::hipGetDevice.ForApplication(&device);
+}
+
+inline StreamId StreamOfHipCall() {
+  const ScopedHipCall *call = ScopedHipCall::Current();
+  return call ? call->stream() : StreamId::kNone;
 }
 
 // The stack of the application's current HIP call, if that has taken one.

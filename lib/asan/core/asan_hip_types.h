@@ -19,12 +19,17 @@ namespace __asan {
 using HipError = int;
 constexpr HipError kHipSuccess = 0;
 constexpr HipError kHipInvalidValue = 1;
+constexpr HipError kHipOutOfMemory = 2;
 constexpr HipError kHipNotReady = 600;
 constexpr HipError kHipNotSupported = 801;
 
 using HipStream = struct OpaqueHipStream *;
 using HipEvent = struct OpaqueHipEvent *;
 using HipArray = struct OpaqueHipArray *;
+// The handle of a stream that the program has created. The null stream is one
+// of each device and the per-thread stream one of each thread, so those get
+// numbers that no handle has.
+enum class StreamId : u64 { kNone };
 using HipPool = struct OpaqueHipPool *;
 using HipGraph = struct OpaqueHipGraph *;
 using HipGraphNode = struct OpaqueHipGraphNode *;
@@ -51,8 +56,20 @@ constexpr u32 kHipPointerRangeStart = 11;
 constexpr u32 kHipPointerRangeSize = 12;
 
 // hipMemPoolAttr.
+constexpr u32 kHipPoolReleaseThreshold = 4;
+constexpr u32 kHipPoolReservedBytes = 5;
+constexpr u32 kHipPoolPeakReservedBytes = 6;
 constexpr u32 kHipPoolUsedBytes = 7;
 constexpr u32 kHipPoolPeakUsedBytes = 8;
+
+// The start of hipMemPoolProps.
+struct HipPoolProperties {
+  u32 allocation_type, handle_types;
+  u32 location_type;
+  int device;
+  void *security;
+  uptr max_size;  // Reserved, and so zero, before HIP 6.2.
+};
 
 // Room for a hipFuncAttributes.
 struct HipFunctionAttributes {

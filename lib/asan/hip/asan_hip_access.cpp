@@ -11,9 +11,13 @@
 #include "asan/hip/asan_hip_access.h"
 
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_block_states.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_pieces.h"
+#include "asan/core/asan_thread_context.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_order.h"
 
 namespace __asan {
 
@@ -225,6 +229,16 @@ static bool ReportIfOutsideSymbol(const ScopedHipCall &call,
       box.width);
 }
 
+static bool FindPieceFreedIn(HipStream stream, uptr addr, DeviceBlock *piece) {
+  // A graph may have been captured before the free.
+  if (!FindInPools(addr, piece) || piece->state != DeviceBlock::kFreeCalled ||
+      ThisThread().graph_node_origin.stack_id ||
+      StreamOfFree(*piece) != IdentifyStream(stream))
+    return false;
+  MarkReleased(piece, GetDeviceChunkEnd(*piece));
+  return true;
+}
+
 // The shadow follows a stream or a graph as it runs, but a copy is checked when
 // it is queued. Where they differ, this judges `box` and then clears it.
 static bool ReportIfBadInStreamOrder(const ScopedHipCall &call, DeviceBox *box,
@@ -232,7 +246,8 @@ static bool ReportIfBadInStreamOrder(const ScopedHipCall &call, DeviceBox *box,
   DeviceBlock block;
   if (!box->IsWellFormed() ||
       !(FindGraphAllocation(box->beg, &block) ||
-        (stream && FindFreeQueuedOn(*stream, box->beg, &block))))
+        (stream && (FindFreeQueuedOn(*stream, box->beg, &block) ||
+                    FindPieceFreedIn(*stream, box->beg, &block)))))
     return false;
   const DeviceBox judged = *box;
   *box = {};
@@ -276,6 +291,9 @@ static bool MustBeRefused(const DeviceBox &box) {
 bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
                     const HipStream *stream) {
   call.set_ranges_checked();
+  // Reports name it only beside the stream of a free.
+  if (stream && UNLIKELY(StreamOrderedFreeCount()))
+    call.set_stream(IdentifyStream(*stream));
   if (flags()->check_hip_calls && ReportIfBad(call, access, stream))
     return false;
   return !MustBeRefused(access.dst) && !MustBeRefused(access.src);

@@ -102,13 +102,3 @@ HIP_INTERCEPTOR(hipStreamEndCapture, HipStream stream, HipGraph *graph) {
 HIP_INTERCEPTOR(hipStreamEndCapture_spt, HipStream stream, HipGraph *graph) {
   END_CAPTURE(hipStreamEndCapture_spt, stream, graph);
 }
-
-// The only way to end some failed captures.
-HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
-  HIP_INTERCEPTOR_ENTER(hipStreamDestroy, stream);
-  const OpenCapture capture(stream);
-  const HipError error = REAL_HIP(hipStreamDestroy)(stream);
-  if (error == kHipSuccess)
-    capture.Forget();
-  return error;
-}

@@ -14,7 +14,7 @@
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_graphs.h"
-#include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_order.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;

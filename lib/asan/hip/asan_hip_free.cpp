@@ -13,9 +13,11 @@
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_stream_id.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_managed.h"
 #include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_report.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
@@ -60,6 +62,11 @@ bool HipFree::Begin() {
   return true;
 }
 
+bool HipFree::Hold() {
+  return pool_use_.pool && (kind_ == Kind::kPlain || kind_ == Kind::kQueued) &&
+         HoldPoolBlock(block_, real_pointer_, pool_use_.pool, stream_);
+}
+
 bool HipFree::BeginForAnyKind() {
   if (!addr_)
     return true;
@@ -92,6 +99,13 @@ bool HipFree::BeginForGraphAllocation() {
   return true;
 }
 
+// It takes our padding for a part of the block, and may never have been told of
+// the first free of a pool's block.
+static bool HipCanJudgeFree(const DeviceBlock &block) {
+  return !IsPaddedThroughHip(block) &&
+         !(OriginOf(block) == HipOrigin::kPool && block.FreeWasCalled());
+}
+
 bool HipFree::BeginForBlock() {
   const HipOrigin origin = OriginOf(block_);
   if (origin == HipOrigin::kNone) {
@@ -108,11 +122,14 @@ bool HipFree::BeginForBlock() {
       return false;
     // HIP frees the block that holds the pointer.
     if (!block_.Contains(addr_) || block_.FreeWasCalled())
-      return !IsPaddedThroughHip(block_);
+      return HipCanJudgeFree(block_);
   }
-  if (!CallFree(addr_, context_, &block_))
+  const StreamId stream = stream_ && origin == HipOrigin::kPool
+                              ? IdentifyStream(*stream_)
+                              : StreamId::kNone;
+  if (!CallFree(addr_, context_, &block_, stream))
     return !ReportBadHipFree(call_, block_, addr_) && block_.IsAllocated() &&
-           !IsPaddedThroughHip(block_);
+           HipCanJudgeFree(block_);
 
   counted_.Begin(reinterpret_cast<void *>(block_.beg));
   if (KindOf(block_) == DeviceBlockKind::kCarved)

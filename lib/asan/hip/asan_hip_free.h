@@ -29,15 +29,22 @@ class HipFree {
   // `stream` is null unless the free is in stream order.
   HipFree(ScopedHipCall &call, void *ptr, const HipStream *stream);
 
-  // Returns false if the call must be refused. Otherwise the real call is
-  // given real_pointer(), and End() its result.
-  bool Begin();
-  void *real_pointer() const { return real_pointer_; }
-  HipError End(HipError error);
+  // `free` makes the real call, with the pointer that it is given.
+  template <class RealCall>
+  HipError Run(RealCall free) {
+    if (!Begin())
+      return RefuseHipCall();
+    return End(Hold() ? SucceedHipCall() : free(real_pointer_));
+  }
 
  private:
   enum class Kind : u8 { kUntracked, kPlain, kManaged, kQueued, kGraph };
 
+  // Returns false if the call must be refused.
+  bool Begin();
+  // Returns true if the real free is put off.
+  bool Hold();
+  HipError End(HipError error);
   bool BeginForAnyKind();
   bool BeginForGraphAllocation();
   bool BeginForBlock();

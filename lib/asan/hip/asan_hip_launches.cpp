@@ -16,8 +16,8 @@
 #include "asan/check/asan_canary_launch.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_capture.h"
-#include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_stack_limit.h"
+#include "asan/hip/asan_hip_stream_order.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
@@ -113,7 +113,7 @@ KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   if (!(kernel.name ? kernel.is_checked : KernelsAreChecked()))
     PlantCanariesForUncheckedKernel();
   else if (!launch.captured)
-    PoisonFreesBeforeNextKernel(stream);
+    FinishFreesBeforeNextWork(stream);
   LogLaunch(&launch, call.pc(), call.bp());
   return launch;
 }

@@ -12,6 +12,7 @@
 
 #include "asan/asan_descriptions.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/core/asan_table.h"
 #include "asan/report/asan_report_copy.h"
 #include "lsan/lsan_common.h"
@@ -72,6 +73,11 @@ static bool PrintLeaks() {
           {leak->key, leak->stack_id, leak->size, __lsan::kDirectlyLeaked});
     });
   }
+  InternalMmapVector<DeviceBlock> pieces;
+  ListLeakedPieces(&pieces);
+  for (const DeviceBlock &piece : pieces)
+    leaks.push_back({piece.beg, GetDeviceChunkStart(piece).stack_id, piece.size,
+                     __lsan::kDirectlyLeaked});
   __lsan::LeakReport report;
   report.AddLeakedChunks(leaks);
   // LeakSanitizer reads its suppressions only if it is on.
@@ -86,8 +92,8 @@ static bool PrintLeaks() {
   Printf("%s", d.Error());
   Report("ERROR: LeakSanitizer: detected memory leaks\n");
   Printf(
-      "%sThe application allocated these through HIP and never freed them.\n",
-      d.Default());
+      "%sThe application allocated these through HIP%s and never freed them.\n",
+      d.Default(), pieces.empty() ? "" : " or from its pools");
   report.ReportTopLeaks(__lsan::flags()->max_leaks);
   report.PrintSummary();
   return true;

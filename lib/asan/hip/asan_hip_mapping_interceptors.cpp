@@ -22,6 +22,7 @@
 #include "asan/hip/asan_hip_blocks.h"
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_leaks.h"
+#include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_report.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_posix.h"
@@ -167,8 +168,9 @@ static bool EraseIfUnusedLocked(MemoryHandle *record)
 HIP_INTERCEPTOR(hipMemCreate, void **handle, uptr size, const void *properties,
                 u64 flags) {
   ENTER_WITH_STACK(hipMemCreate, handle, size, properties, flags);
-  const HipError error =
-      REAL_HIP(hipMemCreate)(handle, size, properties, flags);
+  const HipError error = WithAllMemory(nullptr, nullptr, [&] {
+    return REAL_HIP(hipMemCreate)(handle, size, properties, flags);
+  });
   if (error == kHipSuccess && handle && *handle)
     NoteHipAllocation(*handle, size, RecordStack(stack));
   return AddReference(error, handle, stack);

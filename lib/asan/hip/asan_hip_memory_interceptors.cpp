@@ -22,6 +22,7 @@
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_managed.h"
 #include "asan/hip/asan_hip_pool_heap.h"
+#include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
@@ -36,7 +37,7 @@ static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
   BufferedStackTrace stack;
   call.UnwindInto(&stack);
   call.set_allocates();
-  const HipError error = allocate();
+  const HipError error = WithAllMemory(nullptr, nullptr, allocate);
   if (error != kHipSuccess || !ptr || !*ptr)
     return error;
   if (origin != HipOrigin::kNone)
@@ -145,12 +146,11 @@ FREE_ARRAY_INTERCEPTOR(hipArrayDestroy)
 FREE_ARRAY_INTERCEPTOR(hipFreeMipmappedArray)
 FREE_ARRAY_INTERCEPTOR(hipMipmappedArrayDestroy)
 
-#define FREE_INTERCEPTOR(name)                                          \
-  HIP_INTERCEPTOR(name, void *ptr) {                                    \
-    HIP_INTERCEPTOR_ENTER(name, ptr);                                   \
-    HipFree free(call, ptr, /*stream=*/nullptr);                        \
-    return free.Begin() ? free.End(REAL_HIP(name)(free.real_pointer())) \
-                        : RefuseHipCall();                              \
+#define FREE_INTERCEPTOR(name)                                        \
+  HIP_INTERCEPTOR(name, void *ptr) {                                  \
+    HIP_INTERCEPTOR_ENTER(name, ptr);                                 \
+    HipFree free(call, ptr, /*stream=*/nullptr);                      \
+    return free.Run([](void *real) { return REAL_HIP(name)(real); }); \
   }
 
 FREE_INTERCEPTOR(hipFree)
@@ -176,11 +176,15 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
   call.set_allocates();
   const StreamCapture capture(stream);
   const uptr padded_size = capture.active() ? 0 : PaddedPoolRequest(size);
+  const auto request = [&](uptr bytes) {
+    return WithAllMemory(&stream, size ? ptr : nullptr,
+                         [&] { return allocate(bytes); });
+  };
   // Where padding fails, HIP gives its own answer to the plain request.
   const bool is_padded = padded_size && TryHipCall([&] {
-                                          return allocate(padded_size);
+                                          return request(padded_size);
                                         }) == kHipSuccess;
-  const HipError error = is_padded ? kHipSuccess : allocate(size);
+  const HipError error = is_padded ? kHipSuccess : request(size);
   if (error != kHipSuccess || !ptr || !*ptr || !size)
     return error;
   if (const HipGraphNode node = capture.NewNode(error)) {
@@ -193,8 +197,7 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
     *ptr = PlacePoolBlock(*ptr, size, allocation);
   else if (padded_size)
     NoteUnpaddedPoolBlock(*ptr, size);
-  if (padded_size)
-    CountPoolUse(*ptr, size, pool, stream);
+  CountPoolUse(*ptr, size, pool, stream);
   ReusePoolBlock(*ptr, size, allocation);
   ClaimHipBlock(*ptr, HipOrigin::kPool, stream);
   NoteHipAllocation(*ptr, size, allocation, stream);
@@ -221,19 +224,20 @@ HIP_INTERCEPTOR(hipFreeAsync, void *ptr, HipStream stream) {
   const StreamCapture capture(stream);
   if (!capture.active()) {
     HipFree free(call, ptr, &stream);
-    return free.Begin()
-               ? free.End(REAL_HIP(hipFreeAsync)(free.real_pointer(), stream))
-               : RefuseHipCall();
+    return free.Run(
+        [&](void *real) { return REAL_HIP(hipFreeAsync)(real, stream); });
   }
   // A HIP without free nodes returns the block to its pool at once. The graph
   // is meant to use it later, so it is not poisoned.
   BufferedStackTrace stack;
   call.UnwindInto(&stack);
   const HipError error = REAL_HIP(hipFreeAsync)(ptr, stream);
-  if (const HipGraphNode node = capture.NewNode(error))
+  if (const HipGraphNode node = capture.NewNode(error)) {
     RecordGraphNode(node, MemoryStep(GraphStep::kFree, ptr));
-  else if (error == kHipSuccess)
+  } else if (error == kHipSuccess) {
     NoteHipFree(ptr);
+    EndPoolUse(reinterpret_cast<uptr>(ptr));
+  }
   return error;
 }
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Counts the bytes that the application has taken from each pool whose requests
-// are padded. HIP's own count would include the padding.
+// The statistics that each of HIP's pools would have without us. HIP's own
+// would count our padding, and the freed blocks that we keep from it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +13,7 @@
 #define ASAN_HIP_POOL_USAGE_H
 
 #include "asan/core/asan_hip_types.h"
+#include "sanitizer_common/sanitizer_common.h"
 
 namespace __asan {
 
@@ -24,12 +25,28 @@ struct PoolUse {
   int device;
 };
 
-void BeginPoolUse(const PoolUse &use);
+void BeginPoolUse(PoolUse use);
 // Call it before the real free, after which another thread may get `addr`.
 PoolUse EndPoolUse(uptr addr);
 
+// This needs no lock.
+bool CountsPoolUsage();
+void NotePoolCreated(HipPool pool, const HipPoolProperties &properties);
+void NotePoolAttributeSet(HipPool pool, u32 attribute, const void *value);
+void NotePoolTrimmed(HipPool pool, uptr kept_bytes);
+// After a wait, each keeps no more unused memory than its release threshold.
+void NotePoolsReleaseMemory(int device);
+void ForgetPoolUsage(HipPool pool);
 // A reset destroys the device's pools.
 void ForgetPoolUsageOfDevice(int device);
+
+// Returns the pool's device, or -1 if no block may be kept from this pool: a
+// limit on its size would make it refuse what it otherwise grants.
+int NoteBlockIsKeptFrom(HipPool pool);
+
+// Takes HIP's own answer in `*value`.
+void CorrectPoolAttribute(HipPool pool, u32 attribute, u64 *value);
+void ListPoolsWithKeptBlocks(int device, InternalMmapVector<HipPool> *list);
 
 }  // namespace __asan
 

@@ -26,6 +26,9 @@ void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation);
 // real free, after which another thread may be the block's tenant.
 void QueuePoolFree(const DeviceBlock &block, HipStream stream);
 
+// Whether queued work may still use the block as an earlier tenant's.
+bool HasQueuedFrees(uptr beg);
+
 // Poisons a block that HIP still holds after a free that is not in stream
 // order, unless it has a new tenant.
 void FinishCachedFree(uptr beg, ThreadAndStack free);
@@ -39,22 +42,6 @@ void ForgetPoolBlock(uptr beg);
 
 // Copies the block at `addr`, as freed, if its free waits in `stream`.
 bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block);
-
-// Lets the frees take effect whose markers their streams have passed. It never
-// waits, and costs one load while there is no marker.
-void PollStreamMarkers();
-
-// Call it before a launch. The kernel then finds those blocks poisoned whose
-// frees are ahead of it in the stream.
-void PoisonFreesBeforeNextKernel(HipStream stream);
-
-// Before a reset destroys the device's streams.
-void ForgetStreamMarkers(int device);
-
-// Take the count before a wait, and pass it on after the wait's success.
-u64 StreamOrderedFreeCount();
-void OnHipStreamSynchronized(HipStream stream, u64 count);
-void OnHipDeviceSynchronized(u64 count);
 
 }  // namespace __asan
 

@@ -19,8 +19,10 @@
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_managed.h"
+#include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_order.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
 
@@ -72,6 +74,8 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   for (DeviceBlock &block : managed) WithdrawManagedBlock(&block, reset);
 
   ForgetStreamMarkers(device);
+  ForgetHeldPoolBlocks(device);
+  const u64 frees = StreamOrderedFreeCount();
   WithdrawManagedVariables();
   const HipError error = REAL_HIP(hipDeviceReset)();
   EnterManagedVariables();
@@ -85,6 +89,7 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   if (error != kHipSuccess)
     return error;
   ForgetCapturesOfDevice(device);
+  FinishFreesOfDevice(device, frees);
   FreeAbandonedBlocks(device, reset);
   NoteHipDeviceReset(device);
   ForgetPoolUsageOfDevice(device);

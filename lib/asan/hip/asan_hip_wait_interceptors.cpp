@@ -11,36 +11,59 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_order.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
 
+static void OnHipStreamSynchronized(HipStream stream, u64 frees) {
+  FinishFreesOfStream(stream, frees);
+  FillCachedPoolBlocks();
+}
+
+static void OnHipDeviceSynchronized(u64 frees) {
+  if (frees)
+    FinishFreesOfDevice(CurrentHipDevice(), frees);
+  FillCachedPoolBlocks();
+}
+
+// Unlike a query, a wait also makes HIP's pools give memory back.
+static void AfterSuccess(const char *function, HipStream stream) {
+  if (UNLIKELY(CountsPoolUsage()) && internal_strstr(function, "Synchronize"))
+    NotePoolsReleaseMemory(DeviceOfStream(stream));
+}
+
 // `on_success` may use `frees`.
-#define WAIT(on_success, name, ...)                            \
+#define WAIT(on_success, stream, name, ...)                    \
   HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                  \
   [[maybe_unused]] const u64 frees = StreamOrderedFreeCount(); \
   const HipError error = REAL_HIP(name)(__VA_ARGS__);          \
   ReportPendingKernelErrors();                                 \
-  if (error == kHipSuccess)                                    \
+  if (error == kHipSuccess) {                                  \
     on_success;                                                \
+    AfterSuccess(#name, stream);                               \
+  }                                                            \
   return error
 
-#define WAIT_FOR_DEVICE_INTERCEPTOR(name) \
-  HIP_INTERCEPTOR(name, void) { WAIT(OnHipDeviceSynchronized(frees), name); }
-
-#define WAIT_FOR_EVENT_INTERCEPTOR(name)       \
-  HIP_INTERCEPTOR(name, void *event) {         \
-    WAIT(FillCachedPoolBlocks(), name, event); \
+#define WAIT_FOR_DEVICE_INTERCEPTOR(name)                \
+  HIP_INTERCEPTOR(name, void) {                          \
+    WAIT(OnHipDeviceSynchronized(frees), nullptr, name); \
   }
 
-#define WAIT_FOR_STREAM_INTERCEPTORS(name)                                    \
-  HIP_INTERCEPTOR(name, HipStream stream) {                                   \
-    WAIT(OnHipStreamSynchronized(stream, frees), name, stream);               \
-  }                                                                           \
-  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                             \
-    WAIT(OnHipStreamSynchronized(PerThreadStream(stream), frees), name##_spt, \
-         stream);                                                             \
+#define WAIT_FOR_EVENT_INTERCEPTOR(name)                \
+  HIP_INTERCEPTOR(name, void *event) {                  \
+    WAIT(FillCachedPoolBlocks(), nullptr, name, event); \
+  }
+
+#define WAIT_FOR_STREAM_INTERCEPTORS(name)                                \
+  HIP_INTERCEPTOR(name, HipStream stream) {                               \
+    WAIT(OnHipStreamSynchronized(stream, frees), stream, name, stream);   \
+  }                                                                       \
+  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                         \
+    WAIT(OnHipStreamSynchronized(PerThreadStream(stream), frees), stream, \
+         name##_spt, stream);                                             \
   }
 
 WAIT_FOR_DEVICE_INTERCEPTOR(hipDeviceSynchronize)

@@ -11,6 +11,7 @@
 #include "asan/kernel/asan_kernel_launches.h"
 
 #include "asan/asan_stack.h"
+#include "asan/core/asan_stream_id.h"
 #include "asan/core/asan_table.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/kernel/asan_kernel_checks.h"
@@ -111,11 +112,13 @@ static void Add(const LogEntry &entry, LaunchFacts::Role role,
                 LaunchList *list) {
   const u32 stack_id =
       StackDepotPut(StackTrace(entry.frames, entry.frame_count));
-  list->launches[list->count++] = {role,
-                                   entry.launch.kernel,
-                                   entry.launch.sequence,
-                                   entry.launch.device,
-                                   {entry.tid, stack_id}};
+  list->launches[list->count++] = {
+      role,
+      entry.launch.kernel,
+      entry.launch.sequence,
+      entry.launch.device,
+      {entry.tid, stack_id},
+      IdentifyStream(entry.launch.stream, entry.launch.device, entry.tid)};
 }
 
 void ListLaunchesSince(u64 sequence, uptr limit, LaunchList *list) {

@@ -11,6 +11,7 @@
 #include "asan/kernel/asan_kernel_report.h"
 
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_poisoned_place.h"
@@ -85,6 +86,10 @@ struct ReturnAddresses {
 };
 }  // namespace
 
+static bool FindPieceOrBlock(uptr addr, DeviceBlock *block) {
+  return FindInPools(addr, block) || GetDeviceAllocator().Find(addr, block);
+}
+
 // Names the object that the pointer came from, rather than what it has hit.
 static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
                               WaveFacts *wave) {
@@ -98,14 +103,14 @@ static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
     wave->has_offsets = !details.begin;
   } else if (FindManagedVariable(details.begin, place)) {
     finding->shadow = kAsanGlobalRedzoneMagic;
-  } else if (details.begin &&
-             GetDeviceAllocator().Find(details.begin, &place->block)) {
+  } else if (details.begin && FindPieceOrBlock(details.begin, &place->block)) {
     place->kind = Place::kDeviceBlock;
     place->has_neighbor =
-        !place->block.RealContains(finding->address) &&
-        GetDeviceAllocator().Find(finding->address, &place->neighbor) &&
+        FindPieceOrBlock(finding->address, &place->neighbor) &&
+        place->neighbor.beg != place->block.beg &&
         place->neighbor.Contains(finding->address) &&
-        !place->neighbor.IsFreed();
+        !place->neighbor.IsFreed() &&
+        KindOf(place->neighbor) != DeviceBlockKind::kSlab;
   }
 }
 

@@ -13,6 +13,7 @@
 #include "asan/asan_mapping.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/report/asan_place_text.h"
 #include "asan_kernel_managed_variables.h"
@@ -23,7 +24,8 @@ void FindPlaceOfPoison(uptr addr, Place *place) {
   if (!addr || !AddrIsInMem(addr) || FindKernelGlobals(addr, place) ||
       FindManagedVariable(addr, place))
     return;
-  place->kind = GetDeviceAllocator().Find(addr, &place->block)
+  place->kind = FindNearestPiece(addr, &place->block) ||
+                        GetDeviceAllocator().Find(addr, &place->block)
                     ? Place::kDeviceBlock
                     : Place::kHostMemory;
 }

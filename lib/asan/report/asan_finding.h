@@ -12,7 +12,9 @@
 #ifndef ASAN_FINDING_H
 #define ASAN_FINDING_H
 
+#include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_hip_calls.h"
 #include "asan_device/asan_bounds_layout.h"
 #include "sanitizer_common/sanitizer_symbolizer.h"
 
@@ -77,6 +79,7 @@ struct LaunchFacts {
   u64 sequence;
   int hip_device;
   ThreadAndStack caller;
+  StreamId stream;
 };
 
 struct LaunchList {
@@ -142,6 +145,7 @@ struct Finding {
     kKernel,
     kCanary,
     kGpuFault,
+    kPoolCall,
   };
   enum Operation : u8 { kUnknown, kRead, kWrite, kFree, kSecondFree, kCall };
 
@@ -161,6 +165,9 @@ struct Finding {
   // For kFreeCall: the function, if it is not the one that frees such memory.
   const char *wrong_free;
 
+  // For kPoolCall: what is wrong, as the end of a sentence.
+  const char *misuse;
+
   int device;  // For kKernel and kGpuFault: the GPU that made the access.
   const char *kernel;  // Mangled; null unless it is certain.
   LaunchList launches;
@@ -172,6 +179,20 @@ struct Finding {
 inline bool IsFree(const Finding &finding) {
   return finding.operation == Finding::kFree ||
          finding.operation == Finding::kSecondFree;
+}
+
+// The stream of the access, if it is known and the block's free had one too.
+inline StreamId StreamOfUse(const Finding &finding) {
+  if (finding.place.kind != Place::kDeviceBlock ||
+      StreamOfFree(finding.place.block) == StreamId::kNone)
+    return StreamId::kNone;
+  if (finding.detector == Finding::kHostAccess)
+    return StreamOfHipCall();
+  const LaunchList &list = finding.launches;
+  const bool is_certain =
+      list.count && (list.launches[0].role == LaunchFacts::kDispatch ||
+                     (finding.detector == Finding::kCanary && list.count == 1));
+  return is_certain ? list.launches[0].stream : StreamId::kNone;
 }
 
 inline void PlaceInBlock(const DeviceBlock &block, Place *place) {

@@ -70,7 +70,8 @@ static const char *KindOfFree(const Finding &finding) {
 
 static const char *KindInBlock(const Finding &finding) {
   const DeviceBlock &block = finding.place.block;
-  if (!block.Contains(finding.address))
+  if (!block.Contains(finding.address) ||
+      KindOf(block) == DeviceBlockKind::kSlab)
     return "heap-buffer-overflow";
   // Inside a block there are canaries only after its free.
   if (block.IsFreed() || block.state == DeviceBlock::kOrphaned ||
@@ -82,6 +83,8 @@ static const char *KindInBlock(const Finding &finding) {
 
 const char *KindOfBug(const Finding &finding) {
   const Place &place = finding.place;
+  if (finding.detector == Finding::kPoolCall)
+    return "bad-pool-call";
   if (IsFree(finding))
     return KindOfFree(finding);
   if (finding.shadow || finding.detector == Finding::kKernel)

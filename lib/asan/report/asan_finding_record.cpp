@@ -13,6 +13,7 @@
 
 #include "asan/asan_descriptions.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_stream_id.h"
 #include "asan/report/asan_finding_kind.h"
 #include "asan/report/asan_kernel_text.h"
 #include "asan/report/asan_place_text.h"
@@ -205,6 +206,20 @@ static void WriteDevice(JsonWriter &json, const Finding &finding) {
   }
 }
 
+static void WriteStream(JsonWriter &json, const char *key, StreamId stream) {
+  if (stream == StreamId::kNone)
+    return;
+  InternalScopedString name;
+  AppendStreamName(stream, &name);
+  json.String(key, name.data());
+}
+
+static void WriteStreams(JsonWriter &json, const Finding &finding) {
+  if (const DeviceBlock *block = DeviceBlockOf(finding.place))
+    WriteStream(json, "freed_in", StreamOfFree(*block));
+  WriteStream(json, "used_in", StreamOfUse(finding));
+}
+
 static void WriteKernel(JsonWriter &json, const char *name) {
   if (name)
     json.String("kernel", DemangleKernelName(name));
@@ -244,6 +259,7 @@ void RenderFindingRecord(const Finding &finding, InternalScopedString *text) {
     else
       WriteStack(json, "frames", finding.stack);
     WritePlace(json, finding);
+    WriteStreams(json, finding);
     WriteLaunches(json, finding);
   });
 }

@@ -88,6 +88,15 @@ static void PrintFreeCall(const Finding &finding, const char *kind) {
   PrintRestOfHostError(finding, kind);
 }
 
+static void PrintPoolCall(const Finding &finding, const char *kind) {
+  InternalScopedString headline;
+  headline.AppendF("%s on address %p in thread T%d: %s", kind,
+                   AsPointer(finding.address), GetCurrentTidOrInvalid(),
+                   finding.misuse);
+  PrintHeadline(headline, InternalScopedString());
+  PrintRestOfHostError(finding, kind);
+}
+
 static void AppendWaveAccess(const Finding &finding,
                              InternalScopedString *text) {
   const u64 *workgroup = finding.wave->workgroup;
@@ -109,7 +118,13 @@ static void PrintWave(const Finding &finding) {
   PrintLanes(*finding.wave);
 }
 
+static void PrintStreamOfKernel(const Finding &finding) {
+  if (StreamOfUse(finding) != StreamId::kNone)
+    PrintStream("The kernel runs in", StreamOfUse(finding));
+}
+
 static void PrintLaunchAndSummary(const Finding &finding, const char *kind) {
+  PrintStreamOfKernel(finding);
   PrintLaunches(finding.launches);
   if (finding.launches.count &&
       finding.launches.launches[0].caller.tid != kInvalidTid)
@@ -187,6 +202,7 @@ static void PrintOccasion(CanaryOccasion occasion, const StackTrace &stack) {
 
 // A canary tells which bytes were written, but not by whom.
 static void PrintSuspects(const Finding &finding) {
+  PrintStreamOfKernel(finding);
   if (!finding.canary.any_launch) {
     Printf(
         "No kernel was launched through HIP since the canary was last intact. "
@@ -322,6 +338,8 @@ void PrintFinding(const Finding &finding) {
       return PrintKernelError(finding, kind);
     case Finding::kCanary:
       return PrintChangedCanary(finding, kind);
+    case Finding::kPoolCall:
+      return PrintPoolCall(finding, kind);
     case Finding::kGpuFault:
       return PrintGpuFault(finding, kind);
   }

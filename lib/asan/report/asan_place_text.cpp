@@ -17,6 +17,7 @@
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/report/asan_kernel_text.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
@@ -39,6 +40,8 @@ static const KindWords &WordsFor(const DeviceBlock &block) {
       {"hsa_amd_vmem_handle_create", "allocated", "freed"},
       {"hipMallocManaged", "allocated", "freed"},
       {"hipMallocAsync", "allocated", "freed"},
+      {"__amdgpu_asan_pool_add", "added", "removed"},
+      {"__amdgpu_asan_pool_alloc", "allocated", "freed"},
   };
   static const KindWords kHipWords[] = {
       {},
@@ -65,7 +68,26 @@ static void DescribeGraphNodeOrigin() {
   StackDepotGet(origin.stack_id).Print();
 }
 
+void PrintStream(const char *what, StreamId stream) {
+  InternalScopedString name;
+  AppendStreamName(stream, &name);
+  Printf("%s %s.\n", what, name.data());
+}
+
+static void PrintStreams(const DeviceBlock &block) {
+  if (StreamOfFree(block) == StreamId::kNone)
+    return;
+  PrintStream("The region was freed in", StreamOfFree(block));
+  if (const StreamId use = StreamOfHipCall(); use != StreamId::kNone)
+    PrintStream("It is used in", use);
+}
+
 static void PrintWhereMemoryIs(const DeviceBlock &block) {
+  PrintStreams(block);
+  if (KindOf(block) == DeviceBlockKind::kPiece)
+    Printf("The region is a piece of one of the program's pools.\n");
+  else if (KindOf(block) == DeviceBlockKind::kSlab)
+    Printf("The region is a slab of one of the program's pools.\n");
   if (block.flags & DeviceBlock::kAdopted)
     Printf("The region comes from %s.\n\n", WordsFor(block).made_by);
   else if (block.IsHostMemory())
@@ -82,6 +104,14 @@ void DescribeDeviceChunk(uptr chunk_beg) {
   if (GetDeviceAllocator().Find(chunk_beg, &block))
     PrintWhereMemoryIs(block);
   DescribeGraphNodeOrigin();
+}
+
+bool DescribeAddressIfInPool(uptr addr) {
+  DeviceBlock piece;
+  if (!FindNearestPiece(addr, &piece))
+    return false;
+  PrintDeviceBlockDescription(piece, addr);
+  return true;
 }
 
 static void PrintEvent(const char *adverb, const char *verb,

@@ -20,6 +20,7 @@ namespace __asan {
 // The printers need the thread registry locked.
 void PrintPlace(const Place &place, uptr addr, const char *kind);
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);
+void PrintStream(const char *what, StreamId stream);
 
 // The function that allocated the memory of a wrong free.
 const char *AllocatorOf(const Finding &finding);

@@ -118,11 +118,41 @@ inline hipStream_t newStream() {
   return stream;
 }
 
-// Makes the default pool keep its freed blocks.
+// The headers of HIP 5.2 reserve the bytes of maxSize.
+inline hipMemPool_t newPool(size_t maxSize = 0) {
+  constexpr size_t OffsetOfMaxSize = 24;
+  hipMemPoolProps properties{};
+  properties.allocType = hipMemAllocationTypePinned;
+  properties.location = {hipMemLocationTypeDevice, 0};
+  std::memcpy(reinterpret_cast<char *>(&properties) + OffsetOfMaxSize, &maxSize,
+              sizeof maxSize);
+  hipMemPool_t pool = nullptr;
+  EXPECT_OK(hipMemPoolCreate(&pool, &properties));
+  return pool;
+}
+
+// A pool with a limit has no quarantine, and so reuses its blocks at once.
+inline void useLimitedPool() {
+  EXPECT_OK(hipDeviceSetMemPool(0, newPool(1024 * MiB)));
+}
+
+inline uint64_t attribute(hipMemPool_t pool, hipMemPoolAttr name) {
+  uint64_t value = 0;
+  EXPECT_OK(hipMemPoolGetAttribute(pool, name, &value));
+  return value;
+}
+
+inline char *bytesFrom(hipMemPool_t pool, size_t size, hipStream_t stream) {
+  char *block = nullptr;
+  EXPECT_OK(hipMallocFromPoolAsync(out(block), size, pool, stream));
+  return block;
+}
+
+// Makes the current pool keep its freed blocks.
 inline void keepPoolMemory() {
   hipMemPool_t pool = nullptr;
   uint64_t threshold = UINT64_MAX;
-  EXPECT_OK(hipDeviceGetDefaultMemPool(&pool, 0));
+  EXPECT_OK(hipDeviceGetMemPool(&pool, 0));
   EXPECT_OK(
       hipMemPoolSetAttribute(pool, hipMemPoolAttrReleaseThreshold, &threshold));
 }

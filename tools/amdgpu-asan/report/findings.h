@@ -63,6 +63,8 @@ struct Finding {
   std::optional<Access> Accessed;
   Stack Frames;
   std::optional<Block> Region;
+  /// The streams of a free in stream order, and of the use after it.
+  std::string FreedIn, UsedIn;
   std::vector<Launch> Launches;
   std::optional<Leak> Leaked;
   bool Complete = false; ///< False if the process died while printing it.

@@ -58,6 +58,8 @@ static Value findingAsJson(const Finding &Error) {
                 {"access", nullptr},
                 {"frames", stackAsJson(Error.Frames)},
                 {"block", blockAsJson(Error)},
+                {"freed_in", textOrNull(Error.FreedIn)},
+                {"used_in", textOrNull(Error.UsedIn)},
                 {"launches", jsonArray(Error.Launches, launchAsJson)},
                 {"leak", nullptr},
                 {"complete", Error.Complete},

@@ -61,6 +61,8 @@ std::optional<Finding> parseRecord(StringRef Json) {
   Result.Address = text(*Fields, "address");
   Result.Device = Fields->getInteger("device");
   Result.Kernel = text(*Fields, "kernel");
+  Result.FreedIn = text(*Fields, "freed_in");
+  Result.UsedIn = text(*Fields, "used_in");
   Result.Frames = stackIn(*Fields, "frames");
   if (const Object *Access = Fields->getObject("access"))
     Result.Accessed = {text(*Access, "type") == "write",

@@ -1,0 +1,28 @@
+//===-- asan_stream_id.h ----------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Tells streams apart.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_STREAM_ID_H
+#define ASAN_STREAM_ID_H
+
+#include "asan/core/asan_hip_types.h"
+#include "sanitizer_common/sanitizer_common.h"
+
+namespace __asan {
+
+StreamId IdentifyStream(HipStream stream);
+// For a caller that knows the thread's current device. It makes no HIP call.
+StreamId IdentifyStream(HipStream stream, int current_device, u32 tid);
+
+// Such as "stream 0x1234" or "the null stream of HIP device 0".
+void AppendStreamName(StreamId stream, InternalScopedString *text);
+
+}  // namespace __asan
+
+#endif  // ASAN_STREAM_ID_H

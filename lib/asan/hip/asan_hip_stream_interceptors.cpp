@@ -1,0 +1,26 @@
+//===-- asan_hip_stream_interceptors.cpp ----------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The end of a stream.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_open_captures.h"
+#include "asan/hip/asan_hip_stream_order.h"
+
+using namespace __asan;
+
+// It is also the only way to end some failed captures.
+HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
+  HIP_INTERCEPTOR_ENTER(hipStreamDestroy, stream);
+  BeforeStreamIsDestroyed(stream);
+  const OpenCapture capture(stream);
+  const HipError error = REAL_HIP(hipStreamDestroy)(stream);
+  if (error == kHipSuccess)
+    capture.Forget();
+  return error;
+}

@@ -1,0 +1,237 @@
+//===-- asan_hip_stream_order.cpp -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Keeps a queue of frees for each stream.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_stream_order.h"
+
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_open_captures.h"
+#include "asan/core/asan_stream_id.h"
+#include "asan/core/asan_stream_marker.h"
+#include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_stream_gate.h"
+
+namespace __asan {
+
+namespace {
+struct Entry {
+  uptr key;  // Its number among the frees of all streams.
+  StreamId stream;
+  QueuedFree free;
+  Entry *next;
+};
+
+// There is none while it would be empty.
+struct Queue {
+  uptr key;  // A StreamId.
+  int device;
+  u64 gated;  // The number of the last free that has a gate behind it.
+  Entry *first, *last;
+};
+
+// A marker that its stream has yet to be seen to pass.
+struct Marker {
+  uptr key;  // The number of its free.
+  StreamId stream;
+  int device;
+  HipEvent event;  // Null while some thread is making or querying it.
+};
+}  // namespace
+
+static RecordTable<Queue> queues;
+static RecordTable<Entry> entries;
+static RecordTable<Marker> markers;
+static atomic_uint64_t free_count;
+
+// Each takes signals from a small ring of its stream, and HIP blocks when that
+// is full. Further frees pass with a later marker or with a wait.
+static constexpr uptr kMaxMarkersPerStream = 4;
+
+static Queue *QueueOf(StreamId stream) SANITIZER_REQUIRES(queues) {
+  return queues.Find(static_cast<uptr>(stream));
+}
+
+// Returns whether the queue is empty then.
+static bool FinishUpTo(u64 number, Queue *queue) {
+  const TableLock lock(&entries);
+  while (Entry *entry = queue->first) {
+    if (entry->key > number)
+      return false;
+    queue->first = entry->next;
+    entry->free.finish(entry->free.subject, entry->free.serial);
+    entries.Erase(entry);
+  }
+  return true;
+}
+
+static StreamId StreamOfEntry(u64 number) {
+  const TableLock lock(&entries);
+  const Entry *entry = entries.Find(number);
+  return entry ? entry->stream : StreamId::kNone;
+}
+
+static void FinishUpTo(u64 number, StreamId stream) {
+  const TableLock lock(&queues);
+  Queue *queue = QueueOf(stream);
+  if (queue && FinishUpTo(number, queue))
+    queues.Erase(queue);
+}
+
+// The stream has passed this free, and so all that it had before.
+static void Pass(u64 number) { FinishUpTo(number, StreamOfEntry(number)); }
+
+// Returns false if the stream has enough of them, or the free has one.
+static bool ReserveMarker(const Marker &marker, uptr most) {
+  const TableLock lock(&markers);
+  uptr count = 0;
+  markers.ForEach(
+      [&](const Marker *other) { count += other->stream == marker.stream; });
+  if (count >= most || markers.Find(marker.key))
+    return false;
+  *markers.FindOrAdd(marker.key) = marker;
+  return true;
+}
+
+// Hands the event to the table. A null one ends the marker.
+static void PutMarker(u64 number, HipEvent event) {
+  const TableLock lock(&markers);
+  if (event)
+    markers.Find(number)->event = event;
+  else
+    markers.Erase(markers.Find(number));
+}
+
+// Takes the event of the newest marker below `before` that no thread has.
+static bool TakeMarker(u64 before, Marker *taken) {
+  const TableLock lock(&markers);
+  Marker *marker = markers.Floor(before - 1);
+  while (marker && !marker->event) marker = markers.Floor(marker->key - 1);
+  if (!marker)
+    return false;
+  *taken = *marker;
+  marker->event = nullptr;
+  return true;
+}
+
+// Ends the markers for which `is_over` says so.
+template <class Predicate>
+static void EndMarkers(Predicate is_over) {
+  Marker marker;
+  for (u64 before = ~u64{0}; TakeMarker(before, &marker); before = marker.key) {
+    const bool ends = is_over(marker);
+    if (ends)
+      DropMarker(marker.event);
+    PutMarker(marker.key, ends ? nullptr : marker.event);
+  }
+}
+
+// The marker's stream may be destroyed, so we cannot ask whether it is
+// captured.
+static bool IsKnownToHavePassed(const Marker &marker) {
+  const ScopedCaptureGuard guard;
+  return guard.AllowsAnyCall() && StreamHasPassed(marker.event);
+}
+
+void PollStreamMarkers() {
+  if (LIKELY(markers.IsEmpty()) || !DeviceChecksAreOn())
+    return;
+  EndMarkers([](const Marker &marker) {
+    const bool has_passed = IsKnownToHavePassed(marker);
+    if (has_passed)
+      Pass(marker.key);
+    return has_passed;
+  });
+}
+
+void ForgetStreamMarkers(int device) {
+  EndMarkers([&](const Marker &marker) { return marker.device == device; });
+}
+
+// The marker that the stream's last free would get. Its key is 0 if there is no
+// such free.
+static Marker MarkerForLastFree(HipStream stream) {
+  if (LIKELY(queues.IsEmpty()))
+    return {};
+  const StreamId id = IdentifyStream(stream);
+  const TableLock lock(&queues);
+  const Queue *queue = QueueOf(id);
+  return queue ? Marker{queue->last->key, id, queue->device, nullptr}
+               : Marker{};
+}
+
+static void PassOrMark(HipStream stream, uptr most_markers) {
+  const Marker marker = MarkerForLastFree(stream);
+  if (!marker.key)
+    return;
+  if (IsStreamIdle(stream))
+    Pass(marker.key);
+  else if (ReserveMarker(marker, most_markers))
+    PutMarker(marker.key, MarkStream(stream));
+}
+
+void PollStream(HipStream stream) {
+  PollStreamMarkers();
+  PassOrMark(stream, kMaxMarkersPerStream);
+}
+
+void BeforeStreamIsDestroyed(HipStream stream) {
+  if (WithoutLegacyName(stream))
+    PassOrMark(stream, kMaxMarkersPerStream + 1);
+}
+
+void FinishInStreamOrder(HipStream stream, QueuedFree free) {
+  const StreamId id = IdentifyStream(stream);
+  const int device = DeviceOfStream(stream);
+  {
+    const TableLock queues_lock(&queues), entries_lock(&entries);
+    Entry *entry = entries.FindOrAdd(
+        atomic_fetch_add(&free_count, 1, memory_order_relaxed) + 1);
+    entry->stream = id;
+    entry->free = free;
+    Queue *queue = queues.FindOrAdd(static_cast<uptr>(id));
+    queue->device = device;
+    (queue->first ? queue->last->next : queue->first) = entry;
+    queue->last = entry;
+  }
+  PollStream(stream);
+}
+
+void FinishFreesBeforeNextWork(HipStream stream) {
+  if (LIKELY(queues.IsEmpty()))
+    return;
+  const StreamId id = IdentifyStream(stream);
+  u64 number;
+  {
+    const TableLock lock(&queues);
+    Queue *queue = QueueOf(id);
+    if (!queue || queue->gated == queue->last->key)
+      return;
+    number = queue->gated = queue->last->key;
+  }
+  QueueStreamGate(stream, Pass, number);
+}
+
+u64 StreamOrderedFreeCount() { return atomic_load_relaxed(&free_count); }
+
+void FinishFreesOfStream(HipStream stream, u64 count) {
+  if (UNLIKELY(!queues.IsEmpty()))
+    FinishUpTo(count, IdentifyStream(stream));
+}
+
+void FinishFreesOfDevice(int device, u64 count) {
+  if (LIKELY(queues.IsEmpty()))
+    return;
+  const TableLock lock(&queues);
+  queues.EraseIf([&](Queue *queue) {
+    return queue->device == device && FinishUpTo(count, queue);
+  });
+}
+
+}  // namespace __asan

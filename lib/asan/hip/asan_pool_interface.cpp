@@ -1,0 +1,129 @@
+//===-- asan_pool_interface.cpp -------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The functions of <sanitizer/amdgpu_asan_interface.h>.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/asan_internal.h"
+#include "asan/check/asan_bad_free.h"
+#include "asan/core/asan_blocks.h"
+#include "asan/core/asan_bounds_memory.h"
+#include "asan/core/asan_pieces.h"
+#include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/kernel/asan_kernel_mailbox.h"
+#include "lsan/lsan_common.h"
+
+using namespace __asan;
+
+// `change` gets the call's thread and stack, and returns a verdict.
+template <class Change>
+static void ChangePools(const BufferedStackTrace &stack, Change change) {
+  if (DeviceChecksAreOn()) {
+    // What a kernel did is told in terms of the pieces as they were.
+    ReportPendingKernelErrors();
+    MakeRoomForPiece();
+  }
+  const PoolVerdict verdict = change(RecordStack(stack));
+  if (UNLIKELY(verdict.misuse != PoolMisuse::kNone))
+    ReportPoolMisuse(verdict, &stack);
+}
+
+// An allocator may serve any kind of memory, so these are no misuse.
+static const char *WhySlabIsUnchecked(uptr beg, uptr size) {
+  DeviceBlock block;
+  const bool is_known = GetDeviceAllocator().Find(beg, &block);
+  if (!beg || !size)
+    return nullptr;
+  if (!is_known || block.state == DeviceBlock::kOrphaned)
+    return "it is in no block of HIP or HSA";
+  if (KindOf(block) == DeviceBlockKind::kMapping &&
+      (!block.IsAllocated() || size > block.End() - beg))
+    return "it is not within one mapping";
+  if (block.state == DeviceBlock::kLive && HasQueuedFrees(block.beg))
+    return "work for an earlier use of its block is still queued";
+  return nullptr;
+}
+
+static void AddSlab(const BufferedStackTrace &stack, uptr beg, uptr size) {
+  const char *why_unchecked = WhySlabIsUnchecked(beg, size);
+  static atomic_uint8_t warned;
+  if (why_unchecked && !atomic_exchange(&warned, 1, memory_order_relaxed))
+    Report(
+        "WARNING: %s: the pieces of the slab at %p are not checked: %s. Other "
+        "such slabs are not listed.\n",
+        SanitizerToolName, reinterpret_cast<void *>(beg), why_unchecked);
+  ChangePools(stack, [&](ThreadAndStack call) {
+    return AddSlab(beg, size, call, /*is_checked=*/!why_unchecked);
+  });
+}
+
+static void Allocate(const BufferedStackTrace &stack, uptr beg, uptr size) {
+  if (beg)
+    ChangePools(stack, [&](ThreadAndStack call) {
+      return AllocatePiece(beg, size, call, !__lsan::DisabledInThisThread());
+    });
+}
+
+// Returns the ticket of a free that has yet to take effect, or 0.
+static uptr Free(const BufferedStackTrace &stack, uptr beg, StreamId stream) {
+  uptr ticket = 0;
+  if (beg)
+    ChangePools(stack, [&](ThreadAndStack call) {
+      return FreePiece(beg, call, stream, &ticket);
+    });
+  return ticket;
+}
+
+#define POOL_INTERFACE extern "C" SANITIZER_INTERFACE_ATTRIBUTE void
+
+#define ENTER_POOL_CALL \
+  AsanInitFromRtl();    \
+  GET_STACK_TRACE_DEVICE
+
+POOL_INTERFACE __amdgpu_asan_pool_add(uptr base, uptr size) {
+  ENTER_POOL_CALL;
+  AddSlab(stack, base, size);
+}
+
+POOL_INTERFACE __amdgpu_asan_pool_remove(uptr base) {
+  ENTER_POOL_CALL;
+  ChangePools(stack, [&](ThreadAndStack) { return RemoveSlab(base); });
+}
+
+POOL_INTERFACE __amdgpu_asan_pool_alloc(uptr ptr, uptr size) {
+  ENTER_POOL_CALL;
+  Allocate(stack, ptr, size);
+}
+
+POOL_INTERFACE __amdgpu_asan_pool_free(uptr ptr) {
+  ENTER_POOL_CALL;
+  Free(stack, ptr, StreamId::kNone);
+}
+
+// The piece is valid at once, since any stream may be ordered behind this one.
+// It has its exact bounds as soon as the frees ahead of it have passed.
+POOL_INTERFACE __amdgpu_asan_pool_alloc_async(uptr ptr, uptr size,
+                                              HipStream stream) {
+  ENTER_POOL_CALL;
+  if (DeviceChecksAreOn())
+    PollStream(stream);
+  Allocate(stack, ptr, size);
+}
+
+POOL_INTERFACE __amdgpu_asan_pool_free_async(uptr ptr, HipStream stream) {
+  ENTER_POOL_CALL;
+  const uptr ticket =
+      Free(stack, ptr,
+           DeviceChecksAreOn() ? IdentifyStream(stream) : StreamId::kNone);
+  // A graph may use the piece at any time, so a captured free never passes.
+  if (ticket && !StreamCapture(stream).active())
+    FinishInStreamOrder(
+        stream,
+        {[](uptr subject, u64) { FinishPieceFree(subject); }, ticket, 0});
+}

@@ -18,6 +18,16 @@ namespace llvm::amdgpu_asan {
 
 bool isChecked(const Function &F);
 
+/// The checks that come on top of those of bounds.
+enum class Mode : uint8_t { Race, Uninit };
+
+/// Whether \p F was compiled with the mode. So is code that is not checked,
+/// such as that of ROCm's libraries.
+inline bool hasMode(const Function &F, Mode Which) {
+  return F.hasFnAttribute(Which == Mode::Race ? "amdgpu-asan-race"
+                                              : "amdgpu-asan-uninit");
+}
+
 inline bool isKernel(const Function &F) {
   return F.getCallingConv() == CallingConv::AMDGPU_KERNEL;
 }

@@ -17,17 +17,17 @@
 namespace amdgpu_asan {
 
 /// The pass may take a while to build, so it is asked for only if it will run.
-static KernelChecks chooseChecks(CheckKind Wanted, bool MayHaveKernels,
-                                 const Installation &Parts,
+static KernelChecks chooseChecks(const WantedChecks &Wanted,
+                                 bool MayHaveKernels, const Installation &Parts,
                                  const Toolchain &Tools,
                                  const ClangArguments &User) {
   if (User.compilesKernels() && !User.hasAny({"-nogpulib", "-nogpuinc"}))
     Tools.requireKernels();
   if (!MayHaveKernels || !User.sanitizesKernels())
-    return {Wanted, {}, {}};
+    return {Wanted.Kind, {}, {}};
   KernelChecks Checks{CheckKind::Shadow, {}, {}};
   if (const auto Target = User.foreignTarget();
-      Target && Wanted == CheckKind::Bounds)
+      Target && Wanted.Kind == CheckKind::Bounds)
     Checks.FallbackCause = "the bounds checks are for AMD GPUs, and '" +
                            *Target + "' is none; compile for it separately";
   else
@@ -40,7 +40,7 @@ static KernelChecks chooseChecks(CheckKind Wanted, bool MayHaveKernels,
 }
 
 void compile(Driver Mode, Targets Policy, Arguments Args) {
-  const CheckKind Wanted = takeChecksOption(Args);
+  const WantedChecks Wanted = takeChecksOption(Args);
   if (Args.empty())
     throw usageError("nothing to compile: give clang's arguments");
   const ClangArguments User(Args);
@@ -86,7 +86,7 @@ static std::string quoteForShell(const std::string &Word) {
 
 void printFlags(const Arguments &Args) {
   Arguments Given = Args;
-  const CheckKind Wanted = takeChecksOption(Given);
+  const WantedChecks Wanted = takeChecksOption(Given);
   const ClangArguments User(Given);
   const Toolchain Tools = Toolchain::chosenBy(User);
   const Installation Parts = Installation::locate();

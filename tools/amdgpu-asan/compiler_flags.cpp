@@ -109,6 +109,13 @@ static void addBoundsPass(Arguments &Flags, const Installation &Parts,
     addPastDriver(Flags, "-fsanitize-ignorelist=" + File, User);
 }
 
+static void addModes(Arguments &Flags, const KernelChecks &Checks,
+                     const ClangArguments &User) {
+  for (const CheckMode *Mode : Checks.Modes)
+    for (const char *Word : {AttributeOption, Mode->Attribute})
+      addPastDriver(Flags, Word, User);
+}
+
 /// Unoptimized, lld 19 crashes on the functions that device-side malloc leaves
 /// unused, with or without checks.
 static void addUnoptimizedLinkWorkaround(Arguments &Flags,
@@ -181,6 +188,7 @@ Arguments compilerFlags(const Installation &Parts, const Toolchain &Tools,
     addEarlyInstrumentation(Flags, User);
   if (Checks.Plugin)
     addBoundsPass(Flags, Parts, *Checks.Plugin, User);
+  addModes(Flags, Checks, User);
   // With -fgpu-rdc, any link may generate the code of shadow checks.
   if (checksKernels(User))
     keepSharedMemoryInPlace(Flags, Tools.Compiler);

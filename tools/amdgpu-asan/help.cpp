@@ -22,7 +22,8 @@ Usage:
 
 Options of c++, cc and flags:
   --checks=LIST          what kernels are instrumented for: bounds, the default,
-                         or shadow (clang's own checks; xnack+ targets only)
+                         or shadow (clang's own checks; xnack+ targets only);
+                         race and uninit add to bounds
 
 Options of run:
   --sim[=KEY=VALUE,...]  use a simulated GPU; the defaults are

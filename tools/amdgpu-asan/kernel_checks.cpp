@@ -8,39 +8,49 @@
 #include <algorithm>
 #include <string_view>
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace amdgpu_asan {
 
-static CheckKind parseChecks(const std::string &Origin,
-                             const std::string &List) {
+static WantedChecks parseChecks(const std::string &Origin,
+                                const std::string &List) {
   bool Bounds = false, Shadow = false;
   llvm::SmallVector<llvm::StringRef> Names;
   llvm::StringRef(List).split(Names, ',');
   for (const llvm::StringRef Name : Names) {
+    const auto IsNamed = [&](const CheckMode *Mode) {
+      return Name == Mode->Name;
+    };
     if (Name == "bounds")
       Bounds = true;
     else if (Name == "shadow")
       Shadow = true;
-    else
+    else if (std::ranges::none_of(CheckModes, IsNamed))
       throw usageError(("unknown check '" + Name + "' in " + Origin + "=" +
-                        List + "; the checks are bounds and shadow")
+                        List +
+                        "; the checks are bounds, race, uninit and shadow")
                            .str());
   }
-  if (Bounds && Shadow)
-    throw usageError(Origin + "=" + List +
-                     " names both bounds and shadow; choose one");
-  return Shadow ? CheckKind::Shadow : CheckKind::Bounds;
+  WantedChecks Wanted{Shadow ? CheckKind::Shadow : CheckKind::Bounds, {}};
+  for (const CheckMode *Mode : CheckModes)
+    if (llvm::is_contained(Names, Mode->Name))
+      Wanted.Modes.push_back(Mode);
+  if (Shadow && (Bounds || !Wanted.Modes.empty()))
+    throw usageError(Origin + "=" + List + " names both " +
+                     (Bounds ? "bounds" : Wanted.Modes.front()->Name) +
+                     " and shadow; choose one");
+  return Wanted;
 }
 
-CheckKind checksOfEnvironment() {
-  constexpr const char *Variable = "AMDGPU_ASAN_CHECKS";
-  return parseChecks(Variable, getVariable(Variable).value_or("bounds"));
+WantedChecks checksOfEnvironment() {
+  return parseChecks(ChecksVariable,
+                     getVariable(ChecksVariable).value_or("bounds"));
 }
 
-CheckKind takeChecksOption(Arguments &Args) {
+WantedChecks takeChecksOption(Arguments &Args) {
   constexpr std::string_view Prefix = "--checks=";
-  std::optional<CheckKind> Given;
+  std::optional<WantedChecks> Given;
   for (auto Next = Args.begin(); Next != Args.end() && *Next != "--";) {
     if (*Next == "--checks" || *Next == Prefix)
       throw usageError("--checks needs a value, as in --checks=bounds");
@@ -54,12 +64,13 @@ CheckKind takeChecksOption(Arguments &Args) {
   return Given ? *Given : checksOfEnvironment();
 }
 
-KernelChecks KernelChecks::obtain(CheckKind Wanted, const Installation &Parts,
+KernelChecks KernelChecks::obtain(const WantedChecks &Wanted,
+                                  const Installation &Parts,
                                   const Clang &Compiler) {
-  if (Wanted == CheckKind::Shadow)
-    return {Wanted, {}, {}};
+  if (Wanted.Kind == CheckKind::Shadow)
+    return {Wanted.Kind, {}, {}};
   try {
-    return {Wanted, passPluginFor(Parts, Compiler), {}};
+    return {Wanted.Kind, passPluginFor(Parts, Compiler), {}, Wanted.Modes};
   } catch (const NoPassPlugin &Cause) {
     return {CheckKind::Shadow, {}, Cause.what()};
   }

@@ -3,6 +3,7 @@
 #ifndef AMDGPU_ASAN_KERNEL_CHECKS_H
 #define AMDGPU_ASAN_KERNEL_CHECKS_H
 
+#include "check_modes.h"
 #include "installation.h"
 #include "process.h"
 #include "toolchain.h"
@@ -11,6 +12,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace amdgpu_asan {
 
@@ -19,24 +21,30 @@ enum class CheckKind : std::uint8_t {
   Shadow, ///< Clang's own pass, on targets with xnack+.
 };
 
+struct WantedChecks {
+  CheckKind Kind = CheckKind::Bounds;
+  std::vector<const CheckMode *> Modes; ///< Only with Bounds.
+};
+
 /// What AMDGPU_ASAN_CHECKS asks for, or else the default.
-CheckKind checksOfEnvironment();
+WantedChecks checksOfEnvironment();
 
 /// What --checks=LIST asks for, or else the environment. The option is taken
 /// out of \p Args, since clang does not know it.
-CheckKind takeChecksOption(Arguments &Args);
+WantedChecks takeChecksOption(Arguments &Args);
 
 struct KernelChecks {
   /// Has the pass built if need be. Where that cannot be done, the result is
   /// Shadow, with the cause.
-  static KernelChecks obtain(CheckKind Wanted, const Installation &Parts,
-                             const Clang &Compiler);
+  static KernelChecks obtain(const WantedChecks &Wanted,
+                             const Installation &Parts, const Clang &Compiler);
 
   CheckKind Kind = CheckKind::Bounds;
   /// Absent if the command has no kernels to give to our pass.
   std::optional<std::filesystem::path> Plugin;
   /// Why these are not the checks that were asked for, with the remedy.
   std::optional<std::string> FallbackCause;
+  std::vector<const CheckMode *> Modes = {}; ///< Only with a plugin.
 };
 
 } // namespace amdgpu_asan

@@ -109,7 +109,7 @@ void setUpPreloading(const RunOptions &Options) {
   std::string List = Parts.launcher();
   if (const auto UsersList = getVariable("LD_PRELOAD"))
     List += ":" + *UsersList;
-  if (!Options.Bare && checksOfEnvironment() == CheckKind::Bounds)
+  if (!Options.Bare && checksOfEnvironment().Kind == CheckKind::Bounds)
     List += ":" + Parts.hiprtcInterposer().string();
   if (Options.SimulatorSettings)
     List += ":" + Parts.simulator().string();

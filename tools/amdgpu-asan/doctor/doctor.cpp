@@ -48,7 +48,7 @@ std::string describe(const KernelChecks &Checks) {
 
 /// Returns the checks that kernels get, or nothing if HIP programs cannot be
 /// built.
-std::optional<KernelChecks> printTools(CheckKind Wanted) {
+std::optional<KernelChecks> printTools(const WantedChecks &Wanted) {
   std::cout << "\nTools\n";
   std::optional<Toolchain> Tools;
   const bool HasClang = rowOrCause("Compiler", [&] {
@@ -204,7 +204,7 @@ void doctor(const Arguments &Args) {
     }
   }
 
-  const CheckKind Wanted = checksOfEnvironment();
+  const WantedChecks Wanted = checksOfEnvironment();
   printVersion({});
   printSystem();
   const std::optional<KernelChecks> Checks = printTools(Wanted);

@@ -3,6 +3,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "hiprtc/checked_options.h"
 
+#include "check_modes.h"
 #include "hiprtc/protocol.h"
 
 #include <array>
@@ -170,12 +171,20 @@ CheckedOptions::CheckedOptions(const Library &Real, int OwnCount,
   if (!Plugin)
     return;
   Words = static_cast<const char **>(std::calloc(
-      1 + FixedOptions.size() + (2 * Given.size()), sizeof(char *)));
+      1 + FixedOptions.size() + (4 * CheckModes.size()) + (2 * Given.size()),
+      sizeof(char *)));
   if (!Words)
     return;
   Words[Count++] = Plugin;
   for (const char *Option : FixedOptions)
     Words[Count++] = Option;
+  // `run` has refused a list with other names.
+  const char *Checks = std::getenv(ChecksVariable);
+  for (const CheckMode *Mode : CheckModes)
+    if (Checks && std::strstr(Checks, Mode->Name))
+      for (const char *Word :
+           {"-Xclang", AttributeOption, "-Xclang", Mode->Attribute})
+        Words[Count++] = Word;
   for (const char *Option : Given) {
     // The driver would drop it, since it knows of no sanitizer.
     if (std::strstr(Option, "-fsanitize-ignorelist=") == Option)

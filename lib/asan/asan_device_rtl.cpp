@@ -34,6 +34,7 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
+#include "asan/kernel/asan_shared_shadow_pools.h"
 #include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
 
@@ -67,6 +68,7 @@ static void OnRuntimeStart() {
 static void BeforeRuntimeShutdown() {
   CloseKernelMailbox();
   CloseBoundsTable();
+  CloseSharedShadowPools();
   FinishCanaries();
   // Tools that ROCr unloads may still free blocks.
   GetDeviceAllocator().SetQuarantineLimit(0);
@@ -81,6 +83,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   WithdrawManagedVariables();
   ForgetKernelChecks();
   ForgetKernelMailboxPin();
+  ForgetSharedShadowPools();
   RemoveAllCodeObjects(ForgetErrorSites);
   ForgetKernelHandles();
   ForgetCanaries();

@@ -64,6 +64,17 @@ GPU_INLINE bool IsSuppressed(const KernelControl &control) {
   return false;
 }
 
+// Has the host warn, once for each cause.
+GPU_INLINE void NoteUnchecked(UncheckedCause cause) {
+  KernelMailbox *mailbox = GetMailbox();
+  uptr *slot = &mailbox->unchecked_kernels[cause];
+  uptr none = 0;
+  if (mailbox && !__atomic_load_n(slot, __ATOMIC_RELAXED) &&
+      __atomic_compare_exchange_n(slot, &none, GetKernelDescriptor(), false,
+                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    __atomic_fetch_add(&mailbox->published, 1, __ATOMIC_RELEASE);
+}
+
 constexpr u32 kSiteIsTaken = ~0U;
 constexpr u32 kMailboxIsFull = ~1U;
 

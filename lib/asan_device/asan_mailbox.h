@@ -107,6 +107,12 @@ struct NotedAccess {
   KernelStack stack;
 };
 
+// Why a mode has left a workgroup, or part of one, unchecked.
+enum UncheckedCause : MailboxU32 {
+  kNoSharedShadow,
+  kUncheckedCauseCount,
+};
+
 // Objects of earlier releases know a prefix of this, so it only grows.
 struct KernelMailbox {
   static constexpr unsigned kRecords = 1024;
@@ -120,6 +126,8 @@ struct KernelMailbox {
   KernelErrorRecord records[kRecords];  // A hash table of sites.
   BoundsDetails details[kRecords];
   NotedAccess notes[kNotes];  // By page.
+  // For each cause, the descriptor of the first kernel that met it.
+  MailboxU64 unchecked_kernels[8];
 };
 
 // Each code object has one, which the host fills before any kernel runs.

@@ -92,7 +92,7 @@ Constant *Runtime::siteFor(const Instruction &At, unsigned Kind) {
   return Site;
 }
 
-static void markAsReporting(CallInst &Call) {
+void Runtime::markAsReporting(CallInst &Call) {
   // Its return address names the line.
   Call.addFnAttr(Attribute::NoMerge);
   Call.setTailCallKind(CallInst::TCK_NoTail);

@@ -53,11 +53,13 @@ public:
   /// Links what is used, and always what the host looks for.
   void link();
 
-private:
+  /// The modes build their calls from these.
   CallInst *emitCall(IRBuilderBase &B, StringRef Name, Type *Result,
                      ArrayRef<Value *> Arguments);
   Constant *siteFor(const Instruction &At, unsigned Kind);
+  static void markAsReporting(CallInst &Call);
 
+private:
   Module &M;
   SmallPtrSet<const Function *, 8> ShadowChangers;
   bool PoisonsByHand = false;

@@ -27,6 +27,7 @@ class AmdgpuTopology {
   // kUnknownDevice, which is treated with the caution due to VRAM.
   DeviceId DeviceOfPool(HsaHandle pool) const { return pools_.Find(pool); }
   DeviceId DeviceOfAgent(HsaHandle agent) const { return agents_.Find(agent); }
+  HsaHandle AgentOf(DeviceId device) const { return agents_.FirstOf(device); }
   // ROCr lists the host's fine-grained pool first. 0 if it has listed none.
   HsaHandle host_pool() const { return pools_.FirstOf(kHostDevice); }
   uptr gpu_count() const { return gpu_count_; }

@@ -35,13 +35,17 @@ constexpr u32 kHsaSystemSvmAccessibleByDefault = 0x202;  // bool
 constexpr u32 kHsaSystemExtensionMajor = 0x207;          // u16, from ROCm 6.1
 constexpr u32 kHsaSystemExtensionMinor = 0x208;          // u16, from ROCm 6.1
 constexpr u32 kHsaAgentDeviceType = 17;                  // u32
+constexpr u32 kHsaAgentComputeUnits = 0xA002;            // u32
 constexpr u32 kHsaAgentMemoryAvailable = 0xA015;         // u64
+constexpr u32 kHsaPoolSegment = 0;                       // u32
 constexpr u32 kHsaPoolGlobalFlags = 1;                   // u32
 constexpr u32 kHsaPoolSize = 2;                          // uptr
 constexpr u32 kHsaSymbolVariableSize = 9;                // u32
 constexpr u32 kHsaSymbolVariableAddress = 21;            // u64
 
 constexpr u32 kHsaPoolIsFineGrained = 2;
+constexpr u32 kHsaPoolIsCoarseGrained = 4;
+constexpr u32 kHsaSegmentGroup = 2;
 constexpr u32 kHsaConditionNotEqual = 1;
 constexpr uptr kHsaPacketSize = 64;
 

@@ -50,6 +50,9 @@ ASAN_FLAG(bool, warn_unchecked_kernels, true,
 ASAN_FLAG(bool, detect_far_jumps, true,
           "If false, a kernel may reach one live block through a pointer to "
           "the start of another, as in a[b - a].")
+ASAN_FLAG(int, shared_shadow_size_mb, 0,
+          "Size (in Mb) of the VRAM in which --checks=race or uninit keeps "
+          "the state of shared memory. 0 chooses it by the GPU's size.")
 ASAN_FLAG(int, kernel_exit_timeout, 30,
           "Seconds for which exit waits for checked kernels that still run.")
 ASAN_FLAG(bool, check_hip_calls, true,

@@ -17,6 +17,7 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_elf.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_shared_shadow_pools.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 using namespace __asan;
@@ -153,6 +154,10 @@ static HsaStatus SetUpChecks(const CodeObject &object) {
   HsaStatus status = object.control ? ConnectToMailbox(object) : kHsaSuccess;
   if (status == kHsaSuccess && object.bounds_control)
     status = ConnectToBounds(object);
+  for (uptr mode = 0; mode < kSharedShadowModeCount; mode++)
+    if (status == kHsaSuccess && object.shared_shadow_pools[mode])
+      status = WriteControl(object.shared_shadow_pools[mode],
+                            OpenSharedShadowPool(object.place.device, mode));
   if (status != kHsaSuccess)
     Report("ERROR: %s: cannot set up the checks of %s: HSA status 0x%x\n",
            SanitizerToolName, object.uri.data(), status);

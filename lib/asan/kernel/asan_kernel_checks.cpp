@@ -103,6 +103,22 @@ void NotePlainCodeObject() {
                           /*from_module=*/false);
 }
 
+void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor) {
+  static const char *const kReasons[kUncheckedCauseCount] = {
+      "there was no room for the state of their shared memory. Raise "
+      "shared_shadow_size_mb in ASAN_OPTIONS, or leave more VRAM free",
+  };
+  static atomic_uint8_t warned[kUncheckedCauseCount];
+  if (atomic_exchange(&warned[cause], 1, memory_order_relaxed))
+    return;
+  const char *name = GetKernelName(descriptor);
+  Report(
+      "WARNING: %s: some workgroups of kernel '%s' had only their bounds "
+      "checked: %s. Other such kernels are not listed.\n",
+      SanitizerToolName, name ? DemangleKernelName(name) : "<unknown>",
+      kReasons[cause]);
+}
+
 void StartKernelChecks() {
   bool is_on = false;
   if (real::hsa_system_get_info(kHsaSystemSvmAccessibleByDefault, &is_on))

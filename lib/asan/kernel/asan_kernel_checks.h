@@ -38,6 +38,10 @@ bool NoteApplicationKernel(const char *name, bool from_module);
 // The same for a code object that the application has loaded through HSA.
 void NotePlainCodeObject();
 
+// A mode could not check all of the kernel that has this descriptor. Warns once
+// for each cause.
+void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor);
+
 // The lifetimes of the HSA runtime.
 void StartKernelChecks();
 void ForgetKernelChecks();

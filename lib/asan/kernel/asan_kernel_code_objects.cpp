@@ -145,6 +145,9 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
     object->control = locate(file.control_address(), sizeof(KernelControl));
     object->bounds_control =
         locate(file.bounds_control_address(), sizeof(BoundsControl));
+    for (uptr mode = 0; mode < kSharedShadowModeCount; mode++)
+      object->shared_shadow_pools[mode] =
+          locate(file.pool_address(mode), sizeof(SharedShadowPool));
     object->cannot_run_without_xnack = file.IsInstrumentedAndNeedsXnack();
     object->may_poison_unnoticed = file.MayPoisonUnnoticed();
     ReadGlobals(file, object);

@@ -46,6 +46,7 @@ struct CodeObject {
   bool may_poison_unnoticed;
   uptr control;
   uptr bounds_control;
+  uptr shared_shadow_pools[kSharedShadowModeCount];
   InternalMmapVector<Kernel> kernels;  // By hash.
 
   // Only if instrumented. The program may free its image after loading it.

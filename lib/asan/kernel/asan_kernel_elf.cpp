@@ -101,6 +101,9 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
       control_address_ = symbol.st_value;
     if (is(ASAN_BOUNDS_CONTROL_NAME, sizeof(BoundsControl)))
       bounds_control_address_ = symbol.st_value;
+    for (uptr mode = 0; mode < kSharedShadowModeCount; mode++)
+      if (is(kSharedShadowModes[mode].pool_symbol, sizeof(SharedShadowPool)))
+        pool_addresses_[mode] = symbol.st_value;
   }
 }
 

@@ -13,6 +13,7 @@
 #ifndef ASAN_KERNEL_ELF_H
 #define ASAN_KERNEL_ELF_H
 
+#include "asan_device/asan_shared_shadow_layout.h"
 #include "sanitizer_common/sanitizer_internal_defs.h"
 
 namespace __asan {
@@ -75,6 +76,8 @@ class CodeObjectFile {
   // Of the KernelControl and the BoundsControl, or 0.
   uptr control_address() const { return control_address_; }
   uptr bounds_control_address() const { return bounds_control_address_; }
+  // Of the SharedShadowPool of one of kSharedShadowModes, or 0.
+  uptr pool_address(uptr mode) const { return pool_addresses_[mode]; }
 
   const char *StringAtAddress(u64 address) const;
 
@@ -98,6 +101,7 @@ class CodeObjectFile {
   u64 globals_address_ = 0;
   uptr control_address_ = 0;
   uptr bounds_control_address_ = 0;
+  uptr pool_addresses_[kSharedShadowModeCount] = {};
   bool requires_xnack_ = false;
 };
 

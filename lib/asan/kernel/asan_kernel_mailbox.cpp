@@ -86,6 +86,9 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
       ReportKernelErrorRecord(copy,
                               details.site == copy.site ? &details : nullptr);
   }
+  for (u32 cause = 0; cause < kUncheckedCauseCount; cause++)
+    if (const u64 kernel = Load(&mailbox->unchecked_kernels[cause]))
+      WarnOfUncheckedWorkgroups(static_cast<UncheckedCause>(cause), kernel);
   ReportLostErrors(*mailbox);
   atomic_store(&handled, published, memory_order_release);
 }

@@ -1,0 +1,62 @@
+//===-- asan_shared_shadow_layout.h -----------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The pools from which running workgroups take the shadow of their shared
+// memory. The host makes one for each GPU and each mode, and never reads it.
+//
+// A pool has rows of 64 units, and a mask of the taken units for each row. A
+// row is enough for the largest workgroup. A directory, which is a hash table,
+// leads from a workgroup to its units. Masks and directory start as zeros.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_SHARED_SHADOW_LAYOUT_H
+#define ASAN_SHARED_SHADOW_LAYOUT_H
+
+#include "asan_mailbox.h"
+
+namespace __asan {
+
+struct SharedShadowEntry {
+  MailboxU64 workgroup;  // Zero while the entry is free.
+  MailboxU64 address;
+};
+
+// Each code object has one for each mode that it uses, which the host fills
+// before any kernel runs. It stays zero if there was no memory for the pool.
+struct SharedShadowPool {
+  static constexpr unsigned kUnitsInRow = 64;
+  // The most that a workgroup takes on top of its bytes for each word.
+  static constexpr unsigned kLargestHeader = 1024;
+
+  MailboxU64 directory;
+  MailboxU64 masks;
+  MailboxU64 units;
+  MailboxU32 entry_mask;  // The number of entries, less one.
+  MailboxU32 row_count;
+  MailboxU64 unit_size;
+};
+
+// The names change with any change to this file.
+#define ASAN_RACE_POOL __asan_race_pool_v1
+#define ASAN_UNINIT_POOL __asan_uninit_pool_v1
+
+struct SharedShadowMode {
+  const char *name;
+  const char *pool_symbol;
+  unsigned most_bytes_per_word;
+};
+
+constexpr SharedShadowMode kRaceShadow = {"race", "__asan_race_pool_v1", 96};
+constexpr SharedShadowMode kUninitShadow = {"uninit", "__asan_uninit_pool_v1",
+                                            1};
+constexpr SharedShadowMode kSharedShadowModes[] = {kRaceShadow, kUninitShadow};
+constexpr unsigned kSharedShadowModeCount =
+    sizeof(kSharedShadowModes) / sizeof(SharedShadowMode);
+
+}  // namespace __asan
+
+#endif  // ASAN_SHARED_SHADOW_LAYOUT_H

@@ -1,0 +1,120 @@
+//===-- SharedShadow.cpp --------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Claims, finds and leaves the shadow of shared memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "SharedShadow.h"
+
+#include "Selection.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+namespace llvm::amdgpu_asan {
+
+bool mayBeShared(const Value *Pointer) {
+  if (spaceOf(Pointer) != FlatSpace)
+    return spaceOf(Pointer) == SharedSpace;
+  SmallVector<const Value *> Origins;
+  getUnderlyingObjects(Pointer, Origins, nullptr, /*MaxLookup=*/0);
+  return any_of(Origins, [](const Value *Origin) {
+    const auto *Arg = dyn_cast<Argument>(Origin);
+    return spaceOf(Origin) == SharedSpace ||
+           (spaceOf(Origin) == FlatSpace &&
+            !(Arg && isKernel(*Arg->getParent())));
+  });
+}
+
+Value *enterIfShared(IRBuilderBase &B, Value *Pointer) {
+  if (spaceOf(Pointer) == FlatSpace) {
+    const DebugLoc Where = B.getCurrentDebugLocation();
+    Value *IsShared = B.CreateIntrinsic(B.getInt1Ty(),
+                                        Intrinsic::amdgcn_is_shared, {Pointer});
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(IsShared, B.GetInsertPoint(),
+                                               /*Unreachable=*/false));
+    B.SetCurrentDebugLocation(Where);
+  }
+  // The offset is also the low half of the flat address.
+  return B.CreatePtrToInt(Pointer, B.getInt32Ty());
+}
+
+bool leavesModule(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee)
+    return !Call.isInlineAsm();
+  if (Callee->isIntrinsic() || Callee->getName().starts_with("__asan_"))
+    return false;
+  // Frames gives a declaration a weak body, which the linker replaces.
+  return Callee->isDeclaration() ||
+         (Callee->isInterposable() && Callee->getName().ends_with(".framed"));
+}
+
+static bool isOrHoldsSharedVariable(const Value *V) {
+  if (isa<GlobalValue>(V))
+    return spaceOf(V) == SharedSpace;
+  return isa<Constant>(V) &&
+         any_of(cast<Constant>(V)->operand_values(), isOrHoldsSharedVariable);
+}
+
+KernelReach::KernelReach(Function &Kernel) {
+  // OpenCL passes shared memory as an argument.
+  NamesSharedMemory = any_of(Kernel.args(), [](const Argument &Arg) {
+    return Arg.getType()->isPointerTy() && spaceOf(&Arg) == SharedSpace;
+  });
+  Functions.insert(&Kernel);
+  for (size_t Next = 0; Next < Functions.size(); ++Next)
+    for (Instruction &I : instructions(*Functions[Next])) {
+      NamesSharedMemory |= any_of(I.operand_values(), isOrHoldsSharedVariable);
+      auto *Call = dyn_cast<CallBase>(&I);
+      if (Call && leavesModule(*Call))
+        IsOpen = true;
+      else if (Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+               Callee && !Callee->isDeclaration())
+        Functions.insert(Callee);
+    }
+}
+
+static CallInst *emitShadowCall(Runtime &RT, const Twine &Name,
+                                Instruction *Start,
+                                ArrayRef<Value *> Arguments) {
+  IRBuilder<> B(Start);
+  return RT.emitCall(B, Name.str(), FixedVectorType::get(B.getInt32Ty(), 4),
+                     Arguments);
+}
+
+Value *claimSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start,
+                         ArrayRef<Value *> Arguments) {
+  CallInst *Claim = emitShadowCall(RT, Prefix + "_enter", Start, Arguments);
+  Claim->setConvergent();
+  // It writes only the pool. So the program's uniform loads stay scalar.
+  Claim->setMemoryEffects(MemoryEffects::readOnly() |
+                          MemoryEffects::inaccessibleMemOnly());
+  return Claim;
+}
+
+Value *findSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start) {
+  return emitShadowCall(RT, Prefix + "_find", Start, {});
+}
+
+bool endsWave(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->getIntrinsicID() == Intrinsic::amdgcn_endpgm;
+}
+
+void leaveSharedShadow(Runtime &RT, StringRef Prefix, Function &F,
+                       Value *Shadow) {
+  for (Instruction &I : instructions(F))
+    if (endsWave(I) || (isKernel(F) && isa<ReturnInst>(I))) {
+      IRBuilder<> B(&I);
+      RT.emitCall(B, (Prefix + "_leave").str(), B.getVoidTy(), {Shadow});
+    }
+}
+
+} // namespace llvm::amdgpu_asan

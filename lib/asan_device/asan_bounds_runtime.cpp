@@ -17,4 +17,6 @@
 #include "asan_bounds_judge.cpp"
 #include "asan_gpu_poisoning.cpp"
 #include "asan_gpu_report.cpp"
+#include "asan_race_checks.cpp"
+#include "asan_race_report.cpp"
 // NOLINTEND(bugprone-suspicious-include)

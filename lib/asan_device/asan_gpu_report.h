@@ -38,11 +38,15 @@ GPU_INLINE KernelMailbox *GetMailbox() {
   return reinterpret_cast<KernelMailbox *>(ASAN_KERNEL_CONTROL.mailbox);
 }
 
-GPU_INLINE u32 GetWorkItem() {
+GPU_INLINE u32 PackWorkItem(u32 x, u32 y, u32 z) {
   constexpr u32 kBits = KernelErrorRecord::kWorkItemBits;
-  return __builtin_amdgcn_workitem_id_x() |
-         __builtin_amdgcn_workitem_id_y() << kBits |
-         __builtin_amdgcn_workitem_id_z() << 2 * kBits;
+  return x | y << kBits | z << 2 * kBits;
+}
+
+GPU_INLINE u32 GetWorkItem() {
+  return PackWorkItem(__builtin_amdgcn_workitem_id_x(),
+                      __builtin_amdgcn_workitem_id_y(),
+                      __builtin_amdgcn_workitem_id_z());
 }
 
 template <class Record>

@@ -29,6 +29,8 @@ constexpr unsigned char kKernelHeapFreeMagic = 0xe3;
 constexpr unsigned char kKernelSharedOverflowMagic = 0xe4;
 constexpr unsigned char kKernelStackOverflowMagic = 0xe5;
 constexpr unsigned char kKernelWildPointerMagic = 0xe6;
+constexpr unsigned char kKernelDataRaceMagic = 0xe9;
+constexpr unsigned char kKernelBarrierDivergenceMagic = 0xea;
 
 enum KernelErrorKind : MailboxU32 {
   kKernelRead,
@@ -36,6 +38,8 @@ enum KernelErrorKind : MailboxU32 {
   kKernelDoubleFree,
   kKernelBadFree,
   kKernelCall,
+  kKernelAtomic,
+  kKernelBarrier,
 };
 
 // A block from device-side malloc. The pcs are return addresses.
@@ -107,9 +111,19 @@ struct NotedAccess {
   KernelStack stack;
 };
 
+// What a race adds to its record: the other wave's access. After a barrier's
+// divergence, it is the barrier that the record's lanes have skipped.
+struct KernelConflict {
+  MailboxU64 return_address;  // Zero if it is unknown.
+  MailboxU32 kind;
+  MailboxU32 size;  // Zero if it is unknown.
+  MailboxU32 work_item;
+};
+
 // Why a mode has left a workgroup, or part of one, unchecked.
 enum UncheckedCause : MailboxU32 {
   kNoSharedShadow,
+  kCallWithUnknownBarriers,
   kUncheckedCauseCount,
 };
 
@@ -128,6 +142,7 @@ struct KernelMailbox {
   NotedAccess notes[kNotes];  // By page.
   // For each cause, the descriptor of the first kernel that met it.
   MailboxU64 unchecked_kernels[8];
+  KernelConflict conflicts[kRecords];
 };
 
 // Each code object has one, which the host fills before any kernel runs.

@@ -15,8 +15,7 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Such as unsafeAtomicAdd's. These take a pointer and then a value.
-static bool isTargetAtomic(const IntrinsicInst &Call) {
+bool isTargetAtomic(const IntrinsicInst &Call) {
   StringRef Name = Call.getCalledFunction()->getName();
   return Name.consume_front("llvm.amdgcn.") &&
          (Name.contains("atomic.") || Name.starts_with("ds.f")) &&

@@ -12,7 +12,7 @@
 #define ASAN_PASS_ACCESSES_H
 
 #include "llvm/ADT/SmallVector.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Type.h"
 
 namespace llvm::amdgpu_asan {
@@ -39,6 +39,9 @@ struct Access {
   Value *Size; ///< An integer of any width.
   bool IsWrite;
 };
+
+/// Such as unsafeAtomicAdd's. These take a pointer and then a value.
+bool isTargetAtomic(const IntrinsicInst &Call);
 
 /// The accesses of \p I that are to be checked, in their order.
 SmallVector<Access, 2> accessesOf(Instruction &I);

@@ -14,6 +14,7 @@
 #include "Frames.h"
 #include "Globals.h"
 #include "ProvenOverflows.h"
+#include "Races.h"
 #include "Selection.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -47,8 +48,9 @@ static Instruction *gatherAllocas(Function &F) {
   return &*Start;
 }
 
-static void instrument(Function &F, FunctionAnalysisManager &Analyses,
-                       Runtime &RT, bool IsRecursive) {
+/// Returns the head of the function's list of frames.
+static Value *instrument(Function &F, FunctionAnalysisManager &Analyses,
+                         Runtime &RT, bool IsRecursive) {
   // Whatever else is put at the function's start stays in front of this.
   IRBuilder<> B(gatherAllocas(F));
   Instruction *Start =
@@ -62,6 +64,7 @@ static void instrument(Function &F, FunctionAnalysisManager &Analyses,
   separateListedVariables(F);
   Start->eraseFromParent();
   Analyses.invalidate(F, PreservedAnalyses::none());
+  return Frames;
 }
 
 /// These were inferred before the function, or one that it calls, could report.
@@ -95,10 +98,13 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   Runtime RT(M);
   const auto Recursive = recursiveFunctionsOf(M);
   const bool HasChecks = any_of(M, isChecked);
+  selectAccessesForRaces(M);
+  DenseMap<const Function *, Value *> Frames;
   for (Function &F : M)
     if (isChecked(F))
-      instrument(F, FunctionAnalyses, RT, Recursive.contains(&F));
+      Frames[&F] = instrument(F, FunctionAnalyses, RT, Recursive.contains(&F));
   eraseOverflowMarker(M);
+  checkRaces(M, RT, Frames);
   // The runtime's presence tells the host that the module is checked.
   if (padGlobals(M) || HasChecks || RT.isUsed())
     RT.link();

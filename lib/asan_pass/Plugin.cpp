@@ -46,6 +46,7 @@ struct PreparationPass : PassInfoMixin<PreparationPass> {
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     markUncheckedCode(M);
+    preventSpeculation(M);
     for (Function &F : M)
       if (isChecked(F))
         markProvenOverflows(F);

@@ -46,6 +46,12 @@ static void setOption(StringRef Name, StringRef Value) {
     Option->addOccurrence(0, Name, Value);
 }
 
+// LICM would load a variable before a loop, even if no turn uses it.
+void preventSpeculation(const Module &M) {
+  if (hasMode(M, Mode::Race))
+    setOption("disable-licm-promotion", "1");
+}
+
 // That pass cannot be skipped, and these options are all that reaches it.
 void disarmStockPass(Module &M) {
   for (Function &F : M)

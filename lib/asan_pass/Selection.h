@@ -28,12 +28,19 @@ inline bool hasMode(const Function &F, Mode Which) {
                                               : "amdgpu-asan-uninit");
 }
 
+inline bool hasMode(const Module &M, Mode Which) {
+  return any_of(M, [&](const Function &F) { return hasMode(F, Which); });
+}
+
 inline bool isKernel(const Function &F) {
   return F.getCallingConv() == CallingConv::AMDGPU_KERNEL;
 }
 
 /// Before optimizing: prepares unchecked code for being inlined.
 void markUncheckedCode(Module &M);
+
+/// Also before: keeps the optimizer from adding loads that would seem to race.
+void preventSpeculation(const Module &M);
 
 /// Afterwards: leaves nothing for clang's AddressSanitizer pass to do.
 void disarmStockPass(Module &M);

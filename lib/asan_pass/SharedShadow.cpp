@@ -45,15 +45,18 @@ Value *enterIfShared(IRBuilderBase &B, Value *Pointer) {
   return B.CreatePtrToInt(Pointer, B.getInt32Ty());
 }
 
+bool isDefinedElsewhere(const Function &F) {
+  // Frames gives a declaration a weak body, which the linker replaces.
+  return F.isDeclaration() ||
+         (F.isInterposable() && F.getName().ends_with(".framed"));
+}
+
 bool leavesModule(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee)
     return !Call.isInlineAsm();
-  if (Callee->isIntrinsic() || Callee->getName().starts_with("__asan_"))
-    return false;
-  // Frames gives a declaration a weak body, which the linker replaces.
-  return Callee->isDeclaration() ||
-         (Callee->isInterposable() && Callee->getName().ends_with(".framed"));
+  return isDefinedElsewhere(*Callee) && !Callee->isIntrinsic() &&
+         !Callee->getName().starts_with("__asan_");
 }
 
 static bool isOrHoldsSharedVariable(const Value *V) {
@@ -103,18 +106,16 @@ Value *findSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start) {
   return emitShadowCall(RT, Prefix + "_find", Start, {});
 }
 
-bool endsWave(const Instruction &I) {
-  const auto *Call = dyn_cast<IntrinsicInst>(&I);
-  return Call && Call->getIntrinsicID() == Intrinsic::amdgcn_endpgm;
+bool endsWorkItem(const Instruction &I) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return Call->getIntrinsicID() == Intrinsic::amdgcn_endpgm;
+  return isa<ReturnInst>(I) && isKernel(*I.getFunction());
 }
 
-void leaveSharedShadow(Runtime &RT, StringRef Prefix, Function &F,
+void leaveSharedShadow(Runtime &RT, StringRef Prefix, Instruction *End,
                        Value *Shadow) {
-  for (Instruction &I : instructions(F))
-    if (endsWave(I) || (isKernel(F) && isa<ReturnInst>(I))) {
-      IRBuilder<> B(&I);
-      RT.emitCall(B, (Prefix + "_leave").str(), B.getVoidTy(), {Shadow});
-    }
+  IRBuilder<> B(End);
+  RT.emitCall(B, (Prefix + "_leave").str(), B.getVoidTy(), {Shadow});
 }
 
 } // namespace llvm::amdgpu_asan

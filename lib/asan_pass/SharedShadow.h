@@ -29,6 +29,9 @@ bool mayBeShared(const Value *Pointer);
 /// only the lanes are active whose pointer is to shared memory.
 Value *enterIfShared(IRBuilderBase &B, Value *Pointer);
 
+/// Whether the module has at most a stand-in for the function's body.
+bool isDefinedElsewhere(const Function &F);
+
 /// Whether the call may lead to code of the program that the module lacks.
 bool leavesModule(const CallBase &Call);
 
@@ -50,11 +53,11 @@ Value *claimSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start,
 /// In any other function. It may turn out to be empty, as may a claimed one.
 Value *findSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start);
 
-/// Whether \p I ends the wave, wherever it stands.
-bool endsWave(const Instruction &I);
+/// A kernel's return, or the builtin that ends a wave in any function.
+bool endsWorkItem(const Instruction &I);
 
-/// Leaves the shadow wherever the function ends its work-items.
-void leaveSharedShadow(Runtime &RT, StringRef Prefix, Function &F,
+/// Needed before each such \p End.
+void leaveSharedShadow(Runtime &RT, StringRef Prefix, Instruction *End,
                        Value *Shadow);
 
 } // namespace llvm::amdgpu_asan

@@ -107,13 +107,16 @@ void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor) {
   static const char *const kReasons[kUncheckedCauseCount] = {
       "there was no room for the state of their shared memory. Raise "
       "shared_shadow_size_mb in ASAN_OPTIONS, or leave more VRAM free",
+      "they made a call whose barriers cannot be counted, by pointer or to "
+      "code "
+      "that was built without --checks=race",
   };
   static atomic_uint8_t warned[kUncheckedCauseCount];
   if (atomic_exchange(&warned[cause], 1, memory_order_relaxed))
     return;
   const char *name = GetKernelName(descriptor);
   Report(
-      "WARNING: %s: some workgroups of kernel '%s' had only their bounds "
+      "WARNING: %s: some workgroups of kernel '%s' were not fully "
       "checked: %s. Other such kernels are not listed.\n",
       SanitizerToolName, name ? DemangleKernelName(name) : "<unknown>",
       kReasons[cause]);

@@ -79,12 +79,14 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
   while (KernelErrorRecord *record = OldestReadyRecord(mailbox)) {
     const KernelErrorRecord copy = *record;
     const BoundsDetails details = mailbox->details[record - mailbox->records];
+    const KernelConflict conflict =
+        mailbox->conflicts[record - mailbox->records];
     const bool is_new = !WasReported(*mailbox, copy.site);
     __atomic_store_n(&record->state, KernelErrorRecord::kTaken,
                      __ATOMIC_RELAXED);
     if (is_new)
-      ReportKernelErrorRecord(copy,
-                              details.site == copy.site ? &details : nullptr);
+      ReportKernelErrorRecord(
+          copy, details.site == copy.site ? &details : nullptr, conflict);
   }
   for (u32 cause = 0; cause < kUncheckedCauseCount; cause++)
     if (const u64 kernel = Load(&mailbox->unchecked_kernels[cause]))

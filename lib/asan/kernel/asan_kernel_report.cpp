@@ -46,16 +46,24 @@ static Finding::Operation OperationOf(u32 kind) {
       return Finding::kFree;
     case kKernelCall:
       return Finding::kCall;
+    case kKernelAtomic:
+      return Finding::kWrite;
+    case kKernelBarrier:
+      return Finding::kBarrier;
   }
   return Finding::kUnknown;
 }
 
-static void AddLane(uptr address, u32 work_item, WaveFacts *wave) {
+static void UnpackWorkItem(u32 packed, u32 *ids) {
   constexpr u32 kBits = KernelErrorRecord::kWorkItemBits;
+  for (u32 axis = 0; axis < 3; axis++)
+    ids[axis] = packed >> axis * kBits & ((1 << kBits) - 1);
+}
+
+static void AddLane(uptr address, u32 work_item, WaveFacts *wave) {
   KernelLane &lane = wave->lanes[wave->lane_count++];
   lane.address = address;
-  for (u32 axis = 0; axis < 3; axis++)
-    lane.work_item[axis] = work_item >> axis * kBits & ((1 << kBits) - 1);
+  UnpackWorkItem(work_item, lane.work_item);
 }
 
 // Fills in what records and notes have in common.
@@ -101,6 +109,13 @@ static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
   } else if (details.description) {
     FindKernelVariable(details.description, details.begin, details.size, place);
     wave->has_offsets = !details.begin;
+  } else if (finding->shadow == kKernelDataRaceMagic) {
+    place->kind = Place::kDeviceGlobal;
+    place->globals[place->global_count++] = {
+        0, details.size, "<all shared memory>", nullptr, 0, kInSharedMemory};
+    wave->has_offsets = true;
+  } else if (finding->operation == Finding::kBarrier) {
+    wave->has_no_addresses = true;
   } else if (FindManagedVariable(details.begin, place)) {
     finding->shadow = kAsanGlobalRedzoneMagic;
   } else if (details.begin && FindPieceOrBlock(details.begin, &place->block)) {
@@ -125,7 +140,8 @@ static SymbolizedStack *SymbolizeCall(bool was_made, uptr return_address) {
 }
 
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
-                             const BoundsDetails *details) {
+                             const BoundsDetails *details,
+                             const KernelConflict &conflict) {
   Finding finding = {};
   WaveFacts wave = {};
   DescribeDispatch(record, &finding, &wave);
@@ -151,6 +167,15 @@ void ReportKernelErrorRecord(const KernelErrorRecord &record,
                                  static_cast<uptr>(block.size),
                                  allocation.get(), free.get()};
   }
+  const bool has_conflict = record.shadow == kKernelDataRaceMagic ||
+                            record.shadow == kKernelBarrierDivergenceMagic;
+  const SymbolizedStackHolder other_frames(SymbolizeCall(
+      has_conflict && conflict.return_address, conflict.return_address));
+  Finding::Conflict other = {
+      OperationOf(conflict.kind), conflict.size, {}, other_frames.get()};
+  UnpackWorkItem(conflict.work_item, other.work_item);
+  if (other.frames)
+    finding.conflict = &other;
   const ReturnAddresses stack(details ? details->stack
                                       : KernelStack{{record.site}});
   ReportKernelError(&finding, &wave, stack.addresses, stack.count, nullptr);

@@ -22,9 +22,10 @@ namespace __asan {
 void ReportKernelError(Finding *finding, WaveFacts *wave,
                        const uptr *return_addresses, uptr count,
                        const CodeObjectSource *source);
-// `details` may be null.
+// `details` may be null. `conflict` counts only for the errors that have one.
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
-                             const BoundsDetails *details);
+                             const BoundsDetails *details,
+                             const KernelConflict &conflict);
 
 // Completes the finding of a GPU fault with the access behind it, and reports
 // it.

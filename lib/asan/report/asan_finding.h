@@ -103,7 +103,8 @@ struct WaveFacts {
   u64 workgroup[3];
   KernelLane lanes[kLanes];
   uptr lane_count;
-  bool has_offsets;               // The lanes' addresses count from a variable.
+  bool has_offsets;  // The lanes' addresses count from a variable.
+  bool has_no_addresses;
   bool has_flat_work_items;       // Only work_item[0] is set.
   const SymbolizedStack *frames;  // Innermost first. May be null.
 };
@@ -147,7 +148,23 @@ struct Finding {
     kGpuFault,
     kPoolCall,
   };
-  enum Operation : u8 { kUnknown, kRead, kWrite, kFree, kSecondFree, kCall };
+  enum Operation : u8 {
+    kUnknown,
+    kRead,
+    kWrite,
+    kFree,
+    kSecondFree,
+    kCall,
+    kBarrier
+  };
+
+  // The other access of a race, or the barrier that the wave's lanes skipped.
+  struct Conflict {
+    Operation operation;
+    uptr size;
+    u32 work_item[3];
+    const SymbolizedStack *frames;
+  };
 
   Detector detector;
   Operation operation;
@@ -172,6 +189,7 @@ struct Finding {
   const char *kernel;  // Mangled; null unless it is certain.
   LaunchList launches;
   const WaveFacts *wave;
+  const Conflict *conflict;
   CanaryFacts canary;
   u32 fault_reasons;  // Those of HsaEvent.
 };

@@ -50,6 +50,10 @@ static const char *KindByShadow(u8 shadow) {
       return "stack-overflow";
     case kKernelWildPointerMagic:
       return "gpu-memory-fault";
+    case kKernelDataRaceMagic:
+      return "data-race";
+    case kKernelBarrierDivergenceMagic:
+      return "barrier-divergence";
     case kAsanIntraObjectRedzone:
       return "intra-object-overflow";
   }

@@ -239,21 +239,39 @@ static void WriteLaunches(JsonWriter &json, const Finding &finding) {
   });
 }
 
+static void WriteAccess(JsonWriter &json, Finding::Operation operation,
+                        uptr size) {
+  if (operation != Finding::kRead && operation != Finding::kWrite)
+    return;
+  json.Object("access", [&] {
+    json.String("type", operation == Finding::kRead ? "read" : "write");
+    if (size)
+      json.Number("size", size);
+  });
+}
+
+static void WriteConflict(JsonWriter &json, const Finding::Conflict &other) {
+  json.Object("conflict", [&] {
+    WriteAccess(json, other.operation, other.size);
+    if (other.operation != Finding::kBarrier)
+      json.Array("work_item", [&] {
+        for (const u32 id : other.work_item) json.Number(nullptr, id);
+      });
+    WriteStack(json, "frames", other.frames);
+  });
+}
+
 void RenderFindingRecord(const Finding &finding, InternalScopedString *text) {
   JsonWriter json(text);
   json.Object(nullptr, [&] {
     json.String("kind", KindOfBug(finding));
-    json.Address("address", finding.address);
+    if (finding.operation != Finding::kBarrier)
+      json.Address("address", finding.address);
     WriteDevice(json, finding);
     WriteKernel(json, finding.kernel);
-    if (finding.operation == Finding::kRead ||
-        finding.operation == Finding::kWrite)
-      json.Object("access", [&] {
-        json.String("type",
-                    finding.operation == Finding::kRead ? "read" : "write");
-        if (finding.size)
-          json.Number("size", finding.size);
-      });
+    WriteAccess(json, finding.operation, finding.size);
+    if (finding.conflict)
+      WriteConflict(json, *finding.conflict);
     if (finding.wave)
       WriteStack(json, "frames", finding.wave->frames);
     else

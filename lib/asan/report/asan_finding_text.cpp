@@ -25,8 +25,8 @@ namespace __asan {
 static void *AsPointer(uptr addr) { return reinterpret_cast<void *>(addr); }
 
 static const char *NameOf(Finding::Operation operation) {
-  static const char *const kNames[] = {"ACCESS", "READ", "WRITE",
-                                       "FREE",   "FREE", "CALL"};
+  static const char *const kNames[] = {"ACCESS", "READ", "WRITE",  "FREE",
+                                       "FREE",   "CALL", "BARRIER"};
   return kNames[operation];
 }
 
@@ -101,7 +101,8 @@ static void AppendWaveAccess(const Finding &finding,
                              InternalScopedString *text) {
   const u64 *workgroup = finding.wave->workgroup;
   text->Append(NameOf(finding.operation));
-  if (!IsFree(finding) && finding.operation != Finding::kCall)
+  if (!IsFree(finding) && finding.operation != Finding::kCall &&
+      finding.operation != Finding::kBarrier)
     text->AppendF(" of size %zu", finding.size);
   text->AppendF(" in workgroup id (%llu,%llu,%llu)", workgroup[0], workgroup[1],
                 workgroup[2]);
@@ -177,7 +178,10 @@ static void PrintKernelError(const Finding &finding, const char *kind) {
   AppendWaveAccess(finding, &detail);
   PrintHeadline(headline, detail);
   PrintWave(finding);
-  PrintPlace(finding.place, finding.address, kind);
+  if (finding.conflict)
+    PrintConflict(*finding.conflict);
+  if (finding.operation != Finding::kBarrier)
+    PrintPlace(finding.place, finding.address, kind);
   PrintHintsOnJump(finding);
   PrintLaunchAndSummary(finding, kind);
 }

@@ -73,8 +73,9 @@ void PrintLanes(const WaveFacts &wave) {
     if (!wave.has_flat_work_items)
       text.AppendF(",%u,%u)", run->work_item[1], run->work_item[2]);
     const char *format = wave.has_offsets ? "%s%zd" : "%s0x%012zx";
-    text.AppendF(format, wave.has_offsets ? " at offset " : " at ",
-                 run->address);
+    if (!wave.has_no_addresses)
+      text.AppendF(format, wave.has_offsets ? " at offset " : " at ",
+                   run->address);
     if (last.address != run->address) {
       text.AppendF(format, "..", last.address);
       text.AppendF(", step %zd", run[1].address - run->address);
@@ -84,6 +85,26 @@ void PrintLanes(const WaveFacts &wave) {
   if (done < wave.lane_count)
     text.AppendF("    and %zu more\n", wave.lane_count - done);
   Printf("%s\n", text.data());
+}
+
+void PrintConflict(const Finding::Conflict &other) {
+  InternalScopedString text;
+  if (other.operation == Finding::kBarrier) {
+    text.Append(
+        "They skipped the previous barrier, which other lanes of their wave "
+        "reached here:");
+  } else {
+    text.AppendF("Previous %s",
+                 other.operation == Finding::kRead ? "read" : "write");
+    if (other.size)
+      text.AppendF(" of size %zu", other.size);
+    text.AppendF(
+        " by work-item (%u,%u,%u) of another wave, with no barrier between:",
+        other.work_item[0], other.work_item[1], other.work_item[2]);
+  }
+  Decorator d;
+  Printf("%s%s%s\n", d.Access(), text.data(), d.Default());
+  PrintKernelStack(other.frames);
 }
 
 static void AppendSubject(const LaunchFacts &launch,

@@ -24,6 +24,8 @@ void PrintKernelStack(const SymbolizedStack *frames);
 
 void PrintLanes(const WaveFacts &wave);
 
+void PrintConflict(const Finding::Conflict &other);
+
 // Each launch with its host stack.
 void PrintLaunches(const LaunchList &list);
 

@@ -29,6 +29,13 @@ struct Access {
   std::optional<std::uint64_t> Size;
 };
 
+/// The other access of a race, or a barrier that was skipped.
+struct Conflict {
+  std::optional<Access> Accessed;
+  std::vector<std::int64_t> WorkItem;
+  Stack Frames;
+};
+
 struct Block {
   std::string Begin;
   std::uint64_t Size = 0;
@@ -62,6 +69,7 @@ struct Finding {
   std::string Kernel;
   std::optional<Access> Accessed;
   Stack Frames;
+  std::optional<Conflict> Other;
   std::optional<Block> Region;
   /// The streams of a free in stream order, and of the use after it.
   std::string FreedIn, UsedIn;

@@ -42,6 +42,21 @@ Value blockAsJson(const Finding &Error) {
                 {"freed_by", stackAsJson(Error.Region->Free)}};
 }
 
+static Value accessAsJson(const std::optional<Access> &Accessed) {
+  if (!Accessed)
+    return nullptr;
+  return Object{{"type", Accessed->IsWrite ? "write" : "read"},
+                {"size", Accessed->Size}};
+}
+
+static Value conflictAsJson(const std::optional<Conflict> &Other) {
+  if (!Other)
+    return nullptr;
+  return Object{{"access", accessAsJson(Other->Accessed)},
+                {"work_item", Other->WorkItem},
+                {"frames", stackAsJson(Other->Frames)}};
+}
+
 static Value launchAsJson(const Launch &Each) {
   return Object{{"kernel", textOrNull(Each.Kernel)},
                 {"frames", stackAsJson(Each.Frames)}};
@@ -55,7 +70,8 @@ static Value findingAsJson(const Finding &Error) {
                 {"address", textOrNull(Error.Address)},
                 {"device", Error.Device},
                 {"kernel", textOrNull(Error.Kernel)},
-                {"access", nullptr},
+                {"access", accessAsJson(Error.Accessed)},
+                {"conflict", conflictAsJson(Error.Other)},
                 {"frames", stackAsJson(Error.Frames)},
                 {"block", blockAsJson(Error)},
                 {"freed_in", textOrNull(Error.FreedIn)},
@@ -64,10 +80,6 @@ static Value findingAsJson(const Finding &Error) {
                 {"leak", nullptr},
                 {"complete", Error.Complete},
                 {"text", jsonText(Error.Text)}};
-  if (Error.Accessed)
-    Result["access"] =
-        Object{{"type", Error.Accessed->IsWrite ? "write" : "read"},
-               {"size", Error.Accessed->Size}};
   if (Error.Leaked)
     Result["leak"] = Object{{"bytes", Error.Leaked->Bytes},
                             {"allocations", Error.Leaked->Allocations}};

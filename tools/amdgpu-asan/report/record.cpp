@@ -49,6 +49,21 @@ static Block blockOf(const Object &Fields, StringRef Address) {
           stackIn(Fields, "freed_by")};
 }
 
+static std::optional<Access> accessIn(const Object &Fields) {
+  const Object *Found = Fields.getObject("access");
+  if (!Found)
+    return std::nullopt;
+  return Access{text(*Found, "type") == "write", Found->getInteger("size")};
+}
+
+static Conflict conflictOf(const Object &Fields) {
+  Conflict Result{accessIn(Fields), {}, stackIn(Fields, "frames")};
+  if (const llvm::json::Array *Ids = Fields.getArray("work_item"))
+    for (const llvm::json::Value &Id : *Ids)
+      Result.WorkItem.push_back(Id.getAsInteger().value_or(0));
+  return Result;
+}
+
 std::optional<Finding> parseRecord(StringRef Json) {
   // Names and paths are bytes, and JSON is Unicode.
   const auto Parsed = llvm::expectedToOptional(llvm::json::parse(
@@ -64,9 +79,9 @@ std::optional<Finding> parseRecord(StringRef Json) {
   Result.FreedIn = text(*Fields, "freed_in");
   Result.UsedIn = text(*Fields, "used_in");
   Result.Frames = stackIn(*Fields, "frames");
-  if (const Object *Access = Fields->getObject("access"))
-    Result.Accessed = {text(*Access, "type") == "write",
-                       Access->getInteger("size")};
+  Result.Accessed = accessIn(*Fields);
+  if (const Object *Other = Fields->getObject("conflict"))
+    Result.Other = conflictOf(*Other);
   if (const Object *Region = Fields->getObject("block"))
     Result.Region = blockOf(*Region, Result.Address);
   forEachObject(*Fields, "launches", [&](const Object &Each) {

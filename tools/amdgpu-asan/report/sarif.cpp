@@ -91,6 +91,10 @@ static TitledStacks stacksOf(const Finding &Error) {
     Stacks.emplace_back("found here", &Error.Frames);
   else
     Stacks.emplace(Stacks.begin(), Error.Kind, &Error.Frames);
+  if (Error.Other)
+    Stacks.emplace_back(Error.Other->Accessed ? "previous access"
+                                              : "skipped barrier",
+                        &Error.Other->Frames);
   if (Error.Region) {
     Stacks.emplace_back("freed here", &Error.Region->Free);
     Stacks.emplace_back("allocated here", &Error.Region->Allocation);

@@ -1,0 +1,98 @@
+//===-- asan_race_report.cpp ----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reports what the checks of asan_race_checks.cpp have found.
+//
+//===----------------------------------------------------------------------===//
+
+#define ASAN_GPU_BOUNDS
+#include "asan_bounds_frames.h"
+#include "asan_race_shadow.h"
+
+using namespace __asan;
+
+// A wave changes the cell first, and then stores itself as the witness.
+static GPU_INLINE KernelConflict AwaitWitness(const SharedShadow &shadow,
+                                              RaceFound found, uptr pc) {
+  constexpr u32 kMostNaps = 1000;
+  const auto *granule =
+      GranuleAt(shadow, found.offset() >> OwnWave(shadow)->granule_shift);
+#pragma nounroll
+  for (u32 nap = 0; nap < kMostNaps; nap++) {
+    const auto witness =
+        LoadInWorkgroup<RaceWitness>(&granule->witnesses[found.witness()]);
+    __builtin_amdgcn_s_sleep(127);
+    // A witness of long ago may have this interval's number, so look twice.
+    if (!nap ||
+        witness.interval != (OwnWave(shadow)->owner & RaceCell::kInterval) ||
+        WaveOf(witness.work_item) == WaveOf(shadow.work_item))
+      continue;
+    const WorkgroupShape shape;
+    const u32 number = witness.work_item, row = number / shape.x;
+    const auto operation = static_cast<RaceOperation>(witness.operation);
+    return {pc + static_cast<int>(witness.pc - static_cast<u32>(pc)),
+            operation == RaceOperation::kRead    ? kKernelRead
+            : operation == RaceOperation::kWrite ? kKernelWrite
+                                                 : kKernelAtomic,
+            witness.size,
+            PackWorkItem(number % shape.x, row % shape.y, row / shape.y)};
+  }
+  return {};
+}
+
+static GPU_INLINE KernelConflict *ConflictOf(const KernelErrorRecord *record) {
+  return &GetMailbox()->conflicts[record - GetMailbox()->records];
+}
+
+// With a description, the access is in the variable that starts at `begin`.
+GPU_INTERFACE void __asan_race_report(uptr site, u32 frames,
+                                      SharedShadow::Words words, u32 kind,
+                                      u32 offset, u32 size, u32 found_bits,
+                                      uptr description, u32 begin,
+                                      u32 variable_size) {
+  const uptr pc = GET_CALLER_PC();
+  const SharedShadow shadow = SharedShadow::From(words);
+  const RaceFound found = {found_bits};
+  if (!description) {
+    begin = 0;
+    variable_size = shadow.shared_size;
+    ForEachVariable(frames, [&](uptr address, uptr length, uptr text) {
+      const char storage = *reinterpret_cast<const char *>(text);
+      if ((storage != kInSharedMemory && storage != kInDynamicSharedMemory) ||
+          found.offset() - static_cast<u32>(address) >= length)
+        return;
+      description = text;
+      begin = address;
+      variable_size = length;
+    });
+  }
+  ReportError(site, offset - begin, size, static_cast<KernelErrorKind>(kind),
+              /*is_fatal=*/false,
+              [&](KernelErrorRecord *record, BoundsDetails *details) {
+                DescribeBadByte(record, found.offset() - begin,
+                                kKernelDataRaceMagic);
+                details->site = site;
+                details->description = description;
+                details->begin = 0;
+                details->size = variable_size;
+                CopyStack(pc, frames, &details->stack);
+                *ConflictOf(record) = AwaitWitness(shadow, found, pc);
+              });
+}
+
+// For the lanes that have skipped the barrier with that return address.
+GPU_INTERFACE void __asan_race_report_barrier(uptr site, u32 frames,
+                                              uptr skipped) {
+  const uptr pc = GET_CALLER_PC();
+  ReportError(site, 0, 0, kKernelBarrier, /*is_fatal=*/false,
+              [&](KernelErrorRecord *record, BoundsDetails *details) {
+                DescribeBadByte(record, 0, kKernelBarrierDivergenceMagic);
+                details->site = site;
+                details->description = details->begin = details->size = 0;
+                CopyStack(pc, frames, &details->stack);
+                *ConflictOf(record) = {skipped, kKernelBarrier, 0, 0};
+              });
+}

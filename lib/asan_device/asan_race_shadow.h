@@ -1,0 +1,74 @@
+//===-- asan_race_shadow.h --------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// How the race checks lay out a workgroup's shadow: a RaceWave for each wave,
+// and then a RaceGranule for each granule of shared memory.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_RACE_SHADOW_H
+#define ASAN_RACE_SHADOW_H
+
+#include "asan_race_cell.h"
+#include "asan_shared_shadow.h"
+
+namespace __asan {
+
+// Only its own wave uses it. It is in memory since it belongs to the wave, and
+// a register would differ between lanes that have taken different paths.
+struct RaceWave {
+  enum Silence : unsigned short {
+    kUntilBarrier = 1 << 0,  // It may have waited for another wave by hand.
+    kForGood = 1 << 1,  // It may have passed barriers that were not counted.
+  };
+
+  unsigned short owner;  // As in RaceCell::kOwner.
+  unsigned short silence;
+  u32 granule_shift;
+  uptr absent_lanes;  // At the last barrier.
+  uptr last_barrier;  // Its return address.
+};
+
+constexpr u32 kMostWaves = 32;
+constexpr u32 kRaceHeaderSize = kMostWaves * sizeof(RaceWave);
+static_assert(kRaceHeaderSize + sizeof(shared_shadow::Lease) <=
+              SharedShadowPool::kLargestHeader);
+static_assert(4 * sizeof(RaceGranule) == kRaceShadow.most_bytes_per_word);
+
+GPU_INLINE u32 WaveOf(u32 work_item) {
+  return work_item / __builtin_amdgcn_wavefrontsize();
+}
+
+GPU_INLINE GPU_GLOBAL RaceWave *OwnWave(const SharedShadow &shadow) {
+  return GlobalAt<RaceWave>(shadow.address +
+                            WaveOf(shadow.work_item) * u32{sizeof(RaceWave)});
+}
+
+GPU_INLINE GPU_GLOBAL RaceGranule *GranuleAt(const SharedShadow &shadow,
+                                             u32 index) {
+  return GlobalAt<RaceGranule>(shadow.address + kRaceHeaderSize) + index;
+}
+
+template <class T>
+GPU_INLINE T LoadInWorkgroup(const GPU_GLOBAL uptr *address) {
+  return __builtin_bit_cast(T, __scoped_atomic_load_n(address, __ATOMIC_RELAXED,
+                                                      __MEMORY_SCOPE_WRKGRP));
+}
+
+// A check returns zero, or else this, which it has found for the report.
+struct RaceFound {
+  GPU_INLINE static u32 Of(u32 offset, RaceWitnessIndex witness) {
+    return offset << 2 | witness << 1 | 1;
+  }
+  GPU_INLINE u32 offset() const { return bits >> 2; }
+  GPU_INLINE u32 witness() const { return bits >> 1 & 1; }
+
+  u32 bits;
+};
+
+}  // namespace __asan
+
+#endif  // ASAN_RACE_SHADOW_H

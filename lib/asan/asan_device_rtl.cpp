@@ -11,6 +11,7 @@
 #include "asan/check/asan_canary.h"
 #include "asan/check/asan_device_leaks.h"
 #include "asan/check/asan_gpu_fault.h"
+#include "asan/check/asan_registrations.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
 #include "asan/core/asan_block_states.h"
@@ -87,6 +88,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   RemoveAllCodeObjects(ForgetErrorSites);
   ForgetKernelHandles();
   ForgetCanaries();
+  ForgetRegistrations();
   ForgetDeallocationCallbacks();
   ForgetHeldPoolBlocks(/*device=*/-1);
   ForgetPoolHeaps();

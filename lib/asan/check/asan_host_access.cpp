@@ -34,19 +34,30 @@ Finding DescribeHostAccess(uptr addr, uptr size, bool is_write, uptr pc,
 
 // Freed managed memory, and what a pool has unmapped, stay in the quarantine
 // and out of everyone's reach.
-static bool FindProtectedBlock(uptr addr, DeviceBlock *block) {
-  return GetDeviceAllocator().Find(addr, block) &&
-         block->state == DeviceBlock::kQuarantined &&
-         IsPaddedThroughHip(*block);
+static bool IsProtected(const DeviceBlock &block) {
+  return block.state == DeviceBlock::kQuarantined && IsPaddedThroughHip(block);
+}
+
+// An orphan is left out, since its addresses may have a new use.
+static bool IsOutOfCpuReach(const DeviceBlock &block) {
+  return !block.IsHostMemory() && OriginOf(block) != HipOrigin::kManaged &&
+         block.state <= DeviceBlock::kQuarantined;
 }
 
 void ReportIfDeviceMemoryFault(const SignalContext &signal) {
   DeviceBlock block;
   if (!signal.is_memory_access || !signal.is_true_faulting_addr ||
-      signal.IsStackOverflow() ||
-      !(FindVacatedBlock(signal.addr, &block) ||
-        FindProtectedBlock(signal.addr, &block)))
+      signal.IsStackOverflow())
     return;
+  bool is_out_of_cpu_reach = false;
+  if (!FindVacatedBlock(signal.addr, &block)) {
+    if (!GetDeviceAllocator().Find(signal.addr, &block))
+      return;
+    // A jump into a block faults whether or not the CPU can reach it.
+    is_out_of_cpu_reach = signal.addr != signal.pc && IsOutOfCpuReach(block);
+    if (!is_out_of_cpu_reach && !IsProtected(block))
+      return;
+  }
   const uptr pc = StackTrace::GetNextInstructionPc(signal.pc);
   BufferedStackTrace stack;
   stack.Unwind(pc, signal.bp, signal.context,
@@ -56,6 +67,7 @@ void ReportIfDeviceMemoryFault(const SignalContext &signal) {
       signal.bp, stack);
   finding.sp = signal.sp;
   finding.is_fatal = true;
+  finding.is_out_of_cpu_reach = is_out_of_cpu_reach;
   PlaceInBlock(block, &finding.place);
   ReportFinding(finding);
 }

@@ -54,6 +54,13 @@ inline uptr DeviceChunkBeg(const AsanChunk *chunk) {
 // Reports a device pointer that was given to free, delete or realloc.
 void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
                                  u8 dealloc_type);
+// The program frees a block of the host's heap.
+inline atomic_uint8_t host_heap_has_registrations;
+void WarnIfStillRegistered(uptr beg, uptr size, const StackTrace *stack);
+inline void OnHostFree(uptr beg, uptr size, const StackTrace *stack) {
+  if (UNLIKELY(atomic_load_relaxed(&host_heap_has_registrations)))
+    WarnIfStillRegistered(beg, size, stack);
+}
 // At the start of each of ASan's reports, with its locks held.
 void OnErrorReport();
 // Whether the thread's report comes from one of our detectors. Those tell their
@@ -97,6 +104,7 @@ using AsanDeviceAllocator = NoDeviceAllocator;
 
 inline void InitializeReportCopy() {}
 inline void InitializeDeviceChecks() {}
+inline void OnHostFree(uptr, uptr, const StackTrace *) {}
 inline void OnErrorReport() {}
 inline bool IsReportingFinding() { return false; }
 inline bool IsDeviceAllocType(u8) { return false; }

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/check/asan_device_range.h"
+#include "asan/check/asan_registrations.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_chunk.h"
@@ -247,16 +248,28 @@ HIP_INTERCEPTOR(hipHostRegister, void *ptr, uptr size, u32 register_flags) {
   DeviceRangeChecker check(call.function(), call.pc(), call.bp());
   if (flags()->check_hip_calls)
     check.Lock(ptr, size);
-  return check.has_reported()
-             ? RefuseHipCall()
-             : REAL_HIP(hipHostRegister)(ptr, size, register_flags);
+  if (check.has_reported())
+    return RefuseHipCall();
+  const HipError error = REAL_HIP(hipHostRegister)(ptr, size, register_flags);
+  if (error == kHipSuccess && flags()->check_hip_calls) {
+    BufferedStackTrace stack;
+    call.Unwind(&stack);
+    AddRegistration(reinterpret_cast<uptr>(ptr), size, CurrentHipDevice(),
+                    RecordStack(stack));
+  }
+  return error;
 }
 
 HIP_INTERCEPTOR(hipHostUnregister, void *ptr) {
   HIP_INTERCEPTOR_ENTER(hipHostUnregister, ptr);
   if (ReportIfBadRelease(call, ptr, HipOrigin::kNone))
     return RefuseHipCall();
+  // After the call, another thread may register the same range.
+  Registration taken;
+  const bool is_known = TakeRegistration(reinterpret_cast<uptr>(ptr), &taken);
   const HipError error = REAL_HIP(hipHostUnregister)(ptr);
+  if (is_known && error != kHipSuccess)
+    RestoreRegistration(taken);
   ReportPendingKernelErrors();
   return error;
 }

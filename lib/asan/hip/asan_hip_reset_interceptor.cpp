@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/check/asan_registrations.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
@@ -90,6 +91,7 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
     return error;
   ForgetCapturesOfDevice(device);
   FinishFreesOfDevice(device, frees);
+  ForgetRegistrationsOfDevice(device);
   FreeAbandonedBlocks(device, reset);
   NoteHipDeviceReset(device);
   ForgetPoolUsageOfDevice(device);

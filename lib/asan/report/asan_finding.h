@@ -179,6 +179,9 @@ struct Finding {
   StackTrace stack;
   uptr pc, bp, sp;
 
+  // For kHostAccess: the CPU has faulted in a block that GPUs can reach.
+  bool is_out_of_cpu_reach;
+
   // For kFreeCall: the function, if it is not the one that frees such memory.
   const char *wrong_free;
 

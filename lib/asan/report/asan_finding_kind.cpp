@@ -81,6 +81,8 @@ static const char *KindInBlock(const Finding &finding) {
   if (block.IsFreed() || block.state == DeviceBlock::kOrphaned ||
       finding.detector == Finding::kCanary)
     return "heap-use-after-free";
+  if (finding.is_out_of_cpu_reach)
+    return "SEGV";
   return finding.detector == Finding::kGpuFault ? "gpu-memory-fault"
                                                 : "use-of-unmapped-reservation";
 }

@@ -41,9 +41,24 @@ static void PrintHeadline(const InternalScopedString &headline,
     Printf("%s%s%s\n", d.Access(), detail.data(), d.Default());
 }
 
+static void PrintWhyCpuCannotReach(const DeviceBlock &block) {
+  const char *reason =
+      "it is VRAM, which is mapped for the CPU only if the GPU has a large BAR";
+  if (KindOf(block) == DeviceBlockKind::kIpcImport)
+    reason = "it is another process's memory, which was mapped for GPUs only";
+  else if (block.flags & DeviceBlock::kAdopted)
+    reason = "it is a mapping to which the CPU has not been given such access";
+  Printf(
+      "Hint: the region is live, but the CPU cannot reach it: %s. Copy the "
+      "data with hipMemcpy, or use pinned or managed memory.\n\n",
+      reason);
+}
+
 static void PrintRestOfHostError(const Finding &finding, const char *kind) {
   finding.stack.Print();
   PrintPlace(finding.place, finding.address, kind);
+  if (finding.is_out_of_cpu_reach && !finding.place.block.IsFreed())
+    PrintWhyCpuCannotReach(finding.place.block);
   DescribeThread(GetCurrentThread());
   ReportErrorSummary(kind, &finding.stack);
 }

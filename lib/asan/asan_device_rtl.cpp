@@ -25,7 +25,7 @@
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_graph_memory.h"
-#include "asan/hip/asan_hip_launches.h"
+#include "asan/hip/asan_hip_kernels.h"
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_pool_heap.h"
 #include "asan/hip/asan_hip_pool_quarantine.h"
@@ -33,6 +33,7 @@
 #include "asan/hsa/asan_hsa_deallocation_callbacks.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_dispatches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
 #include "asan/kernel/asan_shared_shadow_pools.h"
@@ -87,6 +88,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   ForgetSharedShadowPools();
   RemoveAllCodeObjects(ForgetErrorSites);
   ForgetKernelHandles();
+  ForgetApplicationQueues();
   ForgetCanaries();
   ForgetRegistrations();
   ForgetDeallocationCallbacks();

@@ -13,6 +13,7 @@
 #include "Checks.h"
 #include "Frames.h"
 #include "Globals.h"
+#include "KernelMarks.h"
 #include "ProvenOverflows.h"
 #include "Races.h"
 #include "Selection.h"
@@ -104,6 +105,7 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
     if (isChecked(F))
       Frames[&F] = instrument(F, FunctionAnalyses, RT, Recursive.contains(&F));
   eraseOverflowMarker(M);
+  markKernels(M);
   checkRaces(M, RT, Frames);
   // The runtime's presence tells the host that the module is checked.
   if (padGlobals(M) || HasChecks || RT.isUsed())

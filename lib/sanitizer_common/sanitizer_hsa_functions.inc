@@ -42,6 +42,7 @@ HSA_FUNCTION(hsa_amd_memory_lock_to_pool, (void *, uptr, HsaHandle *, int, HsaHa
 HSA_FUNCTION(hsa_amd_memory_unlock, (void *))
 
 HSA_FUNCTION(hsa_queue_create, (HsaHandle, u32, u32, HsaQueueCallback, void *, u32, u32, HsaQueue **))
+HSA_FUNCTION(hsa_queue_destroy, (HsaQueue *))
 HSA_FUNCTION(hsa_system_get_major_extension_table, (u16, u16, uptr, void *))
 HSA_FUNCTION(hsa_executable_load_agent_code_object, (HsaHandle, HsaHandle, HsaHandle, const char *, HsaHandle *))
 HSA_FUNCTION(hsa_executable_load_code_object, (HsaHandle, HsaHandle, HsaHandle, const char *))

@@ -70,4 +70,12 @@ bool IsInRocmModule(uptr addr) {
   return false;
 }
 
+bool ActsForApplication(uptr caller_pc) {
+  return !IsInRocmModule(caller_pc) ||
+         ElfModule::FindIf([&](const ElfModule &module) {
+           return module.Contains(caller_pc) &&
+                  module.NameStartsWith("libomptarget");
+         });
+}
+
 }  // namespace __sanitizer

@@ -23,6 +23,10 @@ bool RecordRocmModules();
 // Whether `addr` is in code or data of a recorded library. Lock-free.
 bool IsInRocmModule(uptr addr);
 
+// Whether the caller of an HSA function is the application or OpenMP's library,
+// which has no kernels of its own. May take the loader's lock.
+bool ActsForApplication(uptr caller_pc);
+
 }  // namespace __sanitizer
 
 #endif  // SANITIZER_ROCM_MODULES_H

@@ -9,9 +9,11 @@
 // RUN: %cxx_asan %s %t.o -o %t %link_hip
 
 // The small quarantine lets the rebuilt program meet addresses that were poisoned.
+// The programs launch one kernel wrongly on purpose, which rightly gets a warning.
 // DEFINE: %{seeds} =
 // DEFINE: %{xnack} = 1
-// DEFINE: %{check} = 2>&1 | FileCheck %s --implicit-check-not=Sanitizer --dump-input-filter=all
+// DEFINE: %{check} = 2>&1 | sed '/the launch of kernel .*dawdle.* fails with hipErrorInvalid/d' \
+// DEFINE:   | FileCheck %s --implicit-check-not=Sanitizer --dump-input-filter=all
 // DEFINE: %{bare} = %run_bare(gpus=2,xnack=%{xnack}) %t.plain %{seeds} > %t.expected
 // DEFINE: %{preloaded} = %env_asan_opts=detect_device_leaks=1 \
 // DEFINE:   %run(gpus=2,xnack=%{xnack}) %t.plain %{seeds} %t.expected %{check} --check-prefixes=UNCHECKED,CHECK

@@ -34,6 +34,10 @@ using namespace __asan;
 static_assert(sizeof(HipError) == sizeof(hipError_t));
 SAME_VALUE(kHipSuccess, hipSuccess);
 SAME_VALUE(kHipInvalidValue, hipErrorInvalidValue);
+SAME_VALUE(kHipInvalidDeviceFunction, hipErrorInvalidDeviceFunction);
+SAME_VALUE(kHipInvalidImage, hipErrorInvalidImage);
+SAME_VALUE(kHipNoBinaryForGpu, hipErrorNoBinaryForGpu);
+SAME_VALUE(kHipInvalidKernelFile, hipErrorInvalidKernelFile);
 SAME_VALUE(kHipNotReady, hipErrorNotReady);
 SAME_VALUE(kHipNotSupported, hipErrorNotSupported);
 SAME_VALUE(kHipMemAttachGlobal, hipMemAttachGlobal);
@@ -76,6 +80,7 @@ TYPES(HipPitchedPointer, hipPitchedPtr, SAME_SIZE;
 TYPES(HipStubLaunch, hipLaunchParams, SAME_SIZE;
       FIELD(function, func); FIELD(grid, gridDim); FIELD(block, blockDim);
       NAMESAKE(args); FIELD(shared, sharedMem); NAMESAKE(stream));
+static_assert(sizeof(HipKernelParams) == sizeof(hipKernelNodeParams));
 TYPES(HipKernelParams, hipKernelNodeParams,
       FIELD(block, blockDim); NAMESAKE(extra); FIELD(host_stub, func));
 TYPES(HipSetParams, hipMemsetParams, SAME_SIZE;

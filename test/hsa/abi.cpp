@@ -94,6 +94,7 @@ SAME_FIELD(HsaDim3, y, hsa_dim3_t, y);
 SAME_FIELD(HsaDim3, z, hsa_dim3_t, z);
 
 SAME_FIELD(HsaQueue, ring, hsa_queue_t, base_address);
+SAME_FIELD(HsaQueue, doorbell, hsa_queue_t, doorbell_signal);
 SAME_FIELD(HsaQueue, packet_count, hsa_queue_t, size);
 
 using Loader = hsa_ven_amd_loader_1_01_pfn_t;

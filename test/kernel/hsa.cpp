@@ -7,7 +7,7 @@
 // RUN: %once %t.plain.co %hip %{bare}
 // RUN: %cxx_asan %s -o %t %link_hsa
 // RUN: %python %S/Inputs/garble_sections.py %t.co %t.garbled.co asan_globals .debug_info .debug_line
-// RUN: %env_asan_opts=halt_on_error=0 %run %t %t.co %t.co %t.garbled.co %t.plain.co 2>&1 \
+// RUN: %env_asan_opts=halt_on_error=0 not %amdgpu_asan run --sim --require-checks -- %t %t.co %t.co %t.garbled.co %t.plain.co 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=AddressSanitizer:
 // RUN: %if xnack %{ not %run(xnack=0) %t %t.co 2>&1 | FileCheck %s --check-prefix=XNACK %}
 
@@ -26,6 +26,8 @@
 // CHECK-NEXT: waited
 
 // CHECK:      WARNING: AddressSanitizer: a code object of the application is not checked: it was built without checks.
+// CHECK:      waited
+// CHECK:      --require-checks: 1 of 4 launched kernel(s) went unchecked
 
 // XNACK: WARNING: AddressSanitizer: {{.*}}without XNACK
 // XNACK: hsa_executable_load_agent_code_object{{.*}} is 0x100d

@@ -9,11 +9,16 @@
 // RUN: FileCheck %s -check-prefix=RIGHT -match-full-lines -implicit-check-not={{.}} < %t.out
 // RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory not %run %t copy 2>&1 | FileCheck %s
 // RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory not %run %t region 2>&1 | FileCheck %s -check-prefix=REGION
+// RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory %amdgpu_asan run --sim --require-checks -- %t
+// RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=disabled not %amdgpu_asan run --sim --require-checks -- %t 2>&1 \
+// RUN:   | grep 'require-checks: no kernel ran'
 
 // The shadow checks leave target regions out, and say so.
 // RUN: %cc_asan --checks=shadow -Werror -O2 -fopenmp --offload-arch=gfx90a --rocm-path=/usr -Wl,-rpath,%llvm_lib %s -o %t
 // RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory %run %t > %t.out 2>&1
 // RUN: FileCheck %s -check-prefixes=SHADOW,RIGHT -match-full-lines -implicit-check-not={{.}} < %t.out
+// RUN: env LD_LIBRARY_PATH=%rocm_lib OMP_TARGET_OFFLOAD=mandatory not %amdgpu_asan run --sim --require-checks -- %t 2>&1 \
+// RUN:   | grep 'require-checks: 1 of 1 launched kernel(s) went unchecked'
 
 #include <omp.h>
 #include <stdio.h>

@@ -6,6 +6,7 @@ add_library(amdgpu-asan-launcher MODULE
   launcher/modules.cpp
   launcher/restart.cpp
   launcher/system.cpp)
+target_include_directories(amdgpu-asan-launcher PRIVATE "${PROJECT_SOURCE_DIR}/lib")
 # It runs before libc is ready, so it uses none, whatever the build's flags say.
 target_compile_options(amdgpu-asan-launcher PRIVATE ${AMDGPU_ASAN_WARNINGS}
   -O2 -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector
@@ -71,6 +72,7 @@ add_executable(amdgpu-asan
   report/findings.cpp
   report/frame.cpp
   report/json.cpp
+  report/launch_tally.cpp
   report/old_runtime.cpp
   report/record.cpp
   report/report_file.cpp

@@ -32,6 +32,8 @@ Options of run:
   --bare                 add no sanitizer, for comparisons
   --report FILE          write all reports to FILE.json or FILE.sarif
   --error-exitcode N     exit with N if any process has reported an error
+  --require-checks       fail if a kernel went unchecked, a launch failed or no
+                         kernel ran
   --suppressions FILE    hide known errors; lines such as kernel:NAME,
                          leak:FUNCTION or interceptor_via_fun:FUNCTION
 

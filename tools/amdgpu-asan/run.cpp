@@ -14,9 +14,11 @@
 #include "suppressions.h"
 #include "toolchain.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <cstdlib>
+#include <iostream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +31,7 @@ struct RunOptions {
   std::optional<std::string> Report;
   std::optional<int> ErrorExitCode;
   Arguments Suppressions;
+  bool RequireChecks = false;
   bool Bare = false;
   bool Help = false;
   Arguments Command;
@@ -67,6 +70,8 @@ RunOptions parseOptions(const Arguments &Args) {
       Options.ErrorExitCode = parseExitCode(Value());
     } else if (Name == "--suppressions") {
       Options.Suppressions.push_back(Value());
+    } else if (Option == "--require-checks") {
+      Options.RequireChecks = true;
     } else if (Option == "--bare") {
       Options.Bare = true;
     } else if (Option == "--help" || Option == "-h") {
@@ -129,19 +134,31 @@ void setUpEnvironment(const RunOptions &Options) {
   setUpPreloading(Options);
 }
 
+/// A failure of the program's own says more than that of --require-checks.
+Termination endOfRun(const RunOptions &Options, const RunRecord &Run) {
+  Termination End = Run.End;
+  if (Options.ErrorExitCode && !Run.Found.Errors.empty())
+    End = {*Options.ErrorExitCode, 0};
+  if (Run.UnmetRequirements.empty() || End.Status || End.Signal)
+    return End;
+  return {std::max(Options.ErrorExitCode.value_or(0), EXIT_FAILURE), 0};
+}
+
 Termination runAndCollect(const RunOptions &Options,
                           const std::optional<ReportFile> &Report) {
   const Collector Reports;
   const Termination End = supervise(Options.Command);
-  const RunRecord Run{Options.Command, End, Reports.findings()};
+  RunRecord Run{Options.Command, End, Reports.findings(), {}};
   Reports.passToOuterRun();
+  if (Options.RequireChecks)
+    Run.UnmetRequirements = Run.Found.Kernels.unmetRequirements();
   if (Report && Report->mayBlock())
     acceptNewSignals();
   if (Report)
     Report->write(Run);
-  if (Options.ErrorExitCode && !Run.Found.Errors.empty())
-    return {*Options.ErrorExitCode, 0};
-  return End;
+  for (const std::string &Unmet : Run.UnmetRequirements)
+    std::cerr << "amdgpu-asan: --require-checks: " << Unmet << '\n';
+  return endOfRun(Options, Run);
 }
 
 } // namespace
@@ -154,12 +171,15 @@ void run(const Arguments &Args) {
   }
   if (Options.Command.empty())
     throw usageError("nothing to run: name a program after 'run --'");
+  if (Options.Bare && Options.RequireChecks)
+    throw usageError(
+        "--require-checks needs the checks that --bare leaves out");
 
   std::optional<ReportFile> Report;
   if (Options.Report)
     Report.emplace(*Options.Report);
   setUpEnvironment(Options);
-  if (Report || Options.ErrorExitCode)
+  if (Report || Options.ErrorExitCode || Options.RequireChecks)
     endLike(runAndCollect(Options, Report));
   execute(std::move(Options.Command));
 }

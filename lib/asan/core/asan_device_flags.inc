@@ -47,6 +47,8 @@ ASAN_FLAG(const char *, hip_library, "",
 ASAN_FLAG(bool, warn_unchecked_kernels, true,
           "Print one warning at the first of the application's kernels whose "
           "accesses are not checked.")
+ASAN_FLAG(bool, warn_failed_launches, true,
+          "Print a warning for each place where a kernel's launch fails.")
 ASAN_FLAG(bool, detect_far_jumps, true,
           "If false, a kernel may reach one live block through a pointer to "
           "the start of another, as in a[b - a].")

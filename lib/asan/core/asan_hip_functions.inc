@@ -47,6 +47,8 @@ HIP_FUNCTION(hipGetSymbolSize, (uptr * size, const void *symbol))
 HIP_FUNCTION(hipGraphGetNodes,
              (HipGraph graph, HipGraphNode *nodes, uptr *count))
 HIP_FUNCTION(hipGraphNodeGetType, (HipGraphNode node, u32 *type))
+HIP_FUNCTION(hipGraphKernelNodeGetParams,
+             (HipGraphNode node, HipKernelParams *params))
 HIP_FUNCTION(hipGraphNodeFindInClone,
              (HipGraphNode * twin, HipGraphNode node, HipGraph clone))
 HIP_FUNCTION(hipGraphChildGraphNodeGetGraph,

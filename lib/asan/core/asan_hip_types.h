@@ -20,6 +20,10 @@ using HipError = int;
 constexpr HipError kHipSuccess = 0;
 constexpr HipError kHipInvalidValue = 1;
 constexpr HipError kHipOutOfMemory = 2;
+constexpr HipError kHipInvalidDeviceFunction = 98;
+constexpr HipError kHipInvalidImage = 200;
+constexpr HipError kHipNoBinaryForGpu = 209;
+constexpr HipError kHipInvalidKernelFile = 218;
 constexpr HipError kHipNotReady = 600;
 constexpr HipError kHipNotSupported = 801;
 
@@ -237,11 +241,14 @@ struct HipAllocationParams {
   void *ptr;
 };
 
-// The start of hipKernelNodeParams.
+// hipKernelNodeParams.
 struct HipKernelParams {
   HipDim3 block;
   void **extra;
   const void *host_stub;
+  HipDim3 grid;
+  void **args;
+  u32 shared;
 };
 
 // hipGraphNodeParams.

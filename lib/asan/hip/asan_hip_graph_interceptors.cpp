@@ -11,6 +11,7 @@
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_access.h"
+#include "asan/hip/asan_hip_graph_kernels.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_graphs.h"
 #include "asan/hip/asan_hip_launches.h"
@@ -160,7 +161,13 @@ HIP_INTERCEPTOR(hipGraphKernelNodeSetParams, HipGraphNode node,
 
 HIP_INTERCEPTOR(hipGraphExecKernelNodeSetParams, HipGraphExec exec,
                 HipGraphNode node, const HipKernelParams *params) {
-  SET_KERNEL(hipGraphExecKernelNodeSetParams, exec, node, params);
+  HIP_INTERCEPTOR_ENTER(hipGraphExecKernelNodeSetParams, exec, node, params);
+  NoteKernel(params);
+  const HipError error =
+      REAL_HIP(hipGraphExecKernelNodeSetParams)(exec, node, params);
+  if (error == kHipSuccess)
+    UpdateGraphKernel(exec, node, params->host_stub);
+  return error;
 }
 
 // For the calls that take the parameters of any kind of node.
@@ -180,7 +187,9 @@ static HipError SetAnyNode(ScopedHipCall &call, HipGraphExec exec,
   const HipError error = real();
   if (error != kHipSuccess)
     return error;
-  if (params->type == HipNodeParams::kAllocation && !exec) {
+  if (params->type == HipNodeParams::kKernel && exec) {
+    UpdateGraphKernel(exec, *node, params->kernel.host_stub);
+  } else if (params->type == HipNodeParams::kAllocation && !exec) {
     RecordAllocationNode(call, *node, params->allocation);
   } else if (params->type == HipNodeParams::kFree && !exec) {
     RecordGraphNode(*node, MemoryStep(GraphStep::kFree, params->freed));

@@ -15,6 +15,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_graph_kernels.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_report.h"
 #include "sanitizer_common/sanitizer_vector.h"
@@ -208,6 +209,7 @@ bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph) {
 }
 
 void ForgetGraphExec(HipGraphExec exec) {
+  ForgetGraphKernels(exec);
   const TableLock lock(&execs);
   if (ExecRecord *record = execs.Find(exec)) {
     record->steps.Destroy();
@@ -217,6 +219,7 @@ void ForgetGraphExec(HipGraphExec exec) {
 
 void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
   ForgetGraphExec(exec);
+  RecordGraphKernels(exec, graph);
   ExecSteps steps;
   Flatten(graph, nullptr, &steps);
   if (steps.empty())
@@ -285,6 +288,7 @@ void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
 // HIP pairs the nodes by their order, and goes on knowing them by the handles
 // of the first graph.
 void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph) {
+  UpdateGraphKernels(exec, node, graph);
   ExecSteps steps;
   Flatten(graph, nullptr, &steps);
   uptr count = 0;
@@ -302,6 +306,7 @@ void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph) {
 }
 
 void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled) {
+  EnableGraphKernel(exec, node, enabled);
   ForEachAccess(exec, node, [&](ExecStep &old) { old.enabled = enabled; });
 }
 

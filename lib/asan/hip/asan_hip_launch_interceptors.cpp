@@ -111,9 +111,10 @@ static HipError LaunchOnEachDevice(const ScopedHipCall &call,
                                    sptr count, RealCall real_launch) {
   // HIP refuses more launches than it has devices, without reading the list.
   int devices = 0;
-  if (!list || real_hip::hipGetDeviceCount(&devices) || count > devices)
-    return real_launch();
-  InternalMmapVector<KernelLaunch> launches;
+  if (!list || real_hip::hipGetDeviceCount(&devices) || count > devices ||
+      count <= 0)
+    return LogKernelLaunch(call, {kind, nullptr}, nullptr, real_launch);
+  InternalMmapVector<HipLaunch> launches;
   for (sptr i = 0; i < count; i++)
     launches.push_back(
         BeginKernelLaunch(call, {kind, list[i].function}, list[i].stream));

@@ -13,27 +13,25 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_kernels.h"
+#include "asan/hip/asan_hip_launch_account.h"
 #include "asan/kernel/asan_kernel_launches.h"
 
 namespace __asan {
 
-// What a launch call names.
-struct Launchable {
-  enum Kind : u8 { kHostStub, kModuleFunction, kGraph };
-
-  Kind kind;
-  const void *handle;
+struct HipLaunch : KernelLaunch {
+  LaunchAccount account;
 };
 
 // Call these around the real launch, with no lock held.
-KernelLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
-                               HipStream stream);
-void EndKernelLaunch(const KernelLaunch &launch, HipError error);
+HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
+                            HipStream stream);
+void EndKernelLaunch(const HipLaunch &launch, HipError error);
 
 template <class RealCall>
 HipError LogKernelLaunch(const ScopedHipCall &call, Launchable what,
                          HipStream stream, RealCall real_launch) {
-  const KernelLaunch launch = BeginKernelLaunch(call, what, stream);
+  const HipLaunch launch = BeginKernelLaunch(call, what, stream);
   const HipError error = real_launch();
   EndKernelLaunch(launch, error);
   return error;
@@ -41,9 +39,6 @@ HipError LogKernelLaunch(const ScopedHipCall &call, Launchable what,
 
 // A kernel goes into a graph without a launch. Call it before HIP.
 void NoteGraphKernel(const void *host_stub);
-
-// The handles of kernels may be about to get new meanings.
-void ForgetKernelHandles();
 
 }  // namespace __asan
 

@@ -11,7 +11,7 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
-#include "asan/hip/asan_hip_launches.h"
+#include "asan/hip/asan_hip_kernels.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_compression.h"
 #include "asan/kernel/asan_kernel_elf.h"
@@ -64,8 +64,20 @@ HIP_INTERCEPTOR_RETURNING(void, __hipRegisterManagedVar, void *module,
   RegisterManagedVariable(module, holder, name, size);
 }
 
+HIP_INTERCEPTOR_RETURNING(void, __hipRegisterFunction, void *modules,
+                          const void *stub, char *function, const char *name,
+                          u32 thread_limit, void *thread, void *group,
+                          void *block, void *grid, int *wave_size) {
+  HIP_INTERCEPTOR_ENTER(__hipRegisterFunction, modules, stub, function, name,
+                        thread_limit, thread, group, block, grid, wave_size);
+  AddHostStub(modules, stub, name);
+  REAL_HIP(__hipRegisterFunction)(modules, stub, function, name, thread_limit,
+                                  thread, group, block, grid, wave_size);
+}
+
 HIP_INTERCEPTOR_RETURNING(void, __hipUnregisterFatBinary, void *modules) {
   HIP_INTERCEPTOR_ENTER(__hipUnregisterFatBinary, modules);
+  RemoveHostStubs(modules);
   ForgetKernelHandles();
   UnregisterManagedVariables(modules);
   REAL_HIP(__hipUnregisterFatBinary)(modules);

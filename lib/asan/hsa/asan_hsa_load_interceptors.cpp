@@ -66,20 +66,12 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   return kHsaSuccess;
 }
 
-// HIP also loads kernels of its own, so it is at their launch that the
-// application's are known. OpenMP's library has none.
-static bool LoadsForApplication(uptr caller_pc) {
-  return !IsInRocmModule(caller_pc) ||
-         ElfModule::FindIf([&](const ElfModule &module) {
-           return module.Contains(caller_pc) &&
-                  module.NameStartsWith("libomptarget");
-         });
-}
-
 // Reads the image at once, while the caller's reader is sure to exist.
 static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
                            uptr caller_pc) {
-  const bool by_application = LoadsForApplication(caller_pc);
+  // HIP also loads kernels of its own, so it is at their launch that the
+  // application's are known.
+  const bool by_application = ActsForApplication(caller_pc);
   if (!DeviceChecksAreOn())
     return status;
   if (status == kHsaIncompatibleArguments && by_application && XnackIsOff())

@@ -11,9 +11,11 @@
 
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_table.h"
+#include "asan/kernel/asan_kernel_dispatches.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/report/asan_kernel_text.h"
+#include "sanitizer_common/sanitizer_rocm_modules.h"
 
 using namespace __asan;
 
@@ -51,6 +53,8 @@ HSA_INTERCEPTOR(hsa_queue_create, HsaHandle agent, u32 size, u32 type,
   const HsaStatus status = real::hsa_queue_create(
       agent, size, type, callback ? OnQueueError : nullptr, data, private_size,
       group_size, queue);
+  if (status == kHsaSuccess && ActsForApplication(GET_CALLER_PC()))
+    AddApplicationQueue(*queue);
   if (status == kHsaSuccess) {
     const TableLock lock(&callbacks);
     callbacks.FindOrAdd(*queue)->callback = callback;

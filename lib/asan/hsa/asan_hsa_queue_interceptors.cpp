@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/kernel/asan_kernel_dispatches.h"
 #include "asan/kernel/asan_kernel_hostcalls.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
@@ -55,4 +56,20 @@ HSA_VALUE_INTERCEPTOR(u64, hsa_queue_add_write_index_screlease,
                   queue->ring + queue->packet_count * kHsaPacketSize, index,
                   count);
   return index;
+}
+
+#define SIGNAL_STORE_INTERCEPTOR(name)                             \
+  HSA_VALUE_INTERCEPTOR(void, name, HsaHandle signal, s64 value) { \
+    CountDispatchesIfDoorbell(signal);                             \
+    Real_##name()(signal, value);                                  \
+  }
+
+SIGNAL_STORE_INTERCEPTOR(hsa_signal_store_relaxed)
+SIGNAL_STORE_INTERCEPTOR(hsa_signal_store_screlease)
+SIGNAL_STORE_INTERCEPTOR(hsa_signal_store_release)
+
+HSA_INTERCEPTOR(hsa_queue_destroy, HsaQueue *queue) {
+  HSA_INTERCEPTOR_ENTER(hsa_queue_destroy);
+  RemoveApplicationQueue(queue);
+  return real::hsa_queue_destroy(queue);
 }

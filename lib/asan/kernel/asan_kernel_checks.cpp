@@ -11,7 +11,6 @@
 #include "asan/kernel/asan_kernel_checks.h"
 
 #include "asan/asan_flags.h"
-#include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_hostcalls.h"
 #include "asan/kernel/asan_kernel_names.h"
 #include "asan/report/asan_kernel_text.h"
@@ -74,33 +73,33 @@ static bool IsFirstUncheckedKernel() {
          flags()->warn_unchecked_kernels;
 }
 
-static void WarnOfUncheckedKernel(const char *subject, bool from_module) {
+static void WarnOfUncheckedKernel(const char *subject, KernelBuild build,
+                                  bool from_module) {
   Report(
-      "WARNING: %s: %s is not checked: it was built without checks.%s Other "
+      "WARNING: %s: %s is not checked: it %s built without checks.%s Other "
       "such kernels are not listed.\n",
       SanitizerToolName, subject,
+      build == KernelBuild::kCallsPlain ? "calls a function that was" : "was",
       from_module ? " Kernels that hiprtc compiles are checked only under "
                     "amdgpu-asan run, from ROCm 6.3 on."
                   : "");
 }
 
-bool NoteApplicationKernel(const char *name, bool from_module) {
-  if (HowKernelWasBuilt(name) == KernelBuild::kInstrumented) {
+void NoteApplicationKernel(const char *name, KernelBuild build,
+                           bool from_module) {
+  if (MayRunChecks(build))
     CheckHostcallListener();
-    return true;
-  }
-  if (IsFirstUncheckedKernel()) {
-    InternalScopedString subject;
-    subject.AppendF("kernel '%s'", DemangleKernelName(name));
-    WarnOfUncheckedKernel(subject.data(), from_module);
-  }
-  return false;
+  if (IsBuiltWithChecks(build) || !IsFirstUncheckedKernel())
+    return;
+  InternalScopedString subject;
+  subject.AppendF("kernel '%s'", DemangleKernelName(name));
+  WarnOfUncheckedKernel(subject.data(), build, from_module);
 }
 
 void NotePlainCodeObject() {
   if (IsFirstUncheckedKernel())
     WarnOfUncheckedKernel("a code object of the application",
-                          /*from_module=*/false);
+                          KernelBuild::kPlain, /*from_module=*/false);
 }
 
 void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor) {

@@ -12,7 +12,9 @@
 #define ASAN_KERNEL_CHECKS_H
 
 #include "asan/asan_internal.h"
+#include "asan/kernel/asan_kernel_builds.h"
 #include "asan/kernel/asan_kernel_elf.h"
+#include "asan/report/asan_run_protocol.h"
 
 namespace __asan {
 
@@ -31,11 +33,20 @@ bool XnackIsOff();
 // when the runtime starts, if it is instrumented and the GPUs cannot run it.
 void NoteDeviceCode(DeviceCodeSummary code, const char *where);
 
-// The application is about to use this loaded kernel for the first time.
-// Returns whether it is checked, and warns about the first that is not.
-bool NoteApplicationKernel(const char *name, bool from_module);
+// The application is about to use this loaded kernel. Warns about the first
+// that was built without checks.
+void NoteApplicationKernel(const char *name, KernelBuild build,
+                           bool from_module);
 
-// The same for a code object that the application has loaded through HSA.
+// What a launch counts as, if it succeeds.
+inline LaunchOutcome OutcomeOfLaunch(KernelBuild build, bool is_suppressed) {
+  if (is_suppressed)
+    return kLaunchSuppressed;
+  return build == KernelBuild::kInstrumented ? kLaunchChecked
+                                             : kLaunchUnchecked;
+}
+
+// Warns likewise of a code object that the application has loaded through HSA.
 void NotePlainCodeObject();
 
 // A mode could not check all of the kernel that has this descriptor. Warns once

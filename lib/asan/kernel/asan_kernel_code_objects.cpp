@@ -63,15 +63,21 @@ static void AppendBytes(InternalScopedString *text, ByteRange bytes) {
 }
 
 static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
+  // A library's plain code object may be large, and need not be looked into.
+  const CodeObjectFile nothing(ByteRange{});
+  KernelBuilds builds(object->is_instrumented ? file : nothing);
   for (uptr i = 0; i < file.symbol_count(); i++) {
     CodeObjectKernel found;
     if (!file.GetKernel(i, &found))
       continue;
     CodeObject::Kernel kernel = {HashName(found.name, found.name_length),
                                  found.descriptor + object->place.load_bias,
-                                 {}};
-    if (object->is_instrumented)
+                                 {},
+                                 KernelBuild::kPlain};
+    if (object->is_instrumented) {
       kernel.name = {found.name, found.name_length};
+      kernel.build = builds.Of(found);
+    }
     object->kernels.push_back(kernel);
     if (!object->is_instrumented || !HaveKernelSuppressions())
       continue;
@@ -204,17 +210,14 @@ void RemoveAllCodeObjects(ForgetRange forget_sites) {
 
 KernelBuild HowKernelWasBuilt(const char *name) {
   const CodeObject::Kernel wanted = {
-      HashName(name, internal_strlen(name)), 0, {}};
+      HashName(name, internal_strlen(name)), 0, {}, {}};
   KernelBuild build = KernelBuild::kUnknown;
   const TableLock lock(&list_mutex);
   for (const CodeObject *object = code_objects; object; object = object->next) {
     const uptr i = InternalLowerBound(object->kernels, wanted, HasLowerHash);
-    if (i == object->kernels.size() ||
-        object->kernels[i].name_hash != wanted.name_hash)
-      continue;
-    if (!object->is_instrumented)
-      return KernelBuild::kPlain;
-    build = KernelBuild::kInstrumented;
+    if (i < object->kernels.size() &&
+        object->kernels[i].name_hash == wanted.name_hash)
+      build = Max(build, object->kernels[i].build);
   }
   return build;
 }

@@ -12,6 +12,7 @@
 #define ASAN_KERNEL_CODE_OBJECTS_H
 
 #include "asan/asan_internal.h"
+#include "asan/kernel/asan_kernel_builds.h"
 #include "asan/kernel/asan_kernel_elf.h"
 #include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_device_block.h"
@@ -37,6 +38,7 @@ struct CodeObject {
     u64 name_hash;
     uptr descriptor;
     ByteRange name;  // Only if instrumented.
+    KernelBuild build;
   };
 
   CodeObjectPlace place;
@@ -90,9 +92,7 @@ using ForgetRange = void (*)(uptr beg, uptr size);
 void RemoveCodeObjects(HsaHandle executable, ForgetRange forget_sites);
 void RemoveAllCodeObjects(ForgetRange forget_sites);
 
-enum class KernelBuild { kUnknown, kInstrumented, kPlain };
-
-// Where several code objects have the name, the plain one counts.
+// Where several code objects have the name, the worst case counts.
 KernelBuild HowKernelWasBuilt(const char *name);
 
 // The name of the instrumented kernel that has this descriptor, or null.

@@ -73,7 +73,7 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
   Elf64_Shdr section;
   if (!ReadElement(sections_, header.e_shstrndx, &section))
     return;
-  const ByteRange section_names = ContentsOf(bytes, section);
+  section_names_ = ContentsOf(bytes, section);
   requires_xnack_ = (header.e_flags & kXnackMask) == kXnackOn;
 
   for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
@@ -84,12 +84,9 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
       symbol_names_ = ContentsOf(bytes, linked);
     } else if (section.sh_type == SHT_RELA && (section.sh_flags & SHF_ALLOC)) {
       relocations_ = ContentsOf(bytes, section);
-    } else if (Equals(section_names.StringAt(section.sh_name),
-                      "asan_globals")) {
-      globals_ = ContentsOf(bytes, section);
-      globals_address_ = section.sh_addr;
     }
   }
+  globals_ = FindSection("asan_globals", &globals_address_);
 
   Elf64_Sym symbol;
   const auto is = [&](const char *name, uptr size) {
@@ -167,13 +164,26 @@ bool CodeObjectFile::GetKernel(uptr index, CodeObjectKernel *kernel) const {
   return true;
 }
 
-const char *CodeObjectFile::StringAtAddress(u64 address) const {
+ByteRange CodeObjectFile::BytesAtAddress(u64 address) const {
   Elf64_Shdr section;
-  for (uptr i = 0; ReadElement(sections_, i, &section); i++)
-    if ((section.sh_flags & SHF_ALLOC) &&
-        address - section.sh_addr < section.sh_size)
-      return ContentsOf(bytes_, section).StringAt(address - section.sh_addr);
-  return nullptr;
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
+    const u64 offset = address - section.sh_addr;
+    if ((section.sh_flags & SHF_ALLOC) && offset < section.sh_size)
+      return ContentsOf(bytes_, section).Part(offset, section.sh_size - offset);
+  }
+  return {};
+}
+
+ByteRange CodeObjectFile::FindSection(const char *name, u64 *address) const {
+  Elf64_Shdr section;
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
+    if (!Equals(section_names_.StringAt(section.sh_name), name))
+      continue;
+    if (address)
+      *address = section.sh_addr;
+    return ContentsOf(bytes_, section);
+  }
+  return {};
 }
 
 uptr CodeObjectFile::global_count() const {

@@ -79,7 +79,15 @@ class CodeObjectFile {
   // Of the SharedShadowPool of one of kSharedShadowModes, or 0.
   uptr pool_address(uptr mode) const { return pool_addresses_[mode]; }
 
-  const char *StringAtAddress(u64 address) const;
+  bool requires_xnack() const { return requires_xnack_; }
+
+  // From there to the end of the section.
+  ByteRange BytesAtAddress(u64 address) const;
+  const char *StringAtAddress(u64 address) const {
+    return BytesAtAddress(address).StringAt(0);
+  }
+  // Empty if there is none.
+  ByteRange FindSection(const char *name, u64 *address = nullptr) const;
 
   uptr symbol_count() const;
   // False if the symbol is something else.
@@ -94,6 +102,7 @@ class CodeObjectFile {
 
   ByteRange bytes_;
   ByteRange sections_ = {};
+  ByteRange section_names_ = {};
   ByteRange symbols_ = {};
   ByteRange symbol_names_ = {};
   ByteRange relocations_ = {};

@@ -11,6 +11,7 @@
 #include "asan/report/asan_report_copy.h"
 
 #include <fcntl.h>
+#include <sys/shm.h>
 #include <sys/syscall.h>
 
 #include "asan/asan_internal.h"
@@ -23,6 +24,7 @@ namespace __asan {
 
 static const char *folder;
 static RunChannel *channel;
+static long *launch_counts;
 // A forked child is another process, with a file and errors of its own.
 static atomic_uintptr_t pid_that_spills;
 static atomic_uintptr_t pid_with_error;
@@ -76,11 +78,15 @@ static void CopyAndKeep(const char *text) {
 
 bool ReportsAreCopied() { return folder; }
 
-void CopyRecord(const char *json) {
+void CopyMarkedLine(char mark, const char *text) {
   InternalScopedString line;
-  line.AppendF("\n%c%s\n", kRecordMark, json);
+  line.AppendF("\n%c%s\n", mark, text);
   Copy(line.data());
 }
+
+void CopyRecord(const char *json) { CopyMarkedLine(kRecordMark, json); }
+
+long *SharedLaunchCounts() { return launch_counts; }
 
 void CountError() {
   atomic_store_relaxed(&pid_with_error, internal_getpid());
@@ -97,11 +103,12 @@ static void CountFatalError() {
 }
 
 // ASan is not ready for the C library's shmat to be called yet.
-static uptr SystemCall(uptr number, uptr first) {
+static uptr SystemCall(uptr number, uptr first, uptr second = 0,
+                       void *third = nullptr) {
   uptr result;
   __asm__ volatile("syscall"
                    : "=a"(result)
-                   : "a"(number), "D"(first), "S"(0), "d"(0)
+                   : "a"(number), "D"(first), "S"(second), "d"(third)
                    : "rcx", "r11", "memory");
   return result;
 }
@@ -117,11 +124,16 @@ static void AttachChannel() {
   if (internal_iserror(address))
     return;
   auto *attached = reinterpret_cast<RunChannel *>(address);
-  if (attached->key ==
-      static_cast<u64>(internal_simple_strtoll(text + 1, nullptr, 10)))
-    channel = attached;
-  else
+  if (attached->key !=
+      static_cast<u64>(internal_simple_strtoll(text + 1, nullptr, 10))) {
     SystemCall(SYS_shmdt, address);
+    return;
+  }
+  channel = attached;
+  shmid_ds segment;
+  if (!internal_iserror(SystemCall(SYS_shmctl, id, IPC_STAT, &segment)) &&
+      segment.shm_segsz >= sizeof(RunChannel))
+    launch_counts = attached->launches;
 }
 
 void InitializeReportCopy() {

@@ -25,6 +25,10 @@ bool ReportsAreCopied();
 
 // Writes one line for the command alone.
 void CopyRecord(const char *json);
+void CopyMarkedLine(char mark, const char *text);
+
+// RunChannel::launches, or null if this process cannot reach them.
+long *SharedLaunchCounts();
 
 }  // namespace __asan
 

@@ -6,6 +6,7 @@
 // where that is wrong starts the process again with a list made for it. That
 // works however the parent executed it, and intercepts nothing.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "asan/report/asan_run_protocol.h"
 #include "modules.h"
 #include "protocol.h"
 #include "restart.h"
@@ -52,8 +53,20 @@ std::string_view preloadName(const Module &Library, std::string_view Ours) {
                                                          : baseName(Path);
 }
 
+/// Keeps --require-checks from passing on the strength of other processes.
+void noteUncounted(const Invocation &Process) {
+  const std::string_view Folder =
+      Process.variable(__asan::kReportFolderVariable);
+  if (!Folder.empty() && isLinkedWithRocm())
+    appendToFile(
+        concatenate({Folder, "/", readLink("/proc/self"), ".launcher"}),
+        concatenate(
+            {{&__asan::kUncountedMark, 1}, readLink("/proc/self/exe"), "\n"}));
+}
+
 /// Silence would let the user believe that the program was checked.
-void warnUnchecked(std::string_view Reason) {
+void warnUnchecked(const Invocation &Process, std::string_view Reason) {
+  noteUncounted(Process);
   if (isLinkedWithRocm())
     printError(concatenate({"amdgpu-asan: the GPU memory of ",
                             readLink("/proc/self/exe"), " is not checked: ",
@@ -61,11 +74,15 @@ void warnUnchecked(std::string_view Reason) {
 }
 
 /// What this process lacks at the front of LD_PRELOAD; empty if nothing.
-std::string_view missingLibraries(std::string_view OurRuntime) {
+std::string_view missingLibraries(const Invocation &Process) {
+  const std::string_view OurRuntime = Process.variable(RuntimeVariable);
   const bool Bare = OurRuntime.empty();
   if (const Module *Runtime = findDefinition("__asan_init")) {
     if (!Bare && !defines(*Runtime, "hsa_init"))
-      warnUnchecked("it has another ASan runtime");
+      warnUnchecked(Process, "it has another ASan runtime");
+    // The runtime of version 0.1.0 lacks this interceptor, and counts nothing.
+    else if (!Bare && !defines(*Runtime, "__hipRegisterFunction"))
+      noteUncounted(Process);
     if (Runtime == executable() || Runtime == firstLibrary())
       return {};
     return preloadName(*Runtime, OurRuntime);
@@ -73,7 +90,7 @@ std::string_view missingLibraries(std::string_view OurRuntime) {
   if (Bare || isBystander())
     return {};
   if (hasRivalAllocator()) {
-    warnUnchecked("it has an allocator or a sanitizer of its own");
+    warnUnchecked(Process, "it has an allocator or a sanitizer of its own");
     return {};
   }
   if (findDefinition(OptionsHook) != thisLibrary())
@@ -87,8 +104,7 @@ std::string_view missingLibraries(std::string_view OurRuntime) {
   const Invocation Process{Argv, Environment};
   if (!executable() || finishRestart(Process))
     return;
-  const std::string_view Libraries =
-      missingLibraries(Process.variable(RuntimeVariable));
+  const std::string_view Libraries = missingLibraries(Process);
   if (Libraries.empty())
     return;
   restart(Process, Libraries);

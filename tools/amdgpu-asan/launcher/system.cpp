@@ -135,6 +135,16 @@ void execute(const char *Path, char **Argv, char **Environment) {
   systemCall(SYS_execve, Path, Argv, Environment);
 }
 
+void appendToFile(const char *Path, std::string_view Text) {
+  const long File =
+      systemCall(SYS_open, Path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC,
+                 S_IRUSR | S_IWUSR);
+  if (File < 0)
+    return;
+  systemCall(SYS_write, File, Text.data(), Text.size());
+  systemCall(SYS_close, File);
+}
+
 void printError(std::string_view Line) {
   systemCall(SYS_write, STDERR_FILENO, Line.data(), Line.size());
 }

@@ -31,6 +31,9 @@ bool isSameFile(const char *Path, const char *Other);
 /// Returns only on failure.
 void execute(const char *Path, char **Argv, char **Environment);
 
+/// Creates the file if need be. A failure is ignored.
+void appendToFile(const char *Path, std::string_view Text);
+
 void printError(std::string_view Line);
 
 } // namespace amdgpu_asan::launcher

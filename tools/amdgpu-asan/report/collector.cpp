@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <random>
 #include <utility>
@@ -16,6 +17,7 @@
 
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 using __asan::kReportFolderVariable;
@@ -116,6 +118,8 @@ Findings Collector::findings() const {
   }
   for (const auto &[Name, Text] : Spilled)
     Result.read(processOf(Name), Text);
+  if (Channel)
+    Result.Kernels.add(Channel->launches);
 
   if (Channel && Channel->errors && Result.Errors.empty()) {
     Finding &Lost = Result.Errors.emplace_back();
@@ -126,19 +130,40 @@ Findings Collector::findings() const {
   return Result;
 }
 
-void Collector::passToOuterRun() const {
-  std::error_code Ignored;
-  if (OuterFolder && Folder)
-    fs::copy(Folder->path(), *OuterFolder, Ignored);
-
+/// Null if it cannot be reached.
+Collector::ChannelPointer Collector::attachOuter(bool &HasCounts) const {
   int Id = 0;
   unsigned long Key = 0;
   const std::string Address = OuterChannel.value_or("");
   const auto [IdText, KeyText] = StringRef(Address).split(':');
-  if (!Channel || IdText.getAsInteger(10, Id) || KeyText.getAsInteger(10, Key))
-    return;
-  const ChannelPointer Outer = attach(Id);
+  if (IdText.getAsInteger(10, Id) || KeyText.getAsInteger(10, Key))
+    return nullptr;
+  ChannelPointer Outer = attach(Id);
   if (!Outer || Outer->key != Key)
+    return nullptr;
+  shmid_ds Segment{};
+  HasCounts = shmctl(Id, IPC_STAT, &Segment) == 0 &&
+              Segment.shm_segsz >= sizeof(RunChannel);
+  return Outer;
+}
+
+void Collector::passToOuterRun() const {
+  std::error_code Ignored;
+  if (OuterFolder && Folder)
+    fs::copy(Folder->path(), *OuterFolder, Ignored);
+  if (!Channel)
+    return;
+
+  bool HasCounts = false;
+  const ChannelPointer Outer = attachOuter(HasCounts);
+  if (HasCounts)
+    for (unsigned Outcome = 0; Outcome < __asan::kLaunchOutcomes; ++Outcome)
+      std::atomic_ref(Outer->launches[Outcome]) += Channel->launches[Outcome];
+  else if (OuterFolder)
+    std::ofstream(*OuterFolder + "/" + std::to_string(getpid()) + ".run",
+                  std::ios::app)
+        << LaunchTally::linesFor(Channel->launches);
+  if (!Outer)
     return;
   std::atomic_ref(Outer->errors) += Channel->errors;
   const StringRef Spill = spillOf(*Channel);

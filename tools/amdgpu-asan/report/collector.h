@@ -34,6 +34,7 @@ private:
   using ChannelPointer = std::unique_ptr<__asan::RunChannel, Detach>;
 
   static ChannelPointer attach(int Id);
+  ChannelPointer attachOuter(bool &HasCounts) const;
   void createChannel();
 
   std::optional<std::string> OuterFolder, OuterChannel;

@@ -60,6 +60,14 @@ public:
       readRecord(Line);
       return;
     }
+    if (Line.consume_front(StringRef(&__asan::kLaunchMark, 1))) {
+      Result.Kernels.readLine(Line);
+      return;
+    }
+    if (Line.consume_front(StringRef(&__asan::kUncountedMark, 1))) {
+      Result.Kernels.addUncounted(Line);
+      return;
+    }
     const bool FollowsRuler = std::exchange(SawRuler, Ruler.match(Line));
     if (SawRuler) {
       if (!AwaitsText)

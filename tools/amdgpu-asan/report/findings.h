@@ -3,6 +3,8 @@
 #ifndef AMDGPU_ASAN_REPORT_FINDINGS_H
 #define AMDGPU_ASAN_REPORT_FINDINGS_H
 
+#include "launch_tally.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -90,6 +92,7 @@ struct Findings {
 
   std::vector<Finding> Errors;
   std::vector<Warning> Warnings;
+  LaunchTally Kernels;
 };
 
 } // namespace amdgpu_asan

@@ -42,6 +42,8 @@ void printArray(llvm::json::OStream &Json, llvm::StringRef Key,
 /// Null for a block that the report does not describe.
 llvm::json::Value blockAsJson(const Finding &Error);
 
+llvm::json::Value kernelsAsJson(const LaunchTally &Kernels);
+
 } // namespace amdgpu_asan
 
 #endif // AMDGPU_ASAN_REPORT_FORMATS_H

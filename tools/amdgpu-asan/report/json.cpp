@@ -57,6 +57,13 @@ static Value conflictAsJson(const std::optional<Conflict> &Other) {
                 {"frames", stackAsJson(Other->Frames)}};
 }
 
+Value kernelsAsJson(const LaunchTally &Kernels) {
+  return Object{
+      {"launched", Kernels.launched()},   {"checked", Kernels.checked()},
+      {"unchecked", Kernels.unchecked()}, {"suppressed", Kernels.suppressed()},
+      {"failed", Kernels.failed()},       {"complete", Kernels.isComplete()}};
+}
+
 static Value launchAsJson(const Launch &Each) {
   return Object{{"kernel", textOrNull(Each.Kernel)},
                 {"frames", stackAsJson(Each.Frames)}};
@@ -98,10 +105,12 @@ void printJson(const RunRecord &Run, llvm::json::OStream &Json) {
     Json.attribute("exit_status",
                    Run.End.Signal ? Value(nullptr) : Value(Run.End.Status));
     Json.attribute("format_version", FormatVersion);
+    Json.attribute("kernels", kernelsAsJson(Run.Found.Kernels));
     printArray(Json, "reports", Run.Found.Errors, findingAsJson);
     Json.attribute("signal", numberOrNull(Run.End.Signal));
     Json.attribute("tool",
                    Object{{"name", "amdgpu-asan"}, {"version", Version}});
+    printArray(Json, "unmet_requirements", Run.UnmetRequirements, jsonText);
     printArray(Json, "warnings", Run.Found.Warnings, warningAsJson);
   });
 }

@@ -9,6 +9,8 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace amdgpu_asan {
 
@@ -16,6 +18,8 @@ struct RunRecord {
   Arguments Command;
   Termination End;
   Findings Found;
+  /// Why --require-checks has failed the run.
+  std::vector<std::string> UnmetRequirements;
 };
 
 class ReportFile {

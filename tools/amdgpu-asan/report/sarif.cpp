@@ -178,6 +178,10 @@ static void printRun(const RunRecord &Run, OStream &Json) {
     Json.attributeArray("invocations", [&] { printInvocation(Run, Json); });
     Json.attribute("originalUriBaseIds",
                    Object{{SourceRoot, Object{{"uri", Root}}}});
+    Json.attribute("properties",
+                   Object{{"kernels", kernelsAsJson(Run.Found.Kernels)},
+                          {"unmet_requirements",
+                           jsonArray(Run.UnmetRequirements, jsonText)}});
     printArray(Json, "results", Run.Found.Errors, resultOf);
     Json.attribute("tool", toolOf(Run));
   });

@@ -1,0 +1,150 @@
+//===-- asan_hip_kernels.cpp ----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// What the handles in HIP's launch calls stand for.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_kernels.h"
+
+#include "asan/asan_allocator.h"
+#include "asan/asan_mapping.h"
+#include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_stack_limit.h"
+#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_names.h"
+
+namespace __asan {
+
+namespace {
+
+struct Handle {
+  uptr key;
+  KnownKernel kernel;
+};
+
+struct HostStub {
+  uptr key;
+  const char *name;
+  HostStub *next;  // Of the same fat binary.
+};
+
+struct FatBinary {
+  uptr key;
+  HostStub *stubs;
+};
+
+}  // namespace
+
+static RecordTable<Handle> handles;
+static RecordTable<FatBinary> fat_binaries;
+static RecordTable<HostStub> host_stubs;
+
+static OwnHipFunction<const char *(const void *function)> hipKernelNameRef = {
+    {"hipKernelNameRef", {}}};
+static OwnHipFunction<const char *(const void *stub, HipStream)>
+    hipKernelNameRefByPtr = {{"hipKernelNameRefByPtr", {}}};
+
+// A hipFunction_t is an object on the heap, which no host stub is.
+static bool IsFunctionHandle(const void *handle) {
+  const uptr addr = reinterpret_cast<uptr>(handle);
+  if (!AddrIsInMem(addr))
+    return false;
+  const AsanChunkView chunk = FindHeapChunkByAddress(addr);
+  return chunk.IsValid() && chunk.IsAllocated();
+}
+
+// A kernel without a name is taken to be like the others so far.
+static KnownKernel UnknownKernel(HipError load_error) {
+  return {nullptr, KernelBuild::kUnknown,
+          KernelsAreChecked() ? kLaunchChecked : kLaunchUnchecked, load_error};
+}
+
+static KnownKernel AskHipAbout(Launchable what) {
+  // From HIP 7 on, the calls that take a host stub take a hipFunction_t too.
+  const bool from_module = what.kind == Launchable::kModuleFunction ||
+                           (HipIsAtLeast(7) && IsFunctionHandle(what.handle));
+  // HIP loads code objects lazily. This does it a moment before the launch.
+  HipFunctionAttributes attributes;
+  if (const HipError error = from_module ? kHipSuccess
+                                         : real_hip::hipFuncGetAttributes(
+                                               &attributes, what.handle))
+    return UnknownKernel(error);
+  const char *name = from_module ? hipKernelNameRef(what.handle)
+                                 : hipKernelNameRefByPtr(what.handle, nullptr);
+  if (!name)
+    return UnknownKernel(kHipSuccess);
+  const KernelBuild build = HowKernelWasBuilt(name);
+  NoteApplicationKernel(name, build, from_module);
+  return {InternName(name), build,
+          OutcomeOfLaunch(build, IsKernelSuppressed(name)), kHipSuccess};
+}
+
+KnownKernel FindKernel(Launchable what, int device) {
+  if (what.kind == Launchable::kGraph || !what.handle)
+    return UnknownKernel(kHipSuccess);
+  // Each device has its own code object. Addresses leave the top bits unused.
+  const uptr key =
+      reinterpret_cast<uptr>(what.handle) ^ (static_cast<uptr>(device) << 56);
+  {
+    const TableLock lock(&handles);
+    if (const Handle *known = handles.Find(key))
+      return known->kernel;
+  }
+  const KnownKernel kernel = AskHipAbout(what);
+  if (MayRunChecks(kernel.build))
+    WidenStackLimit();
+  if (kernel.name) {
+    const TableLock lock(&handles);
+    handles.FindOrAdd(key)->kernel = kernel;
+  }
+  return kernel;
+}
+
+KnownKernel FindKernelOfNode(const void *handle) {
+  return FindKernel({IsFunctionHandle(handle) ? Launchable::kModuleFunction
+                                              : Launchable::kHostStub,
+                     handle},
+                    CurrentHipDevice());
+}
+
+void ForgetKernelHandles() {
+  const TableLock lock(&handles);
+  handles.Clear();
+}
+
+// Several units register the stub of a template. The first one counts.
+void AddHostStub(const void *fat_binary, const void *stub, const char *name) {
+  const TableLock binaries_lock(&fat_binaries), stubs_lock(&host_stubs);
+  if (!name || host_stubs.Find(stub))
+    return;
+  FatBinary *owner = fat_binaries.FindOrAdd(fat_binary);
+  HostStub *record = host_stubs.FindOrAdd(stub);
+  record->name = name;
+  record->next = owner->stubs;
+  owner->stubs = record;
+}
+
+void RemoveHostStubs(const void *fat_binary) {
+  const TableLock binaries_lock(&fat_binaries), stubs_lock(&host_stubs);
+  FatBinary *owner = fat_binaries.Find(fat_binary);
+  while (owner && owner->stubs) {
+    HostStub *record = owner->stubs;
+    owner->stubs = record->next;
+    host_stubs.Erase(record);
+  }
+  fat_binaries.Erase(owner);
+}
+
+const char *NameOfHostStub(const void *stub) {
+  const TableLock lock(&host_stubs);
+  const HostStub *record = host_stubs.Find(stub);
+  return record ? InternName(record->name) : nullptr;
+}
+
+}  // namespace __asan

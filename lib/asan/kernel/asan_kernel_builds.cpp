@@ -1,0 +1,95 @@
+//===-- asan_kernel_builds.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Tells of each kernel in an instrumented code object whether it is checked.
+// With -fgpu-rdc, the object may hold units that were built without checks.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/kernel/asan_kernel_builds.h"
+
+namespace __asan {
+
+KernelBuilds::KernelBuilds(const CodeObjectFile &file)
+    : file_(file), shadow_(file) {
+  u64 address = 0;
+  const ByteRange marks = file.FindSection(ASAN_KERNEL_MARKS_SECTION, &address);
+  KernelMark mark;
+  for (uptr at = 0; marks.Read(at, &mark); at += sizeof(mark))
+    marks_.push_back({address + at + mark.code_offset, mark.is_checked != 0});
+  Sort(marks_.data(), marks_.size(),
+       [](const Mark &a, const Mark &b) { return a.code < b.code; });
+
+  const ByteRange calls = file.FindSection(ASAN_UNIT_CALLS_SECTION);
+  UnitCall call;
+  for (uptr at = 0; calls.Read(at, &call); at += sizeof(call))
+    calls_.push_back(call);
+  Sort(calls_.data(), calls_.size(), [](const UnitCall &a, const UnitCall &b) {
+    return a.caller < b.caller;
+  });
+}
+
+bool KernelBuilds::CallsPlainUnit(u64 kernel) {
+  if (calls_.empty())
+    return false;
+  InternalMmapVector<u8> is_followed(calls_.size());
+  InternalMmapVector<u64> reached;
+  reached.push_back(kernel);
+  for (uptr next = 0; next < reached.size(); next++) {
+    const u64 function = reached[next];
+    const uptr first = InternalLowerBound(
+        calls_, function,
+        [](const UnitCall &call, u64 caller) { return call.caller < caller; });
+    const auto is_its_call = [&](uptr i) {
+      return i < calls_.size() && calls_[i].caller == function;
+    };
+    // No unit with bounds checks defines it, but one with clang's may.
+    if (function != kernel && !is_its_call(first) &&
+        shadow_.OfFunctionNamed(function) >= ShadowCheckScan::kDoubtful)
+      return true;
+    for (uptr i = first; is_its_call(i) && !is_followed[i]; i++) {
+      is_followed[i] = true;
+      if (calls_[i].callee)
+        reached.push_back(calls_[i].callee);
+    }
+  }
+  return false;
+}
+
+// The kernel has clang's checks, or none.
+KernelBuild KernelBuilds::OfUnmarked(const CodeObjectKernel &kernel, u64 code) {
+  const bool has_bounds_units = file_.bounds_control_address();
+  const bool may_be_mixed = has_bounds_units || shadow_.MayBeMixed();
+  const ShadowCheckScan::Evidence own = shadow_.OfFunctionAt(code);
+  if ((has_bounds_units && !file_.requires_xnack()) ||
+      !shadow_.HasHostcallBuffer(kernel) ||
+      own == ShadowCheckScan::kBareAccesses)
+    return may_be_mixed ? KernelBuild::kPlainUnit : KernelBuild::kExempt;
+  if (!may_be_mixed)
+    return KernelBuild::kInstrumented;
+  if (own == ShadowCheckScan::kDoubtful)
+    return KernelBuild::kPlainUnit;
+  return shadow_.CallsUncheckedCode(code) ? KernelBuild::kCallsPlain
+                                          : KernelBuild::kInstrumented;
+}
+
+KernelBuild KernelBuilds::Of(const CodeObjectKernel &kernel) {
+  constexpr uptr kEntryField = 16;  // Of a kernel descriptor.
+  s64 entry = 0;
+  file_.BytesAtAddress(kernel.descriptor).Read(kEntryField, &entry);
+  const u64 code = kernel.descriptor + entry;
+  const uptr i = InternalLowerBound(
+      marks_, code, [](const Mark &mark, u64 at) { return mark.code < at; });
+  if (i == marks_.size() || marks_[i].code != code)
+    return OfUnmarked(kernel, code);
+  if (!marks_[i].is_checked)
+    return KernelBuild::kExempt;
+  return CallsPlainUnit(HashSymbol(kernel.name, kernel.name_length))
+             ? KernelBuild::kCallsPlain
+             : KernelBuild::kInstrumented;
+}
+
+}  // namespace __asan

@@ -1,0 +1,167 @@
+//===-- asan_kernel_dispatches.cpp ----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Counts the kernels that the application, or OpenMP's library, dispatches
+// through HSA. Such a launch is a plain store into a queue, so the queue's new
+// packets are read when its doorbell is rung.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/kernel/asan_kernel_dispatches.h"
+
+#include "asan/core/asan_table.h"
+#include "asan/kernel/asan_kernel_checks.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_names.h"
+#include "asan/report/asan_launch_counts.h"
+
+namespace __asan {
+
+namespace {
+
+// The start of amd_queue_t, which is what ROCr's queues are.
+struct AmdQueue {
+  HsaQueue queue;
+  u64 reserved[3];
+  atomic_uint64_t write_index;
+  u64 unused[8];
+  atomic_uint64_t read_index;
+};
+static_assert(__builtin_offsetof(AmdQueue, write_index) == 56 &&
+              __builtin_offsetof(AmdQueue, read_index) == 128);
+
+// The start of hsa_kernel_dispatch_packet_t.
+struct Packet {
+  enum Type : u8 { kInvalid = 1, kDispatch = 2 };
+
+  atomic_uint8_t type;
+  u64 sizes[3];
+  uptr descriptor;
+};
+
+struct Doorbell {
+  uptr key;
+  const AmdQueue *queue;
+  u64 next_packet;  // Those before it are counted.
+  uptr references;  // ROCr hands out one cooperative queue again and again.
+};
+
+struct Dispatch {
+  uptr descriptor;
+  // False if the GPU has taken the packet already, which erases only its type.
+  bool is_certain;
+};
+
+}  // namespace
+
+static RecordTable<Doorbell> doorbells;
+
+void AddApplicationQueue(const HsaQueue *queue) {
+  const TableLock lock(&doorbells);
+  Doorbell *doorbell = doorbells.FindOrAdd(queue->doorbell);
+  if (doorbell->references++)
+    return;
+  doorbell->queue = reinterpret_cast<const AmdQueue *>(queue);
+  doorbell->next_packet = atomic_load_relaxed(&doorbell->queue->write_index);
+}
+
+static HsaHandle DoorbellOf(const HsaQueue *queue) {
+  HsaHandle found = 0;
+  const TableLock lock(&doorbells);
+  doorbells.ForEach([&](const Doorbell *doorbell) {
+    if (&doorbell->queue->queue == queue)
+      found = doorbell->key;
+  });
+  return found;
+}
+
+void RemoveApplicationQueue(const HsaQueue *queue) {
+  const HsaHandle signal = DoorbellOf(queue);
+  CountDispatchesIfDoorbell(signal);
+  const TableLock lock(&doorbells);
+  Doorbell *doorbell = doorbells.Find(signal);
+  if (doorbell && !--doorbell->references)
+    doorbells.Erase(doorbell);
+}
+
+void ForgetApplicationQueues() {
+  const TableLock lock(&doorbells);
+  doorbells.Clear();
+}
+
+// Stops at a packet that another thread has yet to write. That thread will ring
+// the doorbell too.
+static bool TakeNextDispatch(HsaHandle signal, Dispatch *dispatch) {
+  const TableLock lock(&doorbells);
+  Doorbell *doorbell = doorbells.Find(signal);
+  if (!doorbell)
+    return false;
+  const AmdQueue &amd = *doorbell->queue;
+  const u64 capacity = amd.queue.packet_count;
+  const u64 claimed = atomic_load(&amd.write_index, memory_order_acquire);
+  u64 &next = doorbell->next_packet;
+  // Older packets have been overwritten.
+  const u64 taken = atomic_load(&amd.read_index, memory_order_acquire);
+  next = Max(next, taken - Min(taken, capacity));
+  while (next < Min(claimed, taken + capacity)) {
+    const auto &packet = *reinterpret_cast<const Packet *>(
+        amd.queue.ring + next % capacity * kHsaPacketSize);
+    const u8 type = atomic_load(&packet.type, memory_order_acquire);
+    if (type == Packet::kInvalid &&
+        next >= atomic_load(&amd.read_index, memory_order_acquire))
+      return false;
+    next++;
+    *dispatch = {packet.descriptor, type == Packet::kDispatch};
+    if (type == Packet::kDispatch || type == Packet::kInvalid)
+      return true;
+  }
+  return false;
+}
+
+// OpenMP's library runs these for the constructors and destructors of globals.
+static bool IsGenerated(const CodeObject::Kernel &kernel) {
+  static constexpr char kInit[] = "amdgcn.device.init";
+  static constexpr char kFini[] = "amdgcn.device.fini";
+  return kernel.name_hash == HashName(kInit, sizeof(kInit) - 1) ||
+         kernel.name_hash == HashName(kFini, sizeof(kFini) - 1);
+}
+
+static void CountKernel(const CodeObject &object,
+                        const CodeObject::Kernel &kernel) {
+  bool is_suppressed = false;
+  for (const u64 descriptor : object.suppressed_kernels)
+    is_suppressed |= descriptor == kernel.descriptor;
+  const LaunchOutcome outcome = OutcomeOfLaunch(kernel.build, is_suppressed);
+  CountLaunches(outcome, 1);
+  // A plain code object keeps no names, and got its warning when it was loaded.
+  if (outcome != kLaunchUnchecked || !object.is_instrumented)
+    return;
+  const char *name = GetKernelName(kernel.descriptor);
+  NameLaunchedKernel(outcome, name);
+  if (name && !IsBuiltWithChecks(kernel.build))
+    NoteApplicationKernel(name, kernel.build, /*from_module=*/false);
+}
+
+static void Count(const Dispatch &dispatch) {
+  if (const CodeObjectRef object{dispatch.descriptor}) {
+    for (const CodeObject::Kernel &kernel : object->kernels) {
+      if (kernel.descriptor != dispatch.descriptor)
+        continue;
+      if (!IsGenerated(kernel))
+        CountKernel(*object, kernel);
+      return;
+    }
+  }
+  CountLaunches(kLaunchUnchecked, dispatch.is_certain);
+}
+
+void CountDispatchesIfDoorbell(HsaHandle signal) {
+  if (LIKELY(doorbells.IsEmpty()))
+    return;
+  for (Dispatch dispatch; TakeNextDispatch(signal, &dispatch);) Count(dispatch);
+}
+
+}  // namespace __asan

@@ -1,0 +1,92 @@
+//===-- KernelMarks.cpp ---------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// A kernel's mark is metadata of its definition, so it follows the linker's
+// choice among the copies of a template. Calls are listed by name, since
+// link-time optimization may inline the callee.
+//
+//===----------------------------------------------------------------------===//
+
+#include "KernelMarks.h"
+
+#include "Accesses.h"
+#include "Selection.h"
+#include "asan_device/asan_kernel_marks.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instruction.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+namespace llvm::amdgpu_asan {
+
+/// What the device libraries, OpenMP and our runtime define is not the
+/// program's code.
+static bool isInOtherUnit(const Function &F) {
+  static constexpr StringLiteral LibraryFunctions[] = {
+      "free", "malloc", "memcpy", "memmove", "memset", "printf", "vprintf"};
+  const StringRef Name = F.getName();
+  return F.isDeclaration() && !F.isIntrinsic() && !Name.starts_with("__") &&
+         !Name.starts_with("omp_") && !Name.starts_with("ompx_") &&
+         !is_contained(LibraryFunctions, Name);
+}
+
+static uint64_t hashOf(const Function &F) {
+  return __asan::HashSymbol(F.getName().data(), F.getName().size());
+}
+
+/// The functions that call \p Callee or take its address, however indirectly.
+static SetVector<const Function *> functionsReaching(const Function &Callee) {
+  SetVector<const Function *> Found;
+  Found.insert(&Callee);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    for (const User *U : Found[Next]->users())
+      if (const auto *I = dyn_cast<Instruction>(U))
+        Found.insert(I->getFunction());
+  Found.remove(&Callee);
+  return Found;
+}
+
+static bool isExported(const Function &F) {
+  return !F.isDeclaration() && !F.isDiscardableIfUnused() && !isKernel(F);
+}
+
+static void listCalls(Module &M) {
+  SmallVector<uint64_t> Calls;
+  for (const Function &F : M) {
+    if (isExported(F))
+      Calls.append({hashOf(F), 0});
+    if (isInOtherUnit(F))
+      for (const Function *Caller : functionsReaching(F))
+        if (isKernel(*Caller) || isExported(*Caller))
+          Calls.append({hashOf(*Caller), hashOf(F)});
+  }
+  if (Calls.empty())
+    return;
+  Constant *Words = ConstantDataArray::get(M.getContext(), Calls);
+  auto *List = new GlobalVariable(
+      M, Words->getType(), /*isConstant=*/true, GlobalValue::InternalLinkage,
+      Words, "__asan_calls", nullptr, GlobalValue::NotThreadLocal, GlobalSpace);
+  List->setSection(ASAN_UNIT_CALLS_SECTION);
+  List->setAlignment(Align(alignof(__asan::UnitCall)));
+  appendToUsed(M, List);
+}
+
+void markKernels(Module &M) {
+  LLVMContext &Context = M.getContext();
+  for (Function &F : M) {
+    if (F.isDeclaration() || !isKernel(F))
+      continue;
+    Constant *IsChecked =
+        ConstantInt::get(Type::getInt32Ty(Context), isChecked(F));
+    F.setMetadata(LLVMContext::MD_pcsections,
+                  MDBuilder(Context).createPCSections(
+                      {{ASAN_KERNEL_MARKS_SECTION, {IsChecked}}}));
+  }
+  listCalls(M);
+}
+
+} // namespace llvm::amdgpu_asan

@@ -51,7 +51,12 @@ void scatter(uint32_t offset, unsigned size, const uint32_t *data,
 
 } // namespace
 
-Lds::Lds(uint32_t size) : dwords_(roundedUp(size, ldsGranule) / dwordBytes) {}
+/// Hardware does not clear it. This is a NaN as a float, a double or a half,
+/// and far from zero as an integer.
+constexpr uint32_t dirtyDword = 0xfffafffa;
+
+Lds::Lds(uint32_t size)
+    : dwords_(roundedUp(size, ldsGranule) / dwordBytes, dirtyDword) {}
 
 void Lds::load(uint32_t offset, unsigned size, uint32_t *data) {
   gather(offset, size, data, [&](uint32_t at) {

@@ -219,6 +219,8 @@ TEST_F(Instructions, Memory) {
       "0|buffer_load_dword v1, v5, s[16:19], 0 offen";
   check({
       {with("ds_read_i8 v1, v5 offset:1"), {0x8000}, 0xffffff80},
+      // Nothing has written this word.
+      {with("ds_read_b32 v1, v5 offset:4"), {1}, 0xfffafffa},
       {with("ds_read_i8_d16_hi v1, v5"), {0x80}, 0xff80bbbb},
       {with("ds_write_b16_d16_hi v5, v3" + fromLds),
        {0x11112222, 0x33334444},

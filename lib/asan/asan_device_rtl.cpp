@@ -122,11 +122,11 @@ void UnlockDeviceTables(bool fork_child) {
   }
 }
 
-static void RequireInRange(const char *flag, int value, int max) {
-  if (value >= 0 && value <= max)
+static void RequireInRange(const char *flag, int value, int max, int min = 0) {
+  if (value >= min && value <= max)
     return;
-  Report("ERROR: %s: %s=%d is not between 0 and %d\n", SanitizerToolName, flag,
-         value, max);
+  Report("ERROR: %s: %s=%d is not between %d and %d\n", SanitizerToolName, flag,
+         value, min, max);
   Die();
 }
 
@@ -144,6 +144,8 @@ void InitializeDeviceChecks() {
   RequireInRange("device_canary_timeout", flags()->device_canary_timeout,
                  1 << 24);
   RequireInRange("kernel_exit_timeout", flags()->kernel_exit_timeout, 1 << 24);
+  RequireInRange("device_malloc_fill_byte", flags()->device_malloc_fill_byte,
+                 255, /*min=*/-1);
   block_listener = {OnBlockFree, RetireCanaries, OnMap, EndBlocksInPoolHeap,
                     BeforeReservationFree};
   InitializeCanaries();

@@ -18,6 +18,9 @@ ASAN_FLAG(int, device_redzone, 4096,
 ASAN_FLAG(bool, device_left_redzone, true,
           "If false, GPU blocks have no redzone in front. Then any of them can "
           "be shared by IPC, but underflows go unnoticed.")
+ASAN_FLAG(int, device_malloc_fill_byte, -1,
+          "Value from 0 to 255 used to fill each newly allocated GPU block. -1 "
+          "leaves the memory as it is.")
 ASAN_FLAG(bool, device_memory_holds_pointers, true,
           "The leak check cannot read VRAM. If true, it assumes that reachable "
           "VRAM points to every other GPU block.")

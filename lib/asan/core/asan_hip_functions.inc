@@ -37,6 +37,8 @@ HIP_FUNCTION(hipStreamGetCaptureInfo_v2,
 HIP_FUNCTION(hipRuntimeGetVersion, (int *version))
 HIP_FUNCTION(hipMalloc, (void **ptr, uptr size))
 HIP_FUNCTION(hipMallocManaged, (void **ptr, uptr size, u32 flags))
+HIP_FUNCTION(hipMemsetAsync,
+             (void *ptr, int value, uptr size, HipStream stream))
 HIP_FUNCTION(hipFree, (void *ptr))
 HIP_FUNCTION(hipFreeAsync, (void *ptr, HipStream stream))
 HIP_FUNCTION(hipMemPoolTrimTo, (HipPool pool, uptr bytes))

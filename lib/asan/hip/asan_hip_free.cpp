@@ -20,6 +20,7 @@
 #include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_report.h"
+#include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/report/asan_finding.h"
 
@@ -77,6 +78,7 @@ bool HipFree::BeginForAnyKind() {
   }
   call_.UnwindInto(&stack_);
   context_ = RecordStack(stack_);
+  FinishFill(addr_, /*is_in_stream_order=*/stream_);
   // What a kernel did to the block is told while that is still allocated.
   ReportPendingKernelErrors();
   if (FindGraphAllocation(addr_, &block_))

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/check/asan_block_fill.h"
 #include "asan/check/asan_device_range.h"
 #include "asan/check/asan_registrations.h"
 #include "asan/core/asan_block_kind.h"
@@ -26,6 +27,7 @@
 #include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
@@ -41,8 +43,10 @@ static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
   const HipError error = WithAllMemory(nullptr, nullptr, allocate);
   if (error != kHipSuccess || !ptr || !*ptr)
     return error;
-  if (origin != HipOrigin::kNone)
+  if (origin != HipOrigin::kNone) {
+    FillNewBlock(*ptr);
     ClaimHipBlock(*ptr, origin);
+  }
   if (const uptr bytes = size ? size : call.last_allocation_size())
     NoteHipAllocation(*ptr, bytes, RecordStack(stack));
   return error;
@@ -202,6 +206,8 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
   ReusePoolBlock(*ptr, size, allocation);
   ClaimHipBlock(*ptr, HipOrigin::kPool, stream);
   NoteHipAllocation(*ptr, size, allocation, stream);
+  if (!capture.active())
+    QueueFill(*ptr, size, stream);
   return error;
 }
 

@@ -12,6 +12,7 @@
 #include "asan/hsa/asan_hsa_blocks.h"
 
 #include "asan/check/asan_bad_free.h"
+#include "asan/check/asan_block_fill.h"
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
@@ -44,7 +45,7 @@ static void ChooseRedzones(DeviceBlock *request) {
 
 HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                               u32 pool_flags, void **result,
-                              const StackTrace &stack) {
+                              const StackTrace &stack, uptr caller_pc) {
   const ScopedHsaCall call(function);
   DeviceBlock request = {};
   request.size = size;
@@ -68,6 +69,9 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                   !IsCalledByRocm(stack) && !__lsan::DisabledInThisThread());
   *result = GetDeviceAllocator().Allocate(request, &status);
   CompleteBoundsTable();
+  // What HIP allocates for the application is filled when its call returns.
+  if (UNLIKELY(NewBlocksAreFilled()) && ActsForApplication(caller_pc))
+    FillNewBlock(*result);
   if (UNLIKELY(CanariesAreForced()) && !IsCalledByRocm(stack))
     PlantCanaries(*result);
   VReport(2, "%s: amdgpu: allocate %zu bytes: %p, status 0x%x\n",

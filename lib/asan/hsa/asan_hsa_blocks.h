@@ -20,7 +20,7 @@ namespace __asan {
 // `function` and `real_free` are the calls that the program made.
 HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                               u32 pool_flags, void **result,
-                              const StackTrace &stack);
+                              const StackTrace &stack, uptr caller_pc);
 HsaStatus FreeDeviceBlock(RealHsaFunction<void(void *)> real_free, void *ptr,
                           BufferedStackTrace *stack);
 

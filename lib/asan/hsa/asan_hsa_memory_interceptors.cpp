@@ -24,7 +24,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_pool_allocate, HsaHandle pool, uptr size,
     return real::hsa_amd_memory_pool_allocate(pool, size, flags, ptr);
   GET_STACK_TRACE_DEVICE;
   return AllocateDeviceBlock(HsaFunction::hsa_amd_memory_pool_allocate, pool,
-                             size, flags, ptr, stack);
+                             size, flags, ptr, stack, GET_CALLER_PC());
 }
 
 HSA_INTERCEPTOR(hsa_memory_allocate, HsaHandle region, uptr size, void **ptr) {
@@ -33,7 +33,7 @@ HSA_INTERCEPTOR(hsa_memory_allocate, HsaHandle region, uptr size, void **ptr) {
     return real::hsa_memory_allocate(region, size, ptr);
   GET_STACK_TRACE_DEVICE;
   return AllocateDeviceBlock(HsaFunction::hsa_memory_allocate, region, size,
-                             /*pool_flags=*/0, ptr, stack);
+                             /*pool_flags=*/0, ptr, stack, GET_CALLER_PC());
 }
 
 HSA_INTERCEPTOR(hsa_amd_memory_pool_free, void *ptr) {

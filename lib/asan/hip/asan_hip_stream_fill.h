@@ -1,0 +1,29 @@
+//===-- asan_hip_stream_fill.h ----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Fills the blocks of hipMallocAsync with device_malloc_fill_byte. That is done
+// in stream order, since queued work may still use such a block's memory.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_STREAM_FILL_H
+#define ASAN_HIP_STREAM_FILL_H
+
+#include "asan/core/asan_hip_types.h"
+
+namespace __asan {
+
+// Call these with no lock held. They do nothing unless the option is set.
+
+// `stream` is not being captured.
+void QueueFill(void *ptr, uptr size, HipStream stream);
+
+// Before a free. `is_in_stream_order` for that of hipFreeAsync.
+void FinishFill(uptr beg, bool is_in_stream_order);
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_STREAM_FILL_H

@@ -114,11 +114,11 @@ static void freed() {
   // FREED: in realloc
   std::free(std::realloc(pin(heapBytes(300), 300), 600));
 
-  // FREED: WARNING: AddressSanitizer: the 1048576-byte region {{.*}} while 1052672 bytes
+  // FREED: WARNING: AddressSanitizer: the 1048576-byte region {{.*}} while 8192 bytes
   // FREED: freed by thread T{{[1-9][0-9]*}} here:
   // FREED: registered by thread T0 here:
   char *large = heapBytes(MiB);
-  pin(pageOf(large), MiB + Page);
+  pin(pageOf(large), 2 * Page);
   std::thread([&] { std::free(large); }).join();
   EXPECT_OK(hipGetLastError());
 }

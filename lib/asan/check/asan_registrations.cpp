@@ -13,10 +13,10 @@
 
 #include "asan/asan_mapping.h"
 #include "asan/asan_stack.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_table.h"
 #include "asan/report/asan_warning.h"
-#include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
 
@@ -46,14 +46,14 @@ void RestoreRegistration(const Registration &taken) {
   atomic_store_relaxed(&host_heap_has_registrations, 1);
 }
 
-// Programs often round a range to whole pages. It then holds neighbours too,
-// which they may free, but never one of a page or more as a whole.
+// Programs often round a range to whole pages. It then holds parts of
+// neighbours too, which they may free, but less than a page of each.
 static bool IsMeantFor(const AsanChunkView &chunk, uptr beg, uptr end) {
   const uptr page = GetPageSizeCached();
   if (chunk.Beg() <= beg && end <= chunk.End())
     return true;
-  return chunk.UsedSize() >= page && beg == RoundDownTo(chunk.Beg(), page) &&
-         chunk.End() <= end && end <= RoundUpTo(chunk.End(), page);
+  return beg >= RoundDownTo(chunk.Beg(), page) &&
+         Max(beg, chunk.Beg()) + page <= Min(end, chunk.End());
 }
 
 void AddRegistration(uptr beg, uptr size, int hip_device,
@@ -130,9 +130,7 @@ void WarnIfStillRegistered(uptr beg, uptr size, const StackTrace *stack) {
   whole.Unwind(stack->size ? stack->trace[0] : StackTrace::GetCurrentPc(),
                GET_CURRENT_FRAME(), nullptr, /*request_fast=*/false);
   const Warning warning = {
-      nullptr,
-      {{"freed", {GetCurrentTidOrInvalid(), StackDepotPut(whole)}},
-       {"registered", first.origin}}};
+      nullptr, {{"freed", RecordStack(whole)}, {"registered", first.origin}}};
   if (!IsNewWarning(warning))
     return;
   InternalScopedString headline;

@@ -104,6 +104,8 @@ static void earlyFree() {
   opener.join();
   EXPECT_OK(hipDeviceSynchronize());
   expectBytes(next, 1000, 7);
+  // A block may outlive its stream.
+  EXPECT_OK(hipStreamDestroy(fast));
   EXPECT_OK(hipFree(next));
 }
 

@@ -17,6 +17,7 @@
 #include "asan/hip/asan_hip_stack_limit.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_managed_variables.h"
 #include "asan/kernel/asan_kernel_names.h"
 
 namespace __asan {
@@ -97,8 +98,10 @@ KnownKernel FindKernel(Launchable what, int device) {
       return known->kernel;
   }
   const KnownKernel kernel = AskHipAbout(what);
-  if (MayRunChecks(kernel.build))
+  if (MayRunChecks(kernel.build)) {
     WidenStackLimit();
+    EnterManagedVariables();
+  }
   if (kernel.name) {
     const TableLock lock(&handles);
     handles.FindOrAdd(key)->kernel = kernel;

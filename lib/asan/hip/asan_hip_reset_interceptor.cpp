@@ -23,6 +23,7 @@
 #include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
+#include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/hip/asan_hip_stream_order.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
@@ -75,6 +76,7 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   for (DeviceBlock &block : managed) WithdrawManagedBlock(&block, reset);
 
   ForgetStreamMarkers(device);
+  ForgetFillsOfDevice(device);
   ForgetHeldPoolBlocks(device);
   const u64 frees = StreamOrderedFreeCount();
   WithdrawManagedVariables();

@@ -29,6 +29,9 @@ struct Fill {
 // From HIP 7 on, hipFree does not wait for the device. A fill that is still
 // queued would then land in freed memory, so the free has to wait for it.
 static RecordTable<Fill> fills;
+// Of a fill's stream, under way.
+static atomic_uint32_t queries;
+static constexpr u64 kTimeoutSeconds = 5;
 
 void QueueFill(void *ptr, uptr size, HipStream stream) {
   if (LIKELY(!NewBlocksAreFilled()))
@@ -45,38 +48,69 @@ void QueueFill(void *ptr, uptr size, HipStream stream) {
   *fills.FindOrAdd(ptr) = fill;
 }
 
-// A stream that has been destroyed gives another error.
-static bool IsBusy(HipStream stream) {
+// Copies the block's fill, and keeps its stream from being destroyed.
+static bool BeginQuery(uptr beg, Fill *fill) {
+  const TableLock lock(&fills);
+  const Fill *record = fills.Find(beg);
+  if (!record)
+    return false;
+  *fill = *record;
+  atomic_fetch_add(&queries, 1, memory_order_relaxed);
+  return true;
+}
+
+static bool MayBeQueued(uptr beg) {
   ScopedCaptureGuard guard;
-  return guard.AllowsCallAbout(stream) &&
-         real_hip::hipStreamQuery(stream) == kHipNotReady;
+  Fill fill;
+  if (!BeginQuery(beg, &fill))
+    return false;
+  const ScopedHipDevice device(fill.device);
+  const bool is_busy = guard.AllowsCallAbout(fill.stream) &&
+                       real_hip::hipStreamQuery(fill.stream) == kHipNotReady;
+  atomic_fetch_sub(&queries, 1, memory_order_release);
+  return is_busy;
+}
+
+// Returns false if `is_pending` still holds after kTimeoutSeconds.
+template <class Predicate>
+static bool AwaitEndOf(Predicate is_pending) {
+  const u64 deadline = MonotonicNanoTime() + kTimeoutSeconds * 1000000000;
+  while (is_pending()) {
+    if (MonotonicNanoTime() > deadline)
+      return false;
+    internal_usleep(100);
+  }
+  return true;
 }
 
 void FinishFill(uptr beg, bool is_in_stream_order) {
-  constexpr u64 kTimeoutSeconds = 5;
   if (LIKELY(fills.IsEmpty()))
     return;
-  Fill fill;
-  {
+  if (!is_in_stream_order && !AwaitEndOf([&] { return MayBeQueued(beg); }))
+    Report(
+        "WARNING: %s: the free of %p has waited %llu s for the stream that "
+        "fills the block (device_malloc_fill_byte), and goes ahead\n",
+        SanitizerToolName, reinterpret_cast<void *>(beg), kTimeoutSeconds);
+  const TableLock lock(&fills);
+  fills.Erase(fills.Find(beg));
+}
+
+template <class Predicate>
+static void ForgetFills(Predicate goes) {
+  if (UNLIKELY(!fills.IsEmpty())) {
     const TableLock lock(&fills);
-    Fill *record = fills.Find(beg);
-    if (!record)
-      return;
-    fill = *record;
-    fills.Erase(record);
+    fills.EraseIf(goes);
   }
-  if (is_in_stream_order)
-    return;
-  const ScopedHipDevice device(fill.device);
-  const u64 deadline = MonotonicNanoTime() + kTimeoutSeconds * 1000000000;
-  while (IsBusy(fill.stream)) {
-    if (MonotonicNanoTime() > deadline)
-      return Report(
-          "WARNING: %s: the free of %p has waited %llu s for the stream that "
-          "fills the block (device_malloc_fill_byte), and goes ahead\n",
-          SanitizerToolName, reinterpret_cast<void *>(beg), kTimeoutSeconds);
-    internal_usleep(100);
-  }
+  if (UNLIKELY(NewBlocksAreFilled()))
+    AwaitEndOf([] { return atomic_load(&queries, memory_order_acquire); });
+}
+
+void ForgetFillsInStream(HipStream stream) {
+  ForgetFills([&](const Fill *fill) { return fill->stream == stream; });
+}
+
+void ForgetFillsOfDevice(int device) {
+  ForgetFills([&](const Fill *fill) { return fill->device == device; });
 }
 
 }  // namespace __asan

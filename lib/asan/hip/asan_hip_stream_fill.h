@@ -24,6 +24,10 @@ void QueueFill(void *ptr, uptr size, HipStream stream);
 // Before a free. `is_in_stream_order` for that of hipFreeAsync.
 void FinishFill(uptr beg, bool is_in_stream_order);
 
+// Before streams are destroyed, which waits for their work.
+void ForgetFillsInStream(HipStream stream);
+void ForgetFillsOfDevice(int device);
+
 }  // namespace __asan
 
 #endif  // ASAN_HIP_STREAM_FILL_H

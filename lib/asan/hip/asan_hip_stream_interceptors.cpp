@@ -10,6 +10,7 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_open_captures.h"
+#include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/hip/asan_hip_stream_order.h"
 
 using namespace __asan;
@@ -17,6 +18,7 @@ using namespace __asan;
 // It is also the only way to end some failed captures.
 HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipStreamDestroy, stream);
+  ForgetFillsInStream(stream);
   BeforeStreamIsDestroyed(stream);
   const OpenCapture capture(stream);
   const HipError error = REAL_HIP(hipStreamDestroy)(stream);

@@ -20,7 +20,7 @@ SLOW = re.compile(
     r"|hip/(example|frees|kernels|last-error|own-pools|undisturbed)"
     r"|install/(cmake-hip-package|cmake-launcher|make)"
     r"|kernel/(crashes|delivery|generated|globals|launches|link|mixed|modules|own-memory|pointers"
-    r"|rare-calls|recursion|rocprim|table|unchecked|units)"
+    r"|rare-calls|recursion|rocprim|table|unchecked|uninit|units)"
     r"|loading/python|sharing/eight-processes"
     r"|sim/(driver/hip|isa/(against_cpu|rocprim|services))|stress/(hip|threads)")
 # With that feature, these also run on the simulated Radeon. The other tests of

@@ -24,6 +24,7 @@
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_table.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_kernels.h"
 #include "asan/hip/asan_hip_leaks.h"
@@ -69,6 +70,7 @@ static void OnRuntimeStart() {
 
 static void BeforeRuntimeShutdown() {
   CloseKernelMailbox();
+  CloseWrittenMap();
   CloseBoundsTable();
   CloseSharedShadowPools();
   FinishCanaries();
@@ -80,6 +82,7 @@ static void BeforeRuntimeShutdown() {
 static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   // First, since its memory may be gone.
   ForgetBoundsTable();
+  ForgetWrittenMap();
   StopCheckingPools();
   OrphanAllBlocks(RecordStack(stack), orphans_may_leak);
   WithdrawManagedVariables();

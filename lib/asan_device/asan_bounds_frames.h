@@ -33,6 +33,26 @@ GPU_INLINE void ForEachVariable(u32 frame, Visitor visit) {
   }
 }
 
+struct SharedVariable {
+  uptr description;
+  u32 begin, size;
+};
+
+// Unless the pass has named it, finds the variable that holds `offset`. Without
+// one, it is all shared memory.
+GPU_INLINE void FindSharedVariable(u32 frame, u32 offset, u32 shared_size,
+                                   SharedVariable *variable) {
+  if (variable->description)
+    return;
+  *variable = {0, 0, shared_size};
+  ForEachVariable(frame, [&](uptr address, uptr length, uptr text) {
+    const char storage = *reinterpret_cast<const char *>(text);
+    if ((storage == kInSharedMemory || storage == kInDynamicSharedMemory) &&
+        offset - static_cast<u32>(address) < length)
+      *variable = {text, static_cast<u32>(address), static_cast<u32>(length)};
+  });
+}
+
 GPU_INLINE void CopyStack(uptr pc, u32 frame, KernelStack *stack) {
   stack->return_addresses[0] = pc;
 #pragma nounroll

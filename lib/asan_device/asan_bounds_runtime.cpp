@@ -19,4 +19,5 @@
 #include "asan_gpu_report.cpp"
 #include "asan_race_checks.cpp"
 #include "asan_race_report.cpp"
+#include "asan_uninit_checks.cpp"
 // NOLINTEND(bugprone-suspicious-include)

@@ -21,7 +21,8 @@ namespace __asan {
 struct KernelMark {
   int code_offset;  // From this field.
   unsigned code_size;
-  unsigned is_checked;  // 0 for no_sanitize and the ignore list.
+  unsigned is_checked;    // 0 for no_sanitize and the ignore list.
+  unsigned notes_writes;  // It was built with --checks=uninit.
 };
 
 // A kernel or an exported function of an instrumented unit, and a function of

@@ -29,6 +29,7 @@ constexpr unsigned char kKernelHeapFreeMagic = 0xe3;
 constexpr unsigned char kKernelSharedOverflowMagic = 0xe4;
 constexpr unsigned char kKernelStackOverflowMagic = 0xe5;
 constexpr unsigned char kKernelWildPointerMagic = 0xe6;
+constexpr unsigned char kKernelUninitMagic = 0xe8;
 constexpr unsigned char kKernelDataRaceMagic = 0xe9;
 constexpr unsigned char kKernelBarrierDivergenceMagic = 0xea;
 
@@ -120,6 +121,12 @@ struct KernelConflict {
   MailboxU32 work_item;
 };
 
+// How many unwritten bytes lie on each side of the bad one.
+struct UnwrittenRun {
+  static constexpr unsigned kFarthest = 16 << 10;  // No more are counted.
+  MailboxU32 before, after;
+};
+
 // Why a mode has left a workgroup, or part of one, unchecked.
 enum UncheckedCause : MailboxU32 {
   kNoSharedShadow,
@@ -143,6 +150,7 @@ struct KernelMailbox {
   // For each cause, the descriptor of the first kernel that met it.
   MailboxU64 unchecked_kernels[8];
   KernelConflict conflicts[kRecords];
+  UnwrittenRun unwritten[kRecords];
 };
 
 // Each code object has one, which the host fills before any kernel runs.

@@ -23,8 +23,14 @@ bool isTargetAtomic(const IntrinsicInst &Call) {
 }
 
 SmallVector<Access, 2> accessesOf(Instruction &I) {
+  if (I.hasMetadata(LLVMContext::MD_nosanitize))
+    return {};
+  return allAccessesOf(I);
+}
+
+SmallVector<Access, 2> allAccessesOf(Instruction &I) {
   SmallVector<Access, 2> Found;
-  if (!I.mayReadOrWriteMemory() || I.hasMetadata(LLVMContext::MD_nosanitize))
+  if (!I.mayReadOrWriteMemory())
     return Found;
   const auto Add = [&](Value *Pointer, Value *Size, bool IsWrite) {
     const unsigned Space = spaceOf(Pointer);

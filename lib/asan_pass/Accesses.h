@@ -46,6 +46,9 @@ bool isTargetAtomic(const IntrinsicInst &Call);
 /// The accesses of \p I that are to be checked, in their order.
 SmallVector<Access, 2> accessesOf(Instruction &I);
 
+/// The same, whether they are to be checked or not.
+SmallVector<Access, 2> allAccessesOf(Instruction &I);
+
 /// Makes accessesOf pass over \p I.
 void leaveUnchecked(Instruction &I);
 

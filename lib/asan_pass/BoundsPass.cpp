@@ -17,6 +17,7 @@
 #include "ProvenOverflows.h"
 #include "Races.h"
 #include "Selection.h"
+#include "Uninit.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/AttributeMask.h"
@@ -100,6 +101,7 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   const auto Recursive = recursiveFunctionsOf(M);
   const bool HasChecks = any_of(M, isChecked);
   selectAccessesForRaces(M);
+  selectLoadsForUninit(M);
   DenseMap<const Function *, Value *> Frames;
   for (Function &F : M)
     if (isChecked(F))
@@ -107,6 +109,7 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   eraseOverflowMarker(M);
   markKernels(M);
   checkRaces(M, RT, Frames);
+  checkUninit(M, FunctionAnalyses, RT, Frames);
   // The runtime's presence tells the host that the module is checked.
   if (padGlobals(M) || HasChecks || RT.isUsed())
     RT.link();

@@ -82,9 +82,11 @@ void markKernels(Module &M) {
       continue;
     Constant *IsChecked =
         ConstantInt::get(Type::getInt32Ty(Context), isChecked(F));
+    Constant *NotesWrites =
+        ConstantInt::get(Type::getInt32Ty(Context), hasMode(F, Mode::Uninit));
     F.setMetadata(LLVMContext::MD_pcsections,
                   MDBuilder(Context).createPCSections(
-                      {{ASAN_KERNEL_MARKS_SECTION, {IsChecked}}}));
+                      {{ASAN_KERNEL_MARKS_SECTION, {IsChecked, NotesWrites}}}));
   }
   listCalls(M);
 }

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "BoundsPass.h"
+#include "LoadUses.h"
 #include "ProvenOverflows.h"
 #include "Selection.h"
 #include "Variables.h"
@@ -47,9 +48,11 @@ struct PreparationPass : PassInfoMixin<PreparationPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     markUncheckedCode(M);
     preventSpeculation(M);
-    for (Function &F : M)
-      if (isChecked(F))
-        markProvenOverflows(F);
+    for (Function &F : make_filter_range(M, isChecked)) {
+      if (hasMode(F, Mode::Uninit))
+        markSourceLoads(F);
+      markProvenOverflows(F);
+    }
     return PreservedAnalyses::none();
   }
 };

@@ -48,7 +48,7 @@ static void setOption(StringRef Name, StringRef Value) {
 
 // LICM would load a variable before a loop, even if no turn uses it.
 void preventSpeculation(const Module &M) {
-  if (hasMode(M, Mode::Race))
+  if (hasMode(M, Mode::Race) || hasMode(M, Mode::Uninit))
     setOption("disable-licm-promotion", "1");
 }
 

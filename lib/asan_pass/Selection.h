@@ -39,7 +39,8 @@ inline bool isKernel(const Function &F) {
 /// Before optimizing: prepares unchecked code for being inlined.
 void markUncheckedCode(Module &M);
 
-/// Also before: keeps the optimizer from adding loads that would seem to race.
+/// Also before: keeps the optimizer from adding loads that the modes would
+/// report.
 void preventSpeculation(const Module &M);
 
 /// Afterwards: leaves nothing for clang's AddressSanitizer pass to do.

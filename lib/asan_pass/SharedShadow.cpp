@@ -11,6 +11,7 @@
 #include "SharedShadow.h"
 
 #include "Selection.h"
+#include "Variables.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -82,6 +83,66 @@ KernelReach::KernelReach(Function &Kernel) {
                Callee && !Callee->isDeclaration())
         Functions.insert(Callee);
     }
+}
+
+/// A constant by which a caller in another module learns that the function was
+/// built with the mode. Such a caller has a weak one that says no.
+static GlobalVariable *modeFlagOf(Function &F, StringRef Prefix,
+                                  bool IsDefinedHere) {
+  StringRef Callee = F.getName();
+  Callee.consume_back(".framed");
+  const std::string Name = (Prefix + "_mode." + Callee).str();
+  Module &M = *F.getParent();
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return Known;
+  Type *Int32 = Type::getInt32Ty(M.getContext());
+  auto *Flag =
+      new GlobalVariable(M, Int32, /*isConstant=*/true,
+                         IsDefinedHere ? GlobalValue::ExternalLinkage
+                                       : GlobalValue::WeakAnyLinkage,
+                         ConstantInt::get(Int32, IsDefinedHere), Name, nullptr,
+                         GlobalValue::NotThreadLocal, ConstantSpace);
+  Flag->setVisibility(GlobalValue::HiddenVisibility);
+  return Flag;
+}
+
+SmallVector<Function *> announceMode(Module &M, StringRef Prefix) {
+  SmallVector<Function *> Functions;
+  for (Function &F : M)
+    if (!isDefinedElsewhere(F) && !F.hasFnAttribute(Attribute::Naked))
+      Functions.push_back(&F);
+  for (Function *F : Functions)
+    if (F->hasExternalLinkage() && !isKernel(*F))
+      modeFlagOf(*F, Prefix, /*IsDefinedHere=*/true);
+  return Functions;
+}
+
+Value *emitLacksMode(IRBuilderBase &B, StringRef Prefix, Function &Callee) {
+  return B.CreateIsNull(B.CreateLoad(
+      B.getInt32Ty(), modeFlagOf(Callee, Prefix, /*IsDefinedHere=*/false)));
+}
+
+SharedVariable emitSharedVariable(IRBuilderBase &B, const Value *Pointer,
+                                  Value *Offset) {
+  SharedVariable Found{B.getInt64(0), B.getInt32(0), B.getInt32(0)};
+  SmallVector<const Value *> Origins;
+  getUnderlyingObjects(Pointer, Origins, nullptr, /*MaxLookup=*/0);
+  for (const Value *Origin : Origins) {
+    const auto Var = Variable::at(const_cast<Value *>(Origin));
+    if (!Var || spaceOf(Var->Definition) != SharedSpace)
+      continue;
+    Value *Start = B.CreatePtrToInt(Var->Definition, B.getInt32Ty());
+    Value *Bytes = B.CreateTrunc(Var->emitSize(B), B.getInt32Ty());
+    Value *IsThis = Origins.size() == 1
+                        ? B.getTrue()
+                        : B.CreateICmpULT(B.CreateSub(Offset, Start), Bytes);
+    Value *Text = B.CreatePtrToInt(
+        Var->description(*B.GetInsertBlock()->getModule()), B.getInt64Ty());
+    Found = {B.CreateSelect(IsThis, Text, Found.Description),
+             B.CreateSelect(IsThis, Start, Found.Begin),
+             B.CreateSelect(IsThis, Bytes, Found.Size)};
+  }
+  return Found;
 }
 
 static CallInst *emitShadowCall(Runtime &RT, const Twine &Name,

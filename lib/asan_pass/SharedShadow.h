@@ -46,6 +46,22 @@ struct KernelReach {
   bool IsOpen = false; ///< It may reach other functions too.
 };
 
+/// Lets callers in other modules learn that this one has the mode. Returns the
+/// functions to instrument.
+SmallVector<Function *> announceMode(Module &M, StringRef Prefix);
+
+/// Whether \p Callee, which is defined elsewhere, was built without the mode.
+Value *emitLacksMode(IRBuilderBase &B, StringRef Prefix, Function &Callee);
+
+/// The arguments by which a report names a shared variable. They are zero if
+/// the pointer's origin is unknown.
+struct SharedVariable {
+  Value *Description, *Begin, *Size;
+};
+
+SharedVariable emitSharedVariable(IRBuilderBase &B, const Value *Pointer,
+                                  Value *Offset);
+
 /// In a kernel, before \p Start.
 Value *claimSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start,
                          ArrayRef<Value *> Arguments);

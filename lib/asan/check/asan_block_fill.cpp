@@ -27,13 +27,12 @@ void WarnOfUnfilledBlock(const void *ptr, const char *runtime, int status) {
         SanitizerToolName, ptr, runtime, status);
 }
 
-void FillNewBlock(void *ptr) {
+void FillNewBlock(void *ptr, int byte) {
   const uptr beg = reinterpret_cast<uptr>(ptr);
   DeviceBlock block;
-  if (LIKELY(!NewBlocksAreFilled()) ||
-      !GetDeviceAllocator().Find(beg, &block) || block.beg != beg)
+  if (LIKELY(byte < 0) || !GetDeviceAllocator().Find(beg, &block) ||
+      block.beg != beg)
     return;
-  const u8 byte = flags()->device_malloc_fill_byte;
   if (CpuCanReach(block)) {
     internal_memset(ptr, byte, block.size);
     return;

@@ -23,7 +23,8 @@ inline bool NewBlocksAreFilled() {
 
 // Fills the block that starts at `ptr`, if there is one, and waits for that.
 // Call it with no lock held, and before the block gets canaries.
-void FillNewBlock(void *ptr);
+// A `byte` of -1 does nothing.
+void FillNewBlock(void *ptr, int byte = flags()->device_malloc_fill_byte);
 
 void WarnOfUnfilledBlock(const void *ptr, const char *runtime, int status);
 

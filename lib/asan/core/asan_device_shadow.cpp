@@ -22,6 +22,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/core/asan_written_map.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -127,6 +128,7 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
   // Pieces outlast a shutdown, since they may yet be freed, or leak.
   if (DeviceChecksAreOn())
     EndPoolsIn(block);
+  EndTrackingIn(block);
   RemoveBounds(block.RealBeg(), block.RealEnd());
   PoisonShadow(block.RealBeg(), block.RealSize(), 0);
   // HIP has unmapped it at its free, and the addresses have been ours since.

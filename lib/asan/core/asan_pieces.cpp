@@ -276,6 +276,13 @@ bool FindNearestPiece(uptr addr, DeviceBlock *block) {
   });
 }
 
+bool HasOnlyOneUse(uptr addr) {
+  return WithAllocatorLock([&] {
+    const Piece *owner = OwnerOf(addr);
+    return owner && owner->is_checked && !owner->awaited;
+  });
+}
+
 // A piece may have several segments, or none, if it holds slabs.
 void ListLeakedPieces(InternalMmapVector<DeviceBlock> *pieces) {
   GetDeviceAllocator().WithLock([&](const Books &books) {

@@ -68,6 +68,8 @@ bool HasPools();
 bool FindInPools(uptr addr, DeviceBlock *block, bool with_earlier_uses = false);
 // The same, but in place of a slab it prefers a piece next to `addr`.
 bool FindNearestPiece(uptr addr, DeviceBlock *block);
+// Whether no queued work can use the piece at `addr` as an earlier one.
+bool HasOnlyOneUse(uptr addr);
 void ListLeakedPieces(InternalMmapVector<DeviceBlock> *pieces);
 
 // At the end of a lifetime of the runtime. The pieces are kept, since they may

@@ -11,10 +11,12 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_graphs.h"
 #include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
@@ -29,6 +31,8 @@ static HipError CaptureAccess(ScopedHipCall &call, const HipAccesses &accesses,
     RecordAccessNode(call, node, accesses);
   else if (!CheckHipAccesses(call, accesses) && error == kHipSuccess)
     return RefuseHipCall();
+  else if (UNLIKELY(WritesAreTracked()))
+    for (uptr i = 0; i < accesses.count; i++) MarkDestination(accesses[i]);
   return error;
 }
 
@@ -41,7 +45,11 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
     return CaptureAccess(call, accesses, capture, real);
   if (UNLIKELY(!CheckHipAccesses(call, accesses, &stream)))
     return RefuseHipCall();
+  const uptr tracked = UNLIKELY(WritesAreTracked()) ? accesses.count : 0;
+  for (uptr i = 0; i < tracked; i++) MarkDestination(accesses[i]);
   const HipError error = real();
+  for (uptr i = 0; error == kHipSuccess && i < tracked; i++)
+    CarryStateOfSource(accesses[i], stream);
   ReportPendingKernelErrors();
   PollStreamMarkers();
   return error;

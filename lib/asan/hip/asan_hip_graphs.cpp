@@ -14,10 +14,12 @@
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_table.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_graph_kernels.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_report.h"
+#include "asan/hip/asan_hip_written.h"
 #include "sanitizer_common/sanitizer_vector.h"
 
 namespace __asan {
@@ -331,6 +333,8 @@ GraphLaunch::GraphLaunch(ScopedHipCall &call, HipGraphExec exec,
     } else if (next.enabled) {
       const ScopedGraphNodeOrigin origin(next.step.origin);
       refused_ = !CheckHipAccess(call, next.step.access, &stream);
+      if (UNLIKELY(WritesAreTracked()))
+        MarkDestination(next.step.access);
     }
   }
 }

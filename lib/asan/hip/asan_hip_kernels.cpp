@@ -45,6 +45,7 @@ struct FatBinary {
 static RecordTable<Handle> handles;
 static RecordTable<FatBinary> fat_binaries;
 static RecordTable<HostStub> host_stubs;
+static atomic_uint8_t some_kernel_hides_writes;
 
 static OwnHipFunction<const char *(const void *function)> hipKernelNameRef = {
     {"hipKernelNameRef", {}}};
@@ -63,7 +64,8 @@ static bool IsFunctionHandle(const void *handle) {
 // A kernel without a name is taken to be like the others so far.
 static KnownKernel UnknownKernel(HipError load_error) {
   return {nullptr, KernelBuild::kUnknown,
-          KernelsAreChecked() ? kLaunchChecked : kLaunchUnchecked, load_error};
+          KernelsAreChecked() ? kLaunchChecked : kLaunchUnchecked, load_error,
+          !atomic_load_relaxed(&some_kernel_hides_writes)};
 }
 
 static KnownKernel AskHipAbout(Launchable what) {
@@ -82,8 +84,12 @@ static KnownKernel AskHipAbout(Launchable what) {
     return UnknownKernel(kHipSuccess);
   const KernelBuild build = HowKernelWasBuilt(name);
   NoteApplicationKernel(name, build, from_module);
+  const bool notes_writes = KernelNotesWrites(name);
+  if (!notes_writes)
+    atomic_store_relaxed(&some_kernel_hides_writes, 1);
   return {InternName(name), build,
-          OutcomeOfLaunch(build, IsKernelSuppressed(name)), kHipSuccess};
+          OutcomeOfLaunch(build, IsKernelSuppressed(name)), kHipSuccess,
+          notes_writes};
 }
 
 KnownKernel FindKernel(Launchable what, int device) {

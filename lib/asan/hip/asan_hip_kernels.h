@@ -30,6 +30,8 @@ struct KnownKernel {
   KernelBuild build;
   LaunchOutcome outcome;  // Of a launch that succeeds.
   HipError load_error;    // Why HIP does not know a host stub.
+  // It was built with --checks=uninit. For a graph: all kernels so far were.
+  bool notes_writes;
 };
 
 // Call these with no lock held. They warn of the first unchecked kernel.

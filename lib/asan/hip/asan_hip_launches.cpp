@@ -12,8 +12,10 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/check/asan_canary_launch.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
 
@@ -38,6 +40,8 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   if (!launch.captured &&
       (kernel.name ? MayRunChecks(kernel.build) : KernelsAreChecked()))
     FinishFreesBeforeNextWork(stream);
+  if (UNLIKELY(WritesAreTracked()) && !launch.captured)
+    NoteLaunchForWrites(stream, kernel.notes_writes);
   LogLaunch(&launch, call.pc(), call.bp());
   return {launch, LaunchAccount(call, what, kernel, stream, capture)};
 }

@@ -16,6 +16,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_blocks.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_free.h"
@@ -32,6 +33,15 @@
 
 using namespace __asan;
 
+// Starts to track a block's written bytes if kernels need that. Returns the
+// byte to fill it with, or -1.
+static int PrepareContents(const void *ptr, HipOrigin origin) {
+  const bool is_on_device =
+      origin == HipOrigin::kDevice || origin == HipOrigin::kPool;
+  return Max(flags()->device_malloc_fill_byte,
+             is_on_device ? TrackNewBlock(reinterpret_cast<uptr>(ptr)) : -1);
+}
+
 // `ptr` is where `allocate` leaves the address or the handle. A `size` of 0
 // stands for as much as HIP asks of HSA.
 template <class RealCall>
@@ -44,7 +54,7 @@ static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
   if (error != kHipSuccess || !ptr || !*ptr)
     return error;
   if (origin != HipOrigin::kNone) {
-    FillNewBlock(*ptr);
+    FillNewBlock(*ptr, PrepareContents(*ptr, origin));
     ClaimHipBlock(*ptr, origin);
   }
   if (const uptr bytes = size ? size : call.last_allocation_size())
@@ -207,7 +217,7 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
   ClaimHipBlock(*ptr, HipOrigin::kPool, stream);
   NoteHipAllocation(*ptr, size, allocation, stream);
   if (!capture.active())
-    QueueFill(*ptr, size, stream);
+    QueueFill(*ptr, size, stream, PrepareContents(*ptr, HipOrigin::kPool));
   return error;
 }
 

@@ -33,12 +33,11 @@ static RecordTable<Fill> fills;
 static atomic_uint32_t queries;
 static constexpr u64 kTimeoutSeconds = 5;
 
-void QueueFill(void *ptr, uptr size, HipStream stream) {
-  if (LIKELY(!NewBlocksAreFilled()))
+void QueueFill(void *ptr, uptr size, HipStream stream, int byte) {
+  if (LIKELY(byte < 0))
     return;
   stream = WithoutLegacyName(stream);
-  if (const HipError error = real_hip::hipMemsetAsync(
-          ptr, flags()->device_malloc_fill_byte, size, stream))
+  if (const HipError error = real_hip::hipMemsetAsync(ptr, byte, size, stream))
     return WarnOfUnfilledBlock(ptr, "HIP", error);
   if (!HipIsAtLeast(7))
     return;
@@ -101,7 +100,7 @@ static void ForgetFills(Predicate goes) {
     const TableLock lock(&fills);
     fills.EraseIf(goes);
   }
-  if (UNLIKELY(NewBlocksAreFilled()))
+  if (UNLIKELY(atomic_load(&queries, memory_order_acquire)))
     AwaitEndOf([] { return atomic_load(&queries, memory_order_acquire); });
 }
 

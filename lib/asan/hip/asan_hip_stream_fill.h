@@ -16,10 +16,10 @@
 
 namespace __asan {
 
-// Call these with no lock held. They do nothing unless the option is set.
+// Call these with no lock held.
 
-// `stream` is not being captured.
-void QueueFill(void *ptr, uptr size, HipStream stream);
+// `stream` is not being captured. A `byte` of -1 does nothing.
+void QueueFill(void *ptr, uptr size, HipStream stream, int byte);
 
 // Before a free. `is_in_stream_order` for that of hipFreeAsync.
 void FinishFill(uptr beg, bool is_in_stream_order);

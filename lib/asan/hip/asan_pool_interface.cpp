@@ -13,6 +13,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_stream_order.h"
@@ -64,10 +65,16 @@ static void AddSlab(const BufferedStackTrace &stack, uptr beg, uptr size) {
 }
 
 static void Allocate(const BufferedStackTrace &stack, uptr beg, uptr size) {
-  if (beg)
-    ChangePools(stack, [&](ThreadAndStack call) {
-      return AllocatePiece(beg, size, call, !__lsan::DisabledInThisThread());
-    });
+  if (!beg)
+    return;
+  ChangePools(stack, [&](ThreadAndStack call) {
+    const PoolVerdict verdict =
+        AllocatePiece(beg, size, call, !__lsan::DisabledInThisThread());
+    if (UNLIKELY(WritesAreTracked()) && verdict.misuse == PoolMisuse::kNone &&
+        HasOnlyOneUse(beg))
+      MarkUnwritten(beg, size);
+    return verdict;
+  });
 }
 
 // Returns the ticket of a free that has yet to take effect, or 0.

@@ -10,14 +10,22 @@
 //===----------------------------------------------------------------------===//
 
 #include "asan/check/asan_device_range.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_written_map.h"
 
 using namespace __asan;
+
+// HIP's own copies are followed where the application asks for them.
+#define MARK_WRITTEN(ptr, size)                                            \
+  if (UNLIKELY(WritesAreTracked()) && ActsForApplication(GET_CALLER_PC())) \
+  MarkWritten(reinterpret_cast<uptr>(ptr), size)
 
 HSA_INTERCEPTOR(hsa_memory_copy, void *dst, const void *src, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_memory_copy);
   DEVICE_RANGE_CHECKER(check, hsa_memory_copy);
   check.Copy(dst, src, size);
+  MARK_WRITTEN(dst, size);
   return real::hsa_memory_copy(dst, src, size);
 }
 
@@ -28,6 +36,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_async_copy, void *dst, HsaHandle dst_agent,
   HSA_INTERCEPTOR_ENTER(hsa_amd_memory_async_copy);
   DEVICE_RANGE_CHECKER(check, hsa_amd_memory_async_copy);
   check.Copy(dst, src, size);
+  MARK_WRITTEN(dst, size);
   return real::hsa_amd_memory_async_copy(dst, dst_agent, src, src_agent, size,
                                          dependency_count, dependencies,
                                          completion);
@@ -40,6 +49,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_async_copy_on_engine, void *dst,
   HSA_INTERCEPTOR_ENTER(hsa_amd_memory_async_copy_on_engine);
   DEVICE_RANGE_CHECKER(check, hsa_amd_memory_async_copy_on_engine);
   check.Copy(dst, src, size);
+  MARK_WRITTEN(dst, size);
   return real::hsa_amd_memory_async_copy_on_engine(
       dst, dst_agent, src, src_agent, size, dependency_count, dependencies,
       completion, engine, force_sdma);
@@ -63,9 +73,12 @@ HSA_INTERCEPTOR(hsa_amd_memory_async_copy_rect, const HsaPitchedPointer *dst,
                 const HsaHandle *dependencies, HsaHandle completion) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_memory_async_copy_rect);
   DEVICE_RANGE_CHECKER(check, hsa_amd_memory_async_copy_rect);
-  if (dst && dst_offset && src && src_offset && range)
-    check.Copy(BoxOf(*dst, *dst_offset, *range),
-               BoxOf(*src, *src_offset, *range));
+  if (dst && dst_offset && src && src_offset && range) {
+    const DeviceBox rows = BoxOf(*dst, *dst_offset, *range);
+    check.Copy(rows, BoxOf(*src, *src_offset, *range));
+    if (rows.IsWellFormed())
+      MARK_WRITTEN(rows.beg, rows.End() - rows.beg);
+  }
   return real::hsa_amd_memory_async_copy_rect(
       dst, dst_offset, src, src_offset, range, agent, direction,
       dependency_count, dependencies, completion);
@@ -78,6 +91,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_fill, void *ptr, u32 value, uptr count) {
   if (__builtin_mul_overflow(count, sizeof(value), &size))
     size = ~uptr{0};
   check.Write(ptr, size);
+  MARK_WRITTEN(ptr, size);
   return real::hsa_amd_memory_fill(ptr, value, count);
 }
 
@@ -86,6 +100,7 @@ HSA_INTERCEPTOR(hsa_amd_ais_file_read, HsaHandle file, void *dst, u64 size,
   HSA_INTERCEPTOR_ENTER(hsa_amd_ais_file_read);
   DEVICE_RANGE_CHECKER(check, hsa_amd_ais_file_read);
   check.Write(dst, size);
+  MARK_WRITTEN(dst, size);
   return real::hsa_amd_ais_file_read(file, dst, size, offset, copied, error);
 }
 

@@ -15,6 +15,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_written_map.h"
 
 using namespace __asan;
 
@@ -73,6 +74,7 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
   if (status != kHsaSuccess)
     return status;
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kExported);
+  StopTrackingBlock(block.beg);
   if (IsStamped(block, *handle))
     GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kStamped);
   if (SkipLeftRedzone(block, handle))
@@ -159,6 +161,7 @@ static const void *PrepareDmabufExport(const void *ptr, uptr size) {
       size > block.beg + RoundUpTo(block.size, GetPageSizeCached()) - addr)
     return AddressUnknownToRuntime();
   GetDeviceAllocator().AddFlags(addr, DeviceBlock::kExported);
+  StopTrackingBlock(addr);
   return ptr;
 }
 

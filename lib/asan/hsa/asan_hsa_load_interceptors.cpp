@@ -13,6 +13,7 @@
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_written_map.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_elf.h"
@@ -58,7 +59,9 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   AddCodeObject(place, image, name);
   const CodeObjectRef object(place.beg);
   if (object && object->is_instrumented) {
-    NoteDeviceCode({true, object->cannot_run_without_xnack}, name);
+    NoteDeviceCode(
+        {true, object->cannot_run_without_xnack, object->written_map != 0},
+        name);
     loading.cannot_run |= object->cannot_run_without_xnack && XnackIsOff();
   } else if (object && loading.by_application && !object->kernels.empty()) {
     NotePlainCodeObject();
@@ -146,6 +149,10 @@ static HsaStatus SetUpChecks(const CodeObject &object) {
   HsaStatus status = object.control ? ConnectToMailbox(object) : kHsaSuccess;
   if (status == kHsaSuccess && object.bounds_control)
     status = ConnectToBounds(object);
+  if (status == kHsaSuccess && object.written_map) {
+    const uptr map = OpenWrittenMap();
+    status = map ? WriteControl(object.written_map, map) : kHsaOutOfResources;
+  }
   for (uptr mode = 0; mode < kSharedShadowModeCount; mode++)
     if (status == kHsaSuccess && object.shared_shadow_pools[mode])
       status = WriteControl(object.shared_shadow_pools[mode],

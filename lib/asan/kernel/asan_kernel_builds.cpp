@@ -19,7 +19,8 @@ KernelBuilds::KernelBuilds(const CodeObjectFile &file)
   const ByteRange marks = file.FindSection(ASAN_KERNEL_MARKS_SECTION, &address);
   KernelMark mark;
   for (uptr at = 0; marks.Read(at, &mark); at += sizeof(mark))
-    marks_.push_back({address + at + mark.code_offset, mark.is_checked != 0});
+    marks_.push_back({address + at + mark.code_offset, mark.is_checked != 0,
+                      mark.notes_writes != 0});
   Sort(marks_.data(), marks_.size(),
        [](const Mark &a, const Mark &b) { return a.code < b.code; });
 
@@ -76,16 +77,29 @@ KernelBuild KernelBuilds::OfUnmarked(const CodeObjectKernel &kernel, u64 code) {
                                           : KernelBuild::kInstrumented;
 }
 
-KernelBuild KernelBuilds::Of(const CodeObjectKernel &kernel) {
+u64 KernelBuilds::CodeOf(const CodeObjectKernel &kernel) const {
   constexpr uptr kEntryField = 16;  // Of a kernel descriptor.
   s64 entry = 0;
   file_.BytesAtAddress(kernel.descriptor).Read(kEntryField, &entry);
-  const u64 code = kernel.descriptor + entry;
+  return kernel.descriptor + entry;
+}
+
+const KernelBuilds::Mark *KernelBuilds::MarkAt(u64 code) const {
   const uptr i = InternalLowerBound(
       marks_, code, [](const Mark &mark, u64 at) { return mark.code < at; });
-  if (i == marks_.size() || marks_[i].code != code)
-    return OfUnmarked(kernel, code);
-  if (!marks_[i].is_checked)
+  return i < marks_.size() && marks_[i].code == code ? &marks_[i] : nullptr;
+}
+
+bool KernelBuilds::NotesWrites(const CodeObjectKernel &kernel) const {
+  const Mark *mark = MarkAt(CodeOf(kernel));
+  return mark && mark->notes_writes;
+}
+
+KernelBuild KernelBuilds::Of(const CodeObjectKernel &kernel) {
+  const Mark *mark = MarkAt(CodeOf(kernel));
+  if (!mark)
+    return OfUnmarked(kernel, CodeOf(kernel));
+  if (!mark->is_checked)
     return KernelBuild::kExempt;
   return CallsPlainUnit(HashSymbol(kernel.name, kernel.name_length))
              ? KernelBuild::kCallsPlain

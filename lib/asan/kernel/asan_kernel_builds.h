@@ -43,13 +43,16 @@ class KernelBuilds {
   explicit KernelBuilds(const CodeObjectFile &file);
 
   KernelBuild Of(const CodeObjectKernel &kernel);
+  bool NotesWrites(const CodeObjectKernel &kernel) const;
 
  private:
   struct Mark {
     u64 code;
-    bool is_checked;
+    bool is_checked, notes_writes;
   };
 
+  u64 CodeOf(const CodeObjectKernel &kernel) const;
+  const Mark *MarkAt(u64 code) const;
   bool CallsPlainUnit(u64 kernel);
   KernelBuild OfUnmarked(const CodeObjectKernel &kernel, u64 code);
 

@@ -11,6 +11,8 @@
 #include "asan/kernel/asan_kernel_checks.h"
 
 #include "asan/asan_flags.h"
+#include "asan/core/asan_written_map.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_hostcalls.h"
 #include "asan/kernel/asan_kernel_names.h"
 #include "asan/report/asan_kernel_text.h"
@@ -58,6 +60,8 @@ static void WarnIfCodeCannotRun() {
 void NoteDeviceCode(DeviceCodeSummary code, const char *where) {
   if (code.is_instrumented)
     atomic_store_relaxed(&has_instrumented_kernels, 1);
+  if (code.notes_writes)
+    StartTrackingWrites();
   if (!code.needs_xnack)
     return;
   uptr none = 0;

@@ -73,10 +73,12 @@ static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
     CodeObject::Kernel kernel = {HashName(found.name, found.name_length),
                                  found.descriptor + object->place.load_bias,
                                  {},
-                                 KernelBuild::kPlain};
+                                 KernelBuild::kPlain,
+                                 false};
     if (object->is_instrumented) {
       kernel.name = {found.name, found.name_length};
       kernel.build = builds.Of(found);
+      kernel.notes_writes = builds.NotesWrites(found);
     }
     object->kernels.push_back(kernel);
     if (!object->is_instrumented || !HaveKernelSuppressions())
@@ -154,6 +156,7 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
     for (uptr mode = 0; mode < kSharedShadowModeCount; mode++)
       object->shared_shadow_pools[mode] =
           locate(file.pool_address(mode), sizeof(SharedShadowPool));
+    object->written_map = locate(file.written_map_address(), sizeof(uptr));
     object->cannot_run_without_xnack = file.IsInstrumentedAndNeedsXnack();
     object->may_poison_unnoticed = file.MayPoisonUnnoticed();
     ReadGlobals(file, object);
@@ -208,18 +211,34 @@ void RemoveAllCodeObjects(ForgetRange forget_sites) {
   RemoveIf(forget_sites, [](const CodeObject &) { return true; });
 }
 
-KernelBuild HowKernelWasBuilt(const char *name) {
-  const CodeObject::Kernel wanted = {
-      HashName(name, internal_strlen(name)), 0, {}, {}};
-  KernelBuild build = KernelBuild::kUnknown;
+template <class Visitor>
+static void ForEachKernelNamed(const char *name, Visitor visit) {
+  CodeObject::Kernel wanted = {};
+  wanted.name_hash = HashName(name, internal_strlen(name));
   const TableLock lock(&list_mutex);
   for (const CodeObject *object = code_objects; object; object = object->next) {
     const uptr i = InternalLowerBound(object->kernels, wanted, HasLowerHash);
     if (i < object->kernels.size() &&
         object->kernels[i].name_hash == wanted.name_hash)
-      build = Max(build, object->kernels[i].build);
+      visit(object->kernels[i]);
   }
+}
+
+KernelBuild HowKernelWasBuilt(const char *name) {
+  KernelBuild build = KernelBuild::kUnknown;
+  ForEachKernelNamed(name, [&](const CodeObject::Kernel &kernel) {
+    build = Max(build, kernel.build);
+  });
   return build;
+}
+
+bool KernelNotesWrites(const char *name) {
+  uptr all = 0, noting = 0;
+  ForEachKernelNamed(name, [&](const CodeObject::Kernel &kernel) {
+    all++;
+    noting += kernel.notes_writes;
+  });
+  return all && noting == all;
 }
 
 const char *GetKernelName(uptr descriptor) {

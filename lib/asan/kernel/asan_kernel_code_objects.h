@@ -39,6 +39,7 @@ struct CodeObject {
     uptr descriptor;
     ByteRange name;  // Only if instrumented.
     KernelBuild build;
+    bool notes_writes;
   };
 
   CodeObjectPlace place;
@@ -48,6 +49,7 @@ struct CodeObject {
   bool may_poison_unnoticed;
   uptr control;
   uptr bounds_control;
+  uptr written_map;  // Where it wants the address of that map.
   uptr shared_shadow_pools[kSharedShadowModeCount];
   InternalMmapVector<Kernel> kernels;  // By hash.
 
@@ -94,6 +96,8 @@ void RemoveAllCodeObjects(ForgetRange forget_sites);
 
 // Where several code objects have the name, the worst case counts.
 KernelBuild HowKernelWasBuilt(const char *name);
+// Whether all kernels of that name were built with --checks=uninit.
+bool KernelNotesWrites(const char *name);
 
 // The name of the instrumented kernel that has this descriptor, or null.
 const char *GetKernelName(uptr descriptor);

@@ -13,6 +13,7 @@
 #include <elf.h>
 
 #include "asan_device/asan_bounds_layout.h"
+#include "asan_device/asan_written_layout.h"
 
 namespace __asan {
 
@@ -98,6 +99,8 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
       control_address_ = symbol.st_value;
     if (is(ASAN_BOUNDS_CONTROL_NAME, sizeof(BoundsControl)))
       bounds_control_address_ = symbol.st_value;
+    if (is(ASAN_WRITTEN_MAP_NAME, sizeof(u64)))
+      written_map_address_ = symbol.st_value;
     for (uptr mode = 0; mode < kSharedShadowModeCount; mode++)
       if (is(kSharedShadowModes[mode].pool_symbol, sizeof(SharedShadowPool)))
         pool_addresses_[mode] = symbol.st_value;
@@ -300,15 +303,18 @@ static bool RunsWithoutXnack(ByteRange bundle, ByteRange wanted_target) {
 DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes) {
   if (!StartsWith(bytes, BundleEntries::kMagic)) {
     const CodeObjectFile file(bytes);
-    return {file.IsInstrumented(), file.IsInstrumentedAndNeedsXnack()};
+    return {file.IsInstrumented(), file.IsInstrumentedAndNeedsXnack(),
+            file.written_map_address() != 0};
   }
   DeviceCodeSummary summary = {};
   ByteRange target, contents;
   bool is_for_xnack;
   for (BundleEntries entries(bytes);
        entries.Next(&target, &contents, &is_for_xnack);) {
-    if (!CodeObjectFile(contents).IsInstrumented())
+    const CodeObjectFile file(contents);
+    if (!file.IsInstrumented())
       continue;
+    summary.notes_writes |= file.written_map_address() != 0;
     summary.is_instrumented = true;
     summary.needs_xnack |= is_for_xnack && !RunsWithoutXnack(bytes, target);
   }

@@ -76,6 +76,7 @@ class CodeObjectFile {
   // Of the KernelControl and the BoundsControl, or 0.
   uptr control_address() const { return control_address_; }
   uptr bounds_control_address() const { return bounds_control_address_; }
+  uptr written_map_address() const { return written_map_address_; }
   // Of the SharedShadowPool of one of kSharedShadowModes, or 0.
   uptr pool_address(uptr mode) const { return pool_addresses_[mode]; }
 
@@ -110,6 +111,7 @@ class CodeObjectFile {
   u64 globals_address_ = 0;
   uptr control_address_ = 0;
   uptr bounds_control_address_ = 0;
+  uptr written_map_address_ = 0;
   uptr pool_addresses_[kSharedShadowModeCount] = {};
   bool requires_xnack_ = false;
 };
@@ -118,6 +120,7 @@ struct DeviceCodeSummary {
   bool is_instrumented;
   // Some processor has instrumented code and none that runs without XNACK.
   bool needs_xnack;
+  bool notes_writes;  // Some of it was built with --checks=uninit.
 };
 
 // Takes a code object or a bundle, and may be given more bytes than belong to

@@ -81,12 +81,15 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
     const BoundsDetails details = mailbox->details[record - mailbox->records];
     const KernelConflict conflict =
         mailbox->conflicts[record - mailbox->records];
+    const UnwrittenRun unwritten =
+        mailbox->unwritten[record - mailbox->records];
     const bool is_new = !WasReported(*mailbox, copy.site);
     __atomic_store_n(&record->state, KernelErrorRecord::kTaken,
                      __ATOMIC_RELAXED);
     if (is_new)
-      ReportKernelErrorRecord(
-          copy, details.site == copy.site ? &details : nullptr, conflict);
+      ReportKernelErrorRecord(copy,
+                              details.site == copy.site ? &details : nullptr,
+                              conflict, unwritten);
   }
   for (u32 cause = 0; cause < kUncheckedCauseCount; cause++)
     if (const u64 kernel = Load(&mailbox->unchecked_kernels[cause]))

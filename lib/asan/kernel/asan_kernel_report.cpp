@@ -109,7 +109,8 @@ static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
   } else if (details.description) {
     FindKernelVariable(details.description, details.begin, details.size, place);
     wave->has_offsets = !details.begin;
-  } else if (finding->shadow == kKernelDataRaceMagic) {
+  } else if (finding->shadow == kKernelDataRaceMagic ||
+             (finding->shadow == kKernelUninitMagic && details.size)) {
     place->kind = Place::kDeviceGlobal;
     place->globals[place->global_count++] = {
         0, details.size, "<all shared memory>", nullptr, 0, kInSharedMemory};
@@ -129,6 +130,26 @@ static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
   }
 }
 
+static void DescribeUnwritten(UnwrittenRun run, Finding *finding) {
+  Place *place = &finding->place;
+  uptr offset = finding->address, size = place->globals[0].size;
+  if (place->kind != Place::kDeviceGlobal) {
+    if (!FindPieceOrBlock(finding->address, &place->block))
+      return;
+    place->kind = Place::kDeviceBlock;
+    offset -= place->block.beg;
+    size = place->block.size;
+  }
+  if (offset >= size)
+    return;
+  const uptr beg = offset - Min<uptr>(offset, run.before);
+  const uptr end = Min<uptr>(size, offset + 1 + run.after);
+  finding->unwritten = {
+      beg, end,
+      (beg && run.before >= UnwrittenRun::kFarthest) ||
+          (end < size && run.after >= UnwrittenRun::kFarthest)};
+}
+
 static int DeviceThatRuns(uptr pc) {
   const CodeObjectRef object(pc);
   return object ? object->place.device : -1;
@@ -141,7 +162,8 @@ static SymbolizedStack *SymbolizeCall(bool was_made, uptr return_address) {
 
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
                              const BoundsDetails *details,
-                             const KernelConflict &conflict) {
+                             const KernelConflict &conflict,
+                             UnwrittenRun unwritten) {
   Finding finding = {};
   WaveFacts wave = {};
   DescribeDispatch(record, &finding, &wave);
@@ -155,6 +177,8 @@ void ReportKernelErrorRecord(const KernelErrorRecord &record,
   finding.device = DeviceThatRuns(record.site);
   if (details)
     FindPlaceOfOrigin(*details, &finding, &wave);
+  if (record.shadow == kKernelUninitMagic)
+    DescribeUnwritten(unwritten, &finding);
 
   const KernelHeapBlock &block = record.heap_block;
   const SymbolizedStackHolder allocation(

@@ -25,7 +25,8 @@ void ReportKernelError(Finding *finding, WaveFacts *wave,
 // `details` may be null. `conflict` counts only for the errors that have one.
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
                              const BoundsDetails *details,
-                             const KernelConflict &conflict);
+                             const KernelConflict &conflict,
+                             UnwrittenRun unwritten);
 
 // Completes the finding of a GPU fault with the access behind it, and reports
 // it.

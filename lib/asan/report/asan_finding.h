@@ -193,6 +193,12 @@ struct Finding {
   LaunchList launches;
   const WaveFacts *wave;
   const Conflict *conflict;
+  // The unwritten bytes around the address, as offsets in its object. With
+  // `may_go_on`, they were not followed to both ends.
+  struct {
+    uptr beg, end;
+    bool may_go_on;
+  } unwritten;
   CanaryFacts canary;
   u32 fault_reasons;  // Those of HsaEvent.
 };

@@ -50,6 +50,8 @@ static const char *KindByShadow(u8 shadow) {
       return "stack-overflow";
     case kKernelWildPointerMagic:
       return "gpu-memory-fault";
+    case kKernelUninitMagic:
+      return "use-of-uninitialized-value";
     case kKernelDataRaceMagic:
       return "data-race";
     case kKernelBarrierDivergenceMagic:

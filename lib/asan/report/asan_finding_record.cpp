@@ -277,6 +277,11 @@ void RenderFindingRecord(const Finding &finding, InternalScopedString *text) {
     else
       WriteStack(json, "frames", finding.stack);
     WritePlace(json, finding);
+    if (finding.unwritten.end)
+      json.Object("unwritten", [&] {
+        json.Number("offset", finding.unwritten.beg);
+        json.Number("size", finding.unwritten.end - finding.unwritten.beg);
+      });
     WriteStreams(json, finding);
     WriteLaunches(json, finding);
   });

@@ -195,6 +195,10 @@ static void PrintKernelError(const Finding &finding, const char *kind) {
   PrintWave(finding);
   if (finding.conflict)
     PrintConflict(*finding.conflict);
+  if (finding.unwritten.end)
+    Printf("Nothing has written bytes [%zu,%zu) of this object%s:\n",
+           finding.unwritten.beg, finding.unwritten.end,
+           finding.unwritten.may_go_on ? ", and perhaps more" : "");
   if (finding.operation != Finding::kBarrier)
     PrintPlace(finding.place, finding.address, kind);
   PrintHintsOnJump(finding);

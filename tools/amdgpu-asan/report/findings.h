@@ -52,6 +52,11 @@ struct Launch {
   Stack Frames;
 };
 
+/// The bytes of the block that nothing has written, around the bad one.
+struct UnwrittenRange {
+  std::int64_t Offset = 0, Size = 0;
+};
+
 struct Leak {
   std::uint64_t Bytes = 0;
   std::uint64_t Allocations = 0;
@@ -75,6 +80,7 @@ struct Finding {
   std::optional<Block> Region;
   /// The streams of a free in stream order, and of the use after it.
   std::string FreedIn, UsedIn;
+  std::optional<UnwrittenRange> Unwritten;
   std::vector<Launch> Launches;
   std::optional<Leak> Leaked;
   bool Complete = false; ///< False if the process died while printing it.

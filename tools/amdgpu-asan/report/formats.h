@@ -41,6 +41,7 @@ void printArray(llvm::json::OStream &Json, llvm::StringRef Key,
 
 /// Null for a block that the report does not describe.
 llvm::json::Value blockAsJson(const Finding &Error);
+llvm::json::Value unwrittenAsJson(const Finding &Error);
 
 llvm::json::Value kernelsAsJson(const LaunchTally &Kernels);
 

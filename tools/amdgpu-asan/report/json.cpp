@@ -64,6 +64,13 @@ Value kernelsAsJson(const LaunchTally &Kernels) {
       {"failed", Kernels.failed()},       {"complete", Kernels.isComplete()}};
 }
 
+Value unwrittenAsJson(const Finding &Error) {
+  if (!Error.Unwritten)
+    return nullptr;
+  return Object{{"offset", Error.Unwritten->Offset},
+                {"size", Error.Unwritten->Size}};
+}
+
 static Value launchAsJson(const Launch &Each) {
   return Object{{"kernel", textOrNull(Each.Kernel)},
                 {"frames", stackAsJson(Each.Frames)}};
@@ -81,6 +88,7 @@ static Value findingAsJson(const Finding &Error) {
                 {"conflict", conflictAsJson(Error.Other)},
                 {"frames", stackAsJson(Error.Frames)},
                 {"block", blockAsJson(Error)},
+                {"unwritten", unwrittenAsJson(Error)},
                 {"freed_in", textOrNull(Error.FreedIn)},
                 {"used_in", textOrNull(Error.UsedIn)},
                 {"launches", jsonArray(Error.Launches, launchAsJson)},

@@ -84,6 +84,9 @@ std::optional<Finding> parseRecord(StringRef Json) {
     Result.Other = conflictOf(*Other);
   if (const Object *Region = Fields->getObject("block"))
     Result.Region = blockOf(*Region, Result.Address);
+  if (const Object *Range = Fields->getObject("unwritten"))
+    Result.Unwritten = {Range->getInteger("offset").value_or(0),
+                        Range->getInteger("size").value_or(0)};
   forEachObject(*Fields, "launches", [&](const Object &Each) {
     Result.Launches.push_back({text(Each, "kernel"), stackIn(Each, "frames")});
   });

@@ -139,6 +139,7 @@ static Value resultOf(const Finding &Error) {
               {"kernel", Error.Kernel.empty() ? Value(nullptr)
                                               : Value(jsonText(Error.Kernel))},
               {"block", blockAsJson(Error)},
+              {"unwritten", unwrittenAsJson(Error)},
               {"complete", Error.Complete},
               {"text", jsonText(Error.Text)}}}};
 }

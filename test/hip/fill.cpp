@@ -4,8 +4,9 @@
 
 // RUN: %cxx %s -o %t %link_hip %link_hsa
 // DEFINE: %{fill} = %env_asan_opts=device_malloc_fill_byte=171
-// RUN: %{fill} %run(gpus=2,small_bar=1) %t kinds reused in-order early-free captured threads hsa 2>&1 | count 0
-// RUN: %{fill}:device_redzone=0:device_quarantine_size_mb=0 %run(xnack=0) %t kinds reused hsa 2>&1 | count 0
+// RUN: %{fill}:device_quarantine_size_mb=1 %run %t reused 2>&1 | count 0
+// RUN: %{fill} %run(gpus=2,small_bar=1) %t kinds in-order early-free captured threads hsa 2>&1 | count 0
+// RUN: %{fill}:device_redzone=0:device_quarantine_size_mb=0 %run(xnack=0) %t kinds hsa 2>&1 | count 0
 // RUN: not %run %t kinds 2>&1 | FileCheck %s --check-prefix=OFF
 // OFF: is 0, not 0xab
 // RUN: %env_asan_opts=device_malloc_fill_byte=256 not %run %t kinds 2>&1 | FileCheck %s --check-prefix=BAD
@@ -15,6 +16,7 @@
 #include "hsa_test.h"
 
 #include <csignal>
+#include <set>
 #include <sys/time.h>
 #include <vector>
 
@@ -45,15 +47,14 @@ static void kinds() {
 
 // This overruns the quarantine, which then hands out its oldest blocks.
 static void reused() {
-  constexpr size_t Size = 100 * MiB;
-  for (int round = 0; round < 5; ++round) {
+  constexpr size_t Size = 200 * KiB;
+  std::set<char *> seen;
+  for (int round = 0; round < 30; ++round) {
     char *block = deviceBytes(Size);
-    for (char *part : {block, block + Size - Page}) {
-      expectBytes(part, Page);
-      EXPECT_OK(hipMemset(part, 1, Page));
-    }
-    EXPECT_OK(hipFree(block));
+    seen.insert(block);
+    expectFilledAndFree(block, Size);
   }
+  EXPECT(seen.size() < 30);
 }
 
 // Holds a stream up until `isOpen` is set.

@@ -63,71 +63,70 @@ struct RaceWitness {
 
 enum class RaceOperation : u32 { kRead, kWrite, kAtomic };
 
-// The second witness is the first wave's last change if that is kRevised, and
-// otherwise the access of the second wave.
-enum RaceWitnessIndex : u32 { kFirstWitness, kSecondWitness, kNoWitness };
-
 struct RaceGranule {
   uptr cell;
+  // The interval's first access. Then the first wave's last change if the cell
+  // is kRevised, and otherwise the second wave's first access.
   uptr witnesses[2];
 };
 
 struct RaceStep {
   RaceCell next;
-  RaceWitnessIndex becomes;  // The access is to be kept as this witness.
-  RaceWitnessIndex races_with;
+  bool races;
+  bool is_witness;   // The access is to be kept.
+  bool uses_second;  // Which witness it races with, or becomes.
 };
 
-// `owner` is the wave and its interval, as in RaceCell::kOwner.
+// Most reads are such that they neither race nor change the cell. `owner` is
+// the wave and its interval, as in RaceCell::kOwner.
+GPU_INLINE bool IsRepeatedRead(u32 state, u32 owner) {
+  const u32 difference = state ^ owner;
+  return !(difference & RaceCell::kOwner) ||
+         (!(difference & (RaceCell::kInterval | RaceCell::kChanged)) &&
+          state & RaceCell::kOthers);
+}
+
+// It has no branches, since a wave would take them all.
 template <RaceOperation kOperation>
 GPU_INLINE RaceStep JudgeAccess(RaceCell cell, u32 owner, u32 value) {
   using Cell = RaceCell;
+  constexpr bool kWrites = kOperation == RaceOperation::kWrite;
   constexpr bool kIsAtomic = kOperation == RaceOperation::kAtomic;
   const u32 state = cell.state;
-  const auto race = [&](bool with_second) {
-    return RaceStep{cell, kNoWitness,
-                    with_second ? kSecondWitness : kFirstWitness};
-  };
-  const bool changes = kOperation == RaceOperation::kWrite &&
-                       (!(state & Cell::kHasValue) || cell.value != value);
-  const u32 change = changes ? Cell::kChanged | Cell::kHasValue : 0;
-  // An atomic races with no read, since a CAS loop often starts with one. So it
-  // counts as an observation that leaves the value unknown.
-  const u32 kept = kIsAtomic ? state & ~Cell::kHasValue : state;
-  if (kOperation != RaceOperation::kWrite)
-    value = cell.value;
-
-  const u32 difference = (state ^ owner) & Cell::kOwner;
-  if (difference & Cell::kInterval)
-    return {{(kept & Cell::kHasValue) | owner | change, value},
-            kFirstWitness,
-            kNoWitness};
-
-  if (!difference) {
-    if (state & Cell::kOthers &&
-        (changes || (kIsAtomic && state & Cell::kChanged)))
-      return race(true);
-    if (changes)
-      return {
-          {state | change | Cell::kRevised, value}, kSecondWitness, kNoWitness};
-    return {{kept, value}, kNoWitness, kNoWitness};
-  }
-
   const u32 own_bit = 1 << Cell::kOthersShift
                         << (owner >> Cell::kFirstWaveShift & 15);
-  if (changes)
-    return race(state & Cell::kRevised);
-  if (state & Cell::kRevised)
-    return race(kOperation != RaceOperation::kWrite);
-  if (state & Cell::kChanged && kOperation != RaceOperation::kWrite &&
-      (kIsAtomic || !(state & own_bit)))
-    return race(false);
+  const bool is_fresh = (state ^ owner) & Cell::kInterval;
+  const bool is_first_wave = !((state ^ owner) & Cell::kOwner);
+  const bool is_later_wave = !is_fresh & !is_first_wave;
+  const bool has_others = state & Cell::kOthers;
+  const bool was_changed = state & Cell::kChanged;
+  const bool was_revised = state & Cell::kRevised;
+  const bool changes =
+      kWrites & (!(state & Cell::kHasValue) | (cell.value != value));
+
+  // An atomic races with no read, since a CAS loop often starts with one. So it
+  // counts as an observation that leaves the value unknown.
+  const bool disturbs = changes | (kIsAtomic & was_changed);
+  const bool reads_change = !kWrites & was_changed & !(state & own_bit);
+  const bool races = (is_first_wave & has_others & disturbs) |
+                     (is_later_wave & (disturbs | was_revised | reads_change));
+
+  u32 next = is_fresh ? owner | (state & Cell::kHasValue) : state;
+  next &= kIsAtomic ? ~Cell::kHasValue : ~0U;
+  next |= changes ? Cell::kChanged | Cell::kHasValue : 0;
+  next |= (changes & is_first_wave) ? Cell::kRevised : 0;
   // Among observers, it does not matter which others there are.
-  if (state & Cell::kOthers)
-    return {{state & Cell::kChanged ? kept | own_bit : kept, value},
-            kNoWitness,
-            kNoWitness};
-  return {{kept | own_bit, value}, kSecondWitness, kNoWitness};
+  next |= (is_later_wave & (was_changed | !has_others)) ? own_bit : 0;
+
+  const bool is_witness =
+      is_fresh | (is_first_wave & changes) | (is_later_wave & !has_others);
+  // The value that this store repeats is not the one that it races with.
+  const bool races_with_first =
+      is_later_wave & races & (!was_revised | (kWrites & !changes));
+  return {{next, kWrites ? value : cell.value},
+          races,
+          is_witness,
+          !is_fresh && !races_with_first};
 }
 
 }  // namespace __asan

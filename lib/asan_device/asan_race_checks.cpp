@@ -50,11 +50,13 @@ GPU_INTERFACE void __asan_race_leave(SharedShadow::Words shadow) {
   LeaveSharedShadow(SharedShadow::From(shadow));
 }
 
-static GPU_INLINE bool Replace(GPU_GLOBAL RaceGranule *granule, uptr *cell,
-                               RaceCell next) {
-  return __scoped_atomic_compare_exchange_n(
-      &granule->cell, cell, __builtin_bit_cast(uptr, next), false,
-      __ATOMIC_RELAXED, __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+// Returns what the cell held.
+static GPU_INLINE uptr Replace(GPU_GLOBAL RaceGranule *granule, uptr cell,
+                               uptr next) {
+  __scoped_atomic_compare_exchange_n(&granule->cell, &cell, next, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                     __MEMORY_SCOPE_WRKGRP);
+  return cell;
 }
 
 // `value_at` gives the bytes that are stored at a distance from `offset`.
@@ -70,35 +72,47 @@ static GPU_INLINE u32 Check(SharedShadow::Words words, u32 offset, u32 size,
   // Only a pointer that lacks the alignment of its type splits a granule.
   if (OwnWave(shadow)->silence | ((offset | size) & (step - 1)) || !size)
     return 0;
+  auto *granule = GranuleAt(shadow, offset >> shift);
+  u32 done = 0;
+  uptr cell = LoadInWorkgroup<uptr>(&granule->cell);
+  if (kOperation == RaceOperation::kRead) {
+#pragma nounroll
+    for (; IsRepeatedRead(cell, owner);
+         cell = LoadInWorkgroup<uptr>(&(++granule)->cell))
+      if ((done += step) == size)
+        return 0;
+  }
   const RaceWitness witness = {
       owner & RaceCell::kInterval, shadow.work_item,
       static_cast<u32>(kOperation),
       whole_size <= RaceWitness::kLargestSize ? whole_size : 0,
       static_cast<u32>(GET_CALLER_PC())};
-  auto *granule = GranuleAt(shadow, offset >> shift);
-  u32 found = 0, done = 0;
+  // A granule is tried again only if another work-item has got ahead.
+  u32 found = 0;
 #pragma nounroll
   do {
-    const u32 value = value_at(done, step);
-    uptr cell = LoadInWorkgroup<uptr>(&granule->cell);
-    // A turn is repeated only if another work-item has got ahead.
-    for (bool again = true; again;) {
-      const RaceStep verdict = JudgeAccess<kOperation>(
-          __builtin_bit_cast(RaceCell, cell), owner, value);
-      if (verdict.races_with != kNoWitness && !found)
-        found = RaceFound::Of(offset + done, verdict.races_with);
-      if (__builtin_bit_cast(uptr, verdict.next) == cell &&
-          verdict.becomes == kNoWitness)
-        break;
-      again = !Replace(granule, &cell, verdict.next);
-      if (!again && verdict.becomes != kNoWitness)
-        __scoped_atomic_store_n(&granule->witnesses[verdict.becomes],
-                                __builtin_bit_cast(uptr, witness),
-                                __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
-    }
-    granule++;
-    done += step;
-  } while (done < size);
+    const RaceStep verdict = JudgeAccess<kOperation>(
+        __builtin_bit_cast(RaceCell, cell), owner, value_at(done, step));
+    const uptr next =
+        verdict.races ? cell : __builtin_bit_cast(uptr, verdict.next);
+    found =
+        verdict.races ? RaceFound::Of(offset + done, verdict.uses_second) : 0;
+    const bool is_news = next != cell;
+    const uptr seen = is_news ? Replace(granule, cell, next) : cell;
+    const bool holds = seen == cell;
+    if (is_news & holds & verdict.is_witness)
+      __scoped_atomic_store_n(&granule->witnesses[verdict.uses_second],
+                              __builtin_bit_cast(uptr, witness),
+                              __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
+    // Lanes that read the same address have lost to one of their own.
+    const bool is_settled = holds | (kOperation == RaceOperation::kRead &&
+                                     IsRepeatedRead(seen, owner));
+    granule += is_settled;
+    done += is_settled ? step : 0;
+    if (found | (done == size))
+      break;
+    cell = LoadInWorkgroup<uptr>(&granule->cell);
+  } while (true);
   return found;
 }
 
@@ -108,34 +122,39 @@ static GPU_INLINE u32 LowBytes(u32 value, u32 count) {
   return value & ~0U >> (32 - 8 * count);
 }
 
-GPU_INTERFACE u32 __asan_race_read(SharedShadow::Words shadow, u32 offset,
-                                   u32 size) {
-  return Check<RaceOperation::kRead>(shadow, offset, size, size, NoValue);
+// These add the offset up themselves. Sums would be taken out of loops, and tie
+// up registers there.
+GPU_INTERFACE u32 __asan_race_read(SharedShadow::Words shadow, u32 base,
+                                   u32 distance, u32 size) {
+  return Check<RaceOperation::kRead>(shadow, base + distance, size, size,
+                                     NoValue);
 }
 
-GPU_INTERFACE u32 __asan_race_atomic(SharedShadow::Words shadow, u32 offset,
-                                     u32 size) {
-  return Check<RaceOperation::kAtomic>(shadow, offset, size, size, NoValue);
+GPU_INTERFACE u32 __asan_race_atomic(SharedShadow::Words shadow, u32 base,
+                                     u32 distance, u32 size) {
+  return Check<RaceOperation::kAtomic>(shadow, base + distance, size, size,
+                                       NoValue);
 }
 
 // For up to four bytes of a store.
-GPU_INTERFACE u32 __asan_race_write(SharedShadow::Words shadow, u32 offset,
-                                    u32 size, u32 value, u32 whole_size) {
+GPU_INTERFACE u32 __asan_race_write(SharedShadow::Words shadow, u32 base,
+                                    u32 distance, u32 size, u32 value,
+                                    u32 whole_size) {
   return Check<RaceOperation::kWrite>(
-      shadow, offset, size, whole_size,
+      shadow, base + distance, size, whole_size,
       [&](u32 at, u32 count) { return LowBytes(value >> 8 * at, count); });
 }
 
-GPU_INTERFACE u32 __asan_race_set(SharedShadow::Words shadow, u32 offset,
-                                  u32 size, u32 byte) {
+GPU_INTERFACE u32 __asan_race_set(SharedShadow::Words shadow, u32 base,
+                                  u32 distance, u32 size, u32 byte) {
   return Check<RaceOperation::kWrite>(
-      shadow, offset, size, size,
+      shadow, base + distance, size, size,
       [&](u32, u32 count) { return LowBytes(byte * 0x01010101, count); });
 }
 
-GPU_INTERFACE u32 __asan_race_copy(SharedShadow::Words shadow, u32 offset,
-                                   u32 size, const u8 *source) {
-  return Check<RaceOperation::kWrite>(shadow, offset, size, size,
+GPU_INTERFACE u32 __asan_race_copy(SharedShadow::Words shadow, u32 base,
+                                   u32 distance, u32 size, const u8 *source) {
+  return Check<RaceOperation::kWrite>(shadow, base + distance, size, size,
                                       [&](u32 at, u32 count) {
                                         u32 value = 0;
 #pragma nounroll
@@ -154,13 +173,15 @@ static GPU_INLINE void Sweep(const SharedShadow &shadow, u32 interval,
       lanes >> 32, __builtin_amdgcn_mbcnt_lo(lanes, 0));
 #pragma nounroll
   for (u32 i = rank; i < count; i += __builtin_popcountll(lanes)) {
-    uptr bits = LoadInWorkgroup<uptr>(&GranuleAt(shadow, i)->cell);
+    const uptr bits = LoadInWorkgroup<uptr>(&GranuleAt(shadow, i)->cell);
     const auto cell = __builtin_bit_cast(RaceCell, bits);
     const u32 age = cell.state & RaceCell::kInterval;
     // If this fails, another wave has swept the cell or used it.
     if (age && age != interval)
-      Replace(GranuleAt(shadow, i), &bits,
-              {cell.state & RaceCell::kHasValue, cell.value});
+      Replace(
+          GranuleAt(shadow, i), bits,
+          __builtin_bit_cast(
+              uptr, RaceCell{cell.state & RaceCell::kHasValue, cell.value}));
   }
 }
 
@@ -172,7 +193,7 @@ GPU_INTERFACE uptr __asan_race_barrier(SharedShadow::Words words) {
     return 0;
   auto *wave = OwnWave(shadow);
   const uptr lanes = __builtin_amdgcn_read_exec();
-  const u32 lane = shadow.work_item % __builtin_amdgcn_wavefrontsize();
+  const u32 lane = shadow.work_item & (__builtin_amdgcn_wavefrontsize() - 1);
   const uptr skipped = wave->absent_lanes >> lane & 1 ? wave->last_barrier : 0;
   const u32 owner = wave->owner, interval = owner & RaceCell::kInterval;
   wave->owner = interval == 2 * kIntervalsBetweenSweeps ? owner - interval + 1

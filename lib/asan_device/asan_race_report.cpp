@@ -50,9 +50,9 @@ static GPU_INLINE KernelConflict *ConflictOf(const KernelErrorRecord *record) {
 // With a description, the access is in the variable that starts at `begin`.
 GPU_INTERFACE void __asan_race_report(uptr site, u32 frames,
                                       SharedShadow::Words words, u32 kind,
-                                      u32 offset, u32 size, u32 found_bits,
-                                      uptr description, u32 begin,
-                                      u32 variable_size) {
+                                      u32 base, u32 distance, u32 size,
+                                      u32 found_bits, uptr description,
+                                      u32 begin, u32 variable_size) {
   const uptr pc = GET_CALLER_PC();
   const SharedShadow shadow = SharedShadow::From(words);
   const RaceFound found = {found_bits};
@@ -69,18 +69,18 @@ GPU_INTERFACE void __asan_race_report(uptr site, u32 frames,
       variable_size = length;
     });
   }
-  ReportError(site, offset - begin, size, static_cast<KernelErrorKind>(kind),
-              /*is_fatal=*/false,
-              [&](KernelErrorRecord *record, BoundsDetails *details) {
-                DescribeBadByte(record, found.offset() - begin,
-                                kKernelDataRaceMagic);
-                details->site = site;
-                details->description = description;
-                details->begin = 0;
-                details->size = variable_size;
-                CopyStack(pc, frames, &details->stack);
-                *ConflictOf(record) = AwaitWitness(shadow, found, pc);
-              });
+  ReportError(
+      site, base + distance - begin, size, static_cast<KernelErrorKind>(kind),
+      /*is_fatal=*/false,
+      [&](KernelErrorRecord *record, BoundsDetails *details) {
+        DescribeBadByte(record, found.offset() - begin, kKernelDataRaceMagic);
+        details->site = site;
+        details->description = description;
+        details->begin = 0;
+        details->size = variable_size;
+        CopyStack(pc, frames, &details->stack);
+        *ConflictOf(record) = AwaitWitness(shadow, found, pc);
+      });
 }
 
 // For the lanes that have skipped the barrier with that return address.

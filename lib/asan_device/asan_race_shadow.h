@@ -39,7 +39,8 @@ static_assert(kRaceHeaderSize + sizeof(shared_shadow::Lease) <=
 static_assert(4 * sizeof(RaceGranule) == kRaceShadow.most_bytes_per_word);
 
 GPU_INLINE u32 WaveOf(u32 work_item) {
-  return work_item / __builtin_amdgcn_wavefrontsize();
+  // LLVM 19 learns the size too late to make a shift of a division.
+  return work_item >> (__builtin_amdgcn_wavefrontsize() == 32 ? 5 : 6);
 }
 
 GPU_INLINE GPU_GLOBAL RaceWave *OwnWave(const SharedShadow &shadow) {
@@ -49,7 +50,8 @@ GPU_INLINE GPU_GLOBAL RaceWave *OwnWave(const SharedShadow &shadow) {
 
 GPU_INLINE GPU_GLOBAL RaceGranule *GranuleAt(const SharedShadow &shadow,
                                              u32 index) {
-  return GlobalAt<RaceGranule>(shadow.address + kRaceHeaderSize) + index;
+  return GlobalAt<RaceGranule>(
+      shadow.address + (kRaceHeaderSize + index * u32{sizeof(RaceGranule)}));
 }
 
 template <class T>
@@ -60,7 +62,7 @@ GPU_INLINE T LoadInWorkgroup(const GPU_GLOBAL uptr *address) {
 
 // A check returns zero, or else this, which it has found for the report.
 struct RaceFound {
-  GPU_INLINE static u32 Of(u32 offset, RaceWitnessIndex witness) {
+  GPU_INLINE static u32 Of(u32 offset, u32 witness) {
     return offset << 2 | witness << 1 | 1;
   }
   GPU_INLINE u32 offset() const { return bits >> 2; }

@@ -114,6 +114,15 @@ static GlobalVariable *modeFlagOf(Function &F, bool IsDefinedHere) {
 
 namespace {
 
+struct SharedOffset {
+  SharedOffset plus(uint64_t More) const {
+    return {Base, static_cast<uint32_t>(Distance + More)};
+  }
+
+  Value *Base;
+  uint32_t Distance;
+};
+
 class RaceInstrumenter {
 public:
   /// \p Frames is null in unchecked code, whose barriers count all the same.
@@ -129,9 +138,10 @@ private:
   Value *shadow();
   CallInst *emitCall(StringRef Name, Type *Result, ArrayRef<Value *> Arguments);
   void enterIfNotZero(Value *Finding);
-  Value *emitStoreCheck(Value *Offset, Value *Stored, Value *WholeSize);
-  Value *emitCheck(const Access &A, Value *Offset, Value *Size);
-  void emitReport(const Access &A, Value *Offset, Value *Size, Value *Found);
+  SharedOffset enterAccess(Value *Pointer);
+  Value *emitStoreCheck(SharedOffset At, Value *Stored, Value *WholeSize);
+  Value *emitCheck(const Access &A, SharedOffset At, Value *Size);
+  void emitReport(const Access &A, SharedOffset At, Value *Size, Value *Found);
   void checkAccess(const Access &A);
   void checkBarrier(Instruction &Barrier);
   void checkCall(CallBase &Call);
@@ -176,8 +186,18 @@ void RaceInstrumenter::enterIfNotZero(Value *Finding) {
   B.SetCurrentDebugLocation(Where);
 }
 
+SharedOffset RaceInstrumenter::enterAccess(Value *Pointer) {
+  if (spaceOf(Pointer) != SharedSpace)
+    return {enterIfShared(B, Pointer), 0};
+  APInt Distance(32, 0);
+  Value *Base = Pointer->stripAndAccumulateConstantOffsets(
+      F.getParent()->getDataLayout(), Distance, /*AllowNonInbounds=*/true);
+  return {B.CreatePtrToInt(Base, B.getInt32Ty()),
+          static_cast<uint32_t>(Distance.getZExtValue())};
+}
+
 /// The runtime compares values, and takes them four bytes at a time.
-Value *RaceInstrumenter::emitStoreCheck(Value *Offset, Value *Stored,
+Value *RaceInstrumenter::emitStoreCheck(SharedOffset At, Value *Stored,
                                         Value *WholeSize) {
   const DataLayout &DL = F.getParent()->getDataLayout();
   Value *Found = B.getInt32(0);
@@ -186,9 +206,6 @@ Value *RaceInstrumenter::emitStoreCheck(Value *Offset, Value *Stored,
                 ? Next
                 : B.CreateSelect(B.CreateIsNotNull(Found), Found, Next);
   };
-  const auto At = [&](uint64_t Distance) {
-    return Distance ? B.CreateAdd(Offset, B.getInt32(Distance)) : Offset;
-  };
   Type *T = Stored->getType();
   if (T->isAggregateType()) {
     auto *Struct = dyn_cast<StructType>(T);
@@ -196,8 +213,9 @@ Value *RaceInstrumenter::emitStoreCheck(Value *Offset, Value *Stored,
         Struct ? Struct->getNumElements() : T->getArrayNumElements();
     for (unsigned Index = 0; Index < Count; ++Index)
       Keep(emitStoreCheck(
-          At(Struct ? DL.getStructLayout(Struct)->getElementOffset(Index)
-                    : DL.getTypeAllocSize(T->getArrayElementType()) * Index),
+          At.plus(Struct
+                      ? DL.getStructLayout(Struct)->getElementOffset(Index)
+                      : DL.getTypeAllocSize(T->getArrayElementType()) * Index),
           B.CreateExtractValue(Stored, Index), WholeSize));
     return Found;
   }
@@ -211,34 +229,35 @@ Value *RaceInstrumenter::emitStoreCheck(Value *Offset, Value *Stored,
     Value *Part = B.CreateZExtOrTrunc(
         Done ? B.CreateLShr(Stored, 8 * Done) : Stored, B.getInt32Ty());
     Keep(emitCall("write", B.getInt32Ty(),
-                  {shadow(), At(Done),
+                  {shadow(), At.Base, B.getInt32(At.plus(Done).Distance),
                    B.getInt32(std::min<uint64_t>(4, Size - Done)), Part,
                    WholeSize}));
   }
   return Found;
 }
 
-Value *RaceInstrumenter::emitCheck(const Access &A, Value *Offset,
+Value *RaceInstrumenter::emitCheck(const Access &A, SharedOffset At,
                                    Value *Size) {
   Type *Int32 = B.getInt32Ty();
   if (isAtomicAccess(*A.Inst))
-    return emitCall("atomic", Int32, {shadow(), Offset, Size});
+    return emitCall("atomic", Int32,
+                    {shadow(), At.Base, B.getInt32(At.Distance), Size});
   if (!A.IsWrite)
-    return emitCall("read", Int32, {shadow(), Offset, Size});
+    return emitCall("read", Int32,
+                    {shadow(), At.Base, B.getInt32(At.Distance), Size});
   if (auto *Set = dyn_cast<MemSetInst>(A.Inst))
     return emitCall("set", Int32,
-                    {shadow(), Offset, Size,
+                    {shadow(), At.Base, B.getInt32(At.Distance), Size,
                      B.CreateZExt(B.CreateFreeze(Set->getValue()), Int32)});
   if (auto *Copy = dyn_cast<MemTransferInst>(A.Inst))
     return emitCall(
         "copy", Int32,
-        {shadow(), Offset, Size,
+        {shadow(), At.Base, B.getInt32(At.Distance), Size,
          B.CreateAddrSpaceCast(Copy->getRawSource(), B.getPtrTy(FlatSpace))});
-  return emitStoreCheck(Offset, cast<StoreInst>(A.Inst)->getValueOperand(),
-                        Size);
+  return emitStoreCheck(At, cast<StoreInst>(A.Inst)->getValueOperand(), Size);
 }
 
-void RaceInstrumenter::emitReport(const Access &A, Value *Offset, Value *Size,
+void RaceInstrumenter::emitReport(const Access &A, SharedOffset At, Value *Size,
                                   Value *Found) {
   Value *Description = B.getInt64(0), *Begin = B.getInt32(0), *Length = Begin;
   SmallVector<const Value *> Origins;
@@ -249,7 +268,13 @@ void RaceInstrumenter::emitReport(const Access &A, Value *Offset, Value *Size,
       continue;
     Value *Start = B.CreatePtrToInt(Var->Definition, B.getInt32Ty());
     Value *Bytes = B.CreateTrunc(Var->emitSize(B), B.getInt32Ty());
-    Value *IsThis = B.CreateICmpULT(B.CreateSub(Offset, Start), Bytes);
+    Value *IsThis =
+        Origins.size() == 1
+            ? B.getTrue()
+            : B.CreateICmpULT(
+                  B.CreateSub(B.CreateAdd(At.Base, B.getInt32(At.Distance)),
+                              Start),
+                  Bytes);
     Description = B.CreateSelect(
         IsThis,
         B.CreatePtrToInt(Var->description(*F.getParent()), B.getInt64Ty()),
@@ -262,16 +287,17 @@ void RaceInstrumenter::emitReport(const Access &A, Value *Offset, Value *Size,
                                                 : __asan::kKernelRead;
   emitCall("report", B.getVoidTy(),
            {RT.siteFor(*A.Inst, RaceSite | Kind), Frames, shadow(),
-            B.getInt32(Kind), Offset, Size, Found, Description, Begin, Length});
+            B.getInt32(Kind), At.Base, B.getInt32(At.Distance), Size, Found,
+            Description, Begin, Length});
 }
 
 void RaceInstrumenter::checkAccess(const Access &A) {
   B.SetInsertPoint(A.Inst);
-  Value *Offset = enterIfShared(B, A.Pointer);
+  const SharedOffset At = enterAccess(A.Pointer);
   Value *Size = B.CreateZExtOrTrunc(A.Size, B.getInt32Ty());
-  Value *Found = emitCheck(A, Offset, Size);
+  Value *Found = emitCheck(A, At, Size);
   enterIfNotZero(Found);
-  emitReport(A, Offset, Size, Found);
+  emitReport(A, At, Size, Found);
 }
 
 void RaceInstrumenter::checkBarrier(Instruction &Barrier) {

@@ -30,6 +30,16 @@ __global__ void useLocal(int *To, int Index) {
   *To = Own[Count - 1];
 }
 
+__global__ void broadcast(int *To, bool Waits) {
+  __shared__ int Value;
+  if (threadIdx.x == 0)
+    Value = *To;
+  if (Waits)
+    __syncthreads();
+  if (threadIdx.x == blockDim.x - 1)
+    To[1] = Value;
+}
+
 __global__ void setAt(int *Block, ptrdiff_t Index) { Block[Index] = 1; }
 
 static void check(hipError_t Status) {
@@ -64,6 +74,7 @@ int main(int Argc, char **Argv) {
   setTable<<<1, 1>>>(Count - 1 + Excess("global"));
   useShared<<<1, 1>>>(Device, Count - 1 + Excess("shared"));
   useLocal<<<1, 1>>>(Device, Count - 1 + Excess("local"));
+  broadcast<<<1, 128>>>(Device, !Is("race"));
   // The jump lands in the other block.
   const auto Distance =
       static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(Pinned) -

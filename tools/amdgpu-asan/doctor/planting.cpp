@@ -50,6 +50,7 @@ constexpr std::array Bugs{
         "stack-buffer-overflow"},
     Bug{"kernel jumps into another block", "jump", Needs::BoundsChecks,
         "heap-buffer-overflow"},
+    Bug{"waves race on __shared__", "race", Needs::BoundsChecks, "data-race"},
     Bug{"host reads past a pinned block", "host", Needs::Rebuild,
         "heap-buffer-overflow"},
     Bug{"canary: write past a block", "write", Needs::Nothing,
@@ -81,7 +82,9 @@ void build(const Machine &Here, const std::optional<KernelChecks> &Wanted,
     if (Processors.insert(Each.processor()).second)
       Given.push_back("--offload-arch=" + Each.processor() +
                       (Here.xnackIsOn() ? ":xnack+" : ""));
-  const KernelChecks Checks = Wanted.value_or(KernelChecks{});
+  KernelChecks Checks = Wanted.value_or(KernelChecks{});
+  if (Checks.Plugin)
+    Checks.Modes.push_back(&RaceMode);
   if (!Wanted || !Here.canRun(Checks.Kind))
     Given.emplace_back("-fno-gpu-sanitize");
   // The other flags are what this ROCm needs, with checks or without.

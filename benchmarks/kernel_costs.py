@@ -26,6 +26,7 @@ class Cost:
     instructions: int
     vector_registers: int
     scratch_bytes: int
+    shared_bytes: int
 
 
 def measure_kernels(builder: Builder, variant: str, *flags: str) -> dict[str, Cost]:
@@ -39,7 +40,18 @@ def measure_kernels(builder: Builder, variant: str, *flags: str) -> dict[str, Co
     def resource(kernel: str, key: str) -> int:
         return int(re.findall(rf"(?s)\.name: +{kernel}\n.*?\.{key}: +(\d+)", assembly)[0])
 
+    def shared_bytes(kernel: str) -> int:
+        return int(re.findall(rf"(?s)\.amdhsa_kernel {kernel}\n.*?group_segment_fixed_size (\d+)",
+                              assembly)[0])
+
     others = instructions("none")
     return {kernel: Cost(instructions(kernel) - others, resource(kernel, "vgpr_count"),
-                         resource(kernel, "private_segment_fixed_size"))
+                         resource(kernel, "private_segment_fixed_size"), shared_bytes(kernel))
             for kernel in KERNELS}
+
+
+def pool_kib(builder: Builder, mode: str) -> int:
+    """The VRAM that the mode takes for the state of shared memory."""
+    program = replace(builder.compile("kernels.hip", f"ours-{mode}", f"--checks={mode}"),
+                      options="verbosity=1")
+    return int(re.findall(rf"'{mode}' take (\d+) KiB", program.run("tiled")[1])[0])

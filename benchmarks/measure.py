@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable
 
-from kernel_costs import KERNELS, measure_kernels
+from kernel_costs import KERNELS, measure_kernels, pool_kib
 from programs import Builder, Program, execute
 
 KIB = 1024
@@ -130,8 +130,29 @@ def kernels(builder: Builder, _rounds: int) -> None:
     row("Geometric mean", "", "", f"**{bounds:.2f}**", "", "", f"{shadow:.2f}")
 
 
+def races(builder: Builder, _rounds: int) -> None:
+    plain = measure_kernels(builder, "ours-unchecked", "-fno-gpu-sanitize")
+    checked = measure_kernels(builder, "ours-race", "--checks=race")
+    ratios = {kernel: checked[kernel].instructions / plain[kernel].instructions
+              for kernel in KERNELS}
+    sharing = [kernel for kernel in KERNELS if plain[kernel].shared_bytes]
+    table("Kernel", "Wave instructions", "With `--checks=race`", "Ratio", "Vector registers",
+          "Scratch bytes", "Shared bytes")
+    for kernel in sharing:
+        before, after = plain[kernel], checked[kernel]
+        row(KERNELS[kernel], f"{before.instructions:,}", f"{after.instructions:,}",
+            f"**{ratios[kernel]:.1f}**", f"{before.vector_registers} to {after.vector_registers}",
+            f"{before.scratch_bytes} to {after.scratch_bytes}",
+            f"{before.shared_bytes} to {after.shared_bytes}")
+    for title, members in [("these", sharing), (f"all {len(KERNELS)}", list(KERNELS))]:
+        mean = geometric_mean(ratios[kernel] for kernel in members)
+        row(f"Geometric mean of {title}", "", "", f"**{mean:.1f}**", "", "", "")
+    table("VRAM for the state of shared memory")
+    row(f"{pool_kib(builder, 'race') / KIB:.0f} MiB")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (calls, memory, canaries, kernels)}
+    parts = {part.__name__: part for part in (calls, memory, canaries, kernels, races)}
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--rocm", type=Path, required=True)

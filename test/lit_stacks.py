@@ -19,7 +19,7 @@ SLOW = re.compile(
     r"canary/(correct|faults|mixed|writes)|command/(doctor|example|report\.|require-checks)"
     r"|hip/(fill|example|frees|kernels|last-error|own-pools|undisturbed)"
     r"|install/(cmake-hip-package|cmake-launcher|make)"
-    r"|kernel/(crashes|delivery|generated|globals|launches|link|mixed|modules|own-memory|pointers"
+    r"|kernel/(races|race-shadow|crashes|delivery|generated|globals|launches|link|mixed|modules|own-memory|pointers"
     r"|rare-calls|recursion|rocprim|table|unchecked|uninit|units)"
     r"|loading/python|sharing/eight-processes"
     r"|sim/(driver/hip|isa/(against_cpu|rocprim|services))|stress/(hip|threads)")

@@ -17,6 +17,10 @@
 // CHECK: #0 {{.*}} in {{.*}}store<7>{{.*}}store.hip:6
 // CHECK: 0 bytes after 4-byte region
 
+// RUN: %if !rocm-5.2 %{ %{env} AMDGPU_ASAN_CHECKS=race not %run %t 0 -DRACE 2>&1 | FileCheck %s --check-prefix=RACE %}
+// RACE: ERROR: AddressSanitizer: data-race on amdgpu
+// RACE: shared variable '{{.*}}last'
+
 // The checks are left out on request, or if the program compiles only so.
 // RUN: %if !rocm-5.2 %{ %{env} AMDGPU_ASAN_CHECKS=shadow %run %t 0 2>&1 | FileCheck %s --check-prefix=UNCHECKED %}
 // RUN: %if !rocm-5.2 %{ %{env} %run %t 0 -DREFUSE_CHECKS 2>&1 | FileCheck %s --check-prefix=REFUSED --implicit-check-not=error: %}
@@ -44,6 +48,10 @@ static const char *const Source = R"(#include "store.h"
 #endif
 template <int Value> __global__ void store(Element *to, int at) {
   to[at] = Value;
+#ifdef RACE
+  __shared__ volatile int last;
+  last = threadIdx.x;
+#endif
 }
 #if defined(REFUSE_CHECKS) && __has_feature(address_sanitizer)
 #error refused
@@ -80,7 +88,7 @@ int main(int argc, const char **argv) {
   int *block, at = argv[1][0] - '0';
   EXPECT_OK(hipHostMalloc(&block, sizeof(int)));
   void *arguments[] = {static_cast<void *>(&block), &at};
-  EXPECT_OK(hipModuleLaunchKernel(store, 1, 1, 1, 1, 1, 1, 0, nullptr,
+  EXPECT_OK(hipModuleLaunchKernel(store, 1, 1, 1, 128, 1, 1, 0, nullptr,
                                   arguments, nullptr));
   EXPECT_OK(hipDeviceSynchronize());
   std::fprintf(stderr, "stored %d\n", *block);

@@ -8,11 +8,14 @@ import sys
 from random import Random
 
 import bugs
+import races
 from kernels import correct_kernel
 from reports import Report, reports_in
 from source import program_lines, site_mark
 
 TIMEOUT_SECONDS = 900
+# Masks of the waves that are held up, so that they meet in different orders.
+SCHEDULES = ["0", "0x33", "0xc6"]
 
 
 def kernel_of(seed, number, is_optimized):
@@ -45,19 +48,39 @@ def faults_of(kernel, lines, reports, result):
         yield f"the result is {result}, not {kernel.result()}"
 
 
-def try_program(kernels, source, build, run):
-    """Gives a line for each fault."""
-    lines = program_lines(kernels)
+def builds(lines, source, build):
     with open(source, "w") as file:
         file.write("\n".join(lines) + "\n")
     include = ["-I", os.path.dirname(os.path.abspath(__file__))]
-    if subprocess.run(build + include, timeout=TIMEOUT_SECONDS).returncode:
-        yield "the build failed"
-        return
+    return not subprocess.run(build + include, timeout=TIMEOUT_SECONDS).returncode
+
+
+def run_logged(run, source):
     ran = subprocess.run(run, env={**os.environ, "ASAN_OPTIONS": "halt_on_error=0"}, text=True,
                          capture_output=True, timeout=TIMEOUT_SECONDS)
     with open(source + ".log", "w") as file:
         file.write(ran.stderr)
+    return ran
+
+
+def try_races(kernels, source, build, run):
+    lines = races.program_lines(kernels)
+    if not builds(lines, source, build):
+        return ["the build failed"]
+    for schedule in SCHEDULES:
+        faults = list(races.faults_of(kernels, lines, run_logged(run + [schedule], source).stderr))
+        if faults:
+            return [f"With the argument {schedule}:"] + faults
+    return []
+
+
+def try_program(kernels, source, build, run):
+    """Gives a line for each fault."""
+    lines = program_lines(kernels)
+    if not builds(lines, source, build):
+        yield "the build failed"
+        return
+    ran = run_logged(run, source)
     results = dict(line.split() for line in ran.stdout.splitlines())
     reports = reports_in(ran.stderr, os.path.basename(source))
     for kernel in kernels:
@@ -80,16 +103,24 @@ def main():
     parser.add_argument("--programs", type=int, default=1)
     parser.add_argument("--kernels", type=int, default=100, help="in each program")
     parser.add_argument("--only", type=int, metavar="N", help="leave out all kernels but kN")
+    parser.add_argument("--races", type=int, metavar="WAVE_SIZE",
+                        help="make kernels for --checks=race instead")
     own, rest = split_at_dashes(sys.argv[1:])
     build, run = split_at_dashes(rest)
     options = parser.parse_args(own)
     numbers = range(options.kernels) if options.only is None else [options.only]
     for seed in range(options.seed, options.seed + options.programs):
-        kernels = [kernel_of(seed, number, "-O0" not in build) for number in numbers]
-        faults = list(try_program(kernels, options.source, build, run))
+        if options.races:
+            sharing = [races.Kernel(seed, number, options.races) for number in numbers]
+            faults = try_races(sharing, options.source, build, run)
+            planted = sum(bool(kernel.races) for kernel in sharing)
+        else:
+            kernels = [kernel_of(seed, number, "-O0" not in build) for number in numbers]
+            faults = list(try_program(kernels, options.source, build, run))
+            planted = sum(bool(kernel.bug) for kernel in kernels)
         if faults:
             sys.exit("\n".join([f"Seed {seed}, in {options.source} and its .log:"] + faults))
-        print(f"Seed {seed}: {len(kernels)} kernels, {sum(bool(k.bug) for k in kernels)} bugs")
+        print(f"Seed {seed}: {len(numbers)} kernels, {planted} bugs")
 
 
 def split_at_dashes(words):

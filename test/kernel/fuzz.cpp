@@ -8,15 +8,18 @@
 // RUN: %hip_asan -g0 -O1 -nogpuinc --offload-device-only --offload-compress %S/Inputs/bare.hip -o %t.corpus/compressed
 // RUN: %once %t.corpus/elf %hip_asan -fsanitize-recover=address -O1 -nogpuinc --offload-device-only --no-gpu-bundle-output %S/Inputs/bare.hip
 // RUN: %cxx_asan -O1 -fsanitize=fuzzer,undefined -fno-sanitize-recover=all -I%source_root/lib -isystem %compiler_rt_lib \
-// RUN:   -D__asan=fuzzed -DSANITIZER_COMMON_NO_REDEFINE_BUILTINS %s %source_root/lib/asan/kernel/asan_kernel_elf.cpp -o %t
+// RUN:   -D__asan=fuzzed -DSANITIZER_COMMON_NO_REDEFINE_BUILTINS %s %source_root/lib/asan/kernel/asan_kernel_elf.cpp \
+// RUN:   %source_root/lib/asan/kernel/asan_kernel_metadata.cpp -o %t
 // RUN: %t -seed=1 -runs=30000 -artifact_prefix=%t. %t.corpus 2>&1 | FileCheck %s
 // CHECK-DAG: reached a kernel
 // CHECK-DAG: reached a global
+// CHECK-DAG: reached a signature
 // CHECK-DAG: reached an instrumented bundle
 // CHECK-DAG: reached a compressed bundle
 // CHECK: Done 30000 runs
 
 #include "asan/kernel/asan_kernel_elf.h"
+#include "asan/kernel/asan_kernel_metadata.h"
 
 #include <cstdint>
 #include <cstdio>
@@ -55,6 +58,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       reached("a kernel");
     }
   }
+  file.ForEachMetadataNote([](ByteRange metadata) {
+    ForEachKernelSignature(
+        metadata, [](ByteRange name, const KernelSignature &signature) {
+          if (signature.count && !std::string(name.data, name.size).empty())
+            reached("a signature");
+        });
+  });
   std::vector<CodeObjectGlobal> globals(file.global_count());
   globals.resize(file.ReadGlobals(globals.data()));
   for (const CodeObjectGlobal &global : globals) {

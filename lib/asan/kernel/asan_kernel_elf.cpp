@@ -147,6 +147,23 @@ bool CodeObjectFile::MayPoisonUnnoticed() const {
   return has_shadow_checks && (poisons || !has_all_symbols);
 }
 
+void CodeObjectFile::ForEachMetadataNote(void (*visit)(ByteRange)) const {
+  constexpr u32 kMetadata = 32;
+  const auto padded = [](u64 size) { return (size + 3) & ~u64{3}; };
+  Elf64_Shdr section;
+  for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
+    if (section.sh_type != SHT_NOTE)
+      continue;
+    const ByteRange notes = ContentsOf(bytes_, section);
+    Elf64_Nhdr note;
+    for (u64 at = 0; notes.Read(at, &note); at += padded(note.n_descsz)) {
+      at += sizeof(note) + padded(note.n_namesz);
+      if (note.n_type == kMetadata)
+        visit(notes.Part(at, note.n_descsz));
+    }
+  }
+}
+
 uptr CodeObjectFile::symbol_count() const {
   return symbols_.size / sizeof(Elf64_Sym);
 }

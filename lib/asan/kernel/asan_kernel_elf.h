@@ -90,6 +90,9 @@ class CodeObjectFile {
   // Empty if there is none.
   ByteRange FindSection(const char *name, u64 *address = nullptr) const;
 
+  // Visits the MessagePack of each note that describes kernels.
+  void ForEachMetadataNote(void (*visit)(ByteRange metadata)) const;
+
   uptr symbol_count() const;
   // False if the symbol is something else.
   bool GetKernel(uptr symbol, CodeObjectKernel *kernel) const;

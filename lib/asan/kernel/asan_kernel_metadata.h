@@ -1,0 +1,33 @@
+//===-- asan_kernel_metadata.h ----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reads the sizes of kernels' arguments from the MessagePack in a code object's
+// note. Any bytes may be given.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_KERNEL_METADATA_H
+#define ASAN_KERNEL_METADATA_H
+
+#include "asan/kernel/asan_kernel_elf.h"
+
+namespace __asan {
+
+// The arguments that a launch passes, without the hidden ones.
+struct KernelSignature {
+  static constexpr uptr kCapacity = 256;
+
+  uptr count;  // More than kCapacity if they do not fit.
+  u32 sizes[kCapacity];
+};
+
+using SignatureVisitor = void (*)(ByteRange name,
+                                  const KernelSignature &signature);
+void ForEachKernelSignature(ByteRange metadata, SignatureVisitor visit);
+
+}  // namespace __asan
+
+#endif  // ASAN_KERNEL_METADATA_H

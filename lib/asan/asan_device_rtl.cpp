@@ -12,6 +12,7 @@
 #include "asan/check/asan_device_leaks.h"
 #include "asan/check/asan_gpu_fault.h"
 #include "asan/check/asan_registrations.h"
+#include "asan/check/asan_stream_races.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
 #include "asan/core/asan_block_states.h"
@@ -94,6 +95,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   ForgetApplicationQueues();
   ForgetCanaries();
   ForgetRegistrations();
+  ForgetStreamRaces();
   ForgetDeallocationCallbacks();
   ForgetHeldPoolBlocks(/*device=*/-1);
   ForgetPoolHeaps();

@@ -43,6 +43,7 @@ SAME_VALUE(kHipNotSupported, hipErrorNotSupported);
 SAME_VALUE(kHipMemAttachGlobal, hipMemAttachGlobal);
 SAME_VALUE(kHipHostRegisterPortable, hipHostRegisterPortable);
 SAME_VALUE(kHipWaitUntilAtLeast, hipStreamWaitValueGte);
+SAME_VALUE(kHipStreamNonBlocking, hipStreamNonBlocking);
 SAME_VALUE(kHipCaptureModeRelaxed, hipStreamCaptureModeRelaxed);
 SAME_VALUE(kHipCaptureStatusActive, hipStreamCaptureStatusActive);
 SAME_VALUE(kHipPointerRangeStart, HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR);
@@ -58,6 +59,8 @@ SAME_VALUE(kHipPoolPeakUsedBytes, hipMemPoolAttrUsedMemHigh);
 #define SAME_HANDLE(ours, theirs) \
   static_assert(__builtin_constant_p(0) ? ours == reinterpret_cast<uptr>(theirs) : false)
 SAME_HANDLE(kHipPerThreadStream, hipStreamPerThread);
+SAME_HANDLE(kHipLaunchBuffer, HIP_LAUNCH_PARAM_BUFFER_POINTER);
+SAME_HANDLE(kHipLaunchBufferSize, HIP_LAUNCH_PARAM_BUFFER_SIZE);
 
 #if HIP_VERSION_MAJOR > 5
 SAME_VALUE(kHipLimitStackSize, hipLimitStackSize);
@@ -82,7 +85,8 @@ TYPES(HipStubLaunch, hipLaunchParams, SAME_SIZE;
       NAMESAKE(args); FIELD(shared, sharedMem); NAMESAKE(stream));
 static_assert(sizeof(HipKernelParams) == sizeof(hipKernelNodeParams));
 TYPES(HipKernelParams, hipKernelNodeParams,
-      FIELD(block, blockDim); NAMESAKE(extra); FIELD(host_stub, func));
+      FIELD(block, blockDim); NAMESAKE(extra); FIELD(host_stub, func);
+      FIELD(args, kernelParams));
 TYPES(HipSetParams, hipMemsetParams, SAME_SIZE;
       NAMESAKE(dst); FIELD(element_size, elementSize); NAMESAKE(height);
       NAMESAKE(pitch); NAMESAKE(value); NAMESAKE(width));
@@ -116,6 +120,11 @@ SAME_VALUE(HipNodeParams::kCopy, hipGraphNodeTypeMemcpy);
 SAME_VALUE(HipNodeParams::kSet, hipGraphNodeTypeMemset);
 SAME_VALUE(HipNodeParams::kHostFunction, hipGraphNodeTypeHost);
 SAME_VALUE(HipNodeParams::kChildGraph, hipGraphNodeTypeGraph);
+SAME_VALUE(HipNodeParams::kEventWait, hipGraphNodeTypeWaitEvent);
+SAME_VALUE(HipNodeParams::kEventRecord, hipGraphNodeTypeEventRecord);
+SAME_VALUE(HipNodeParams::kSemaphoreSignal, hipGraphNodeTypeExtSemaphoreSignal);
+SAME_VALUE(HipNodeParams::kSemaphoreWait, hipGraphNodeTypeExtSemaphoreWait);
+SAME_VALUE(HipNodeParams::kValueBatch, hipGraphNodeTypeBatchMemOp);
 SAME_VALUE(HipNodeParams::kAllocation, hipGraphNodeTypeMemAlloc);
 SAME_VALUE(HipNodeParams::kFree, hipGraphNodeTypeMemFree);
 SAME_VALUE(HipBatchedCopy3D::Side::kPointer, hipMemcpyOperandTypePointer);

@@ -19,6 +19,7 @@
 #include "asan/check/asan_host_access.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_copy_shadow.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_pieces.h"
@@ -60,7 +61,7 @@ static uptr FindPoison(uptr beg, uptr end) {
   constexpr uptr kStep = 1 << 20;
   for (uptr size; beg < end; beg += size) {
     size = Min(end - beg, kStep);
-    if (const uptr bad = __asan_region_is_poisoned(beg, size))
+    if (const uptr bad = FindLastingPoison(beg, size))
       return bad;
   }
   return 0;
@@ -228,7 +229,8 @@ static uptr FindFreedByteInUnusablePage(uptr page) {
   uptr freed = 0;
   for (uptr addr = page; addr < page + GetPageSizeCached();
        addr += ASAN_SHADOW_GRANULARITY) {
-    const u8 shadow = *reinterpret_cast<const u8 *>(MemToShadow(addr));
+    const u8 shadow =
+        WithoutCopyPoison(*reinterpret_cast<const u8 *>(MemToShadow(addr)));
     if (shadow < ASAN_SHADOW_GRANULARITY)
       return 0;
     if (shadow == kAsanHeapFreeMagic && !freed)

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "asan/check/asan_canary.h"
+#include "asan/check/asan_stream_races.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/report/asan_finding.h"
@@ -22,6 +23,9 @@
 namespace __asan {
 
 void OnPageCall(uptr addr, bool stays_readable) {
+  // A checksum must not read it any more.
+  if (!stays_readable)
+    ForgetPinnedMemory(addr, addr + GetPageSizeCached());
   DeviceBlock block;
   if (!GetDeviceAllocator().Find(addr, &block) || !block.IsHostMemory())
     return;

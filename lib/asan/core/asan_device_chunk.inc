@@ -72,10 +72,20 @@ static AsanChunk *FindDeviceChunkLocked(uptr chunk_beg) {
   return block && block->beg == chunk_beg ? ChunkOf(block) : nullptr;
 }
 
+// This comes first in a free, so that a report finds the block allocated.
+static void CheckHostFree(uptr beg, const StackTrace &stack) {
+  const auto *chunk = reinterpret_cast<AsanChunk *>(beg - kChunkHeaderSize);
+  if (atomic_load_relaxed(&chunk->chunk_state) == CHUNK_ALLOCATED)
+    CheckHostFreeAgainstCopies(beg, chunk->UsedSize(), stack);
+}
+
 static bool RefuseDevicePointer(void *ptr, BufferedStackTrace *stack,
                                 AllocType dealloc_type) {
-  if (LIKELY(!FindDeviceChunk(reinterpret_cast<uptr>(ptr))))
+  if (LIKELY(!FindDeviceChunk(reinterpret_cast<uptr>(ptr)))) {
+    if (DetectsStreamRaces())
+      CheckHostFree(reinterpret_cast<uptr>(ptr), *stack);
     return false;
+  }
   ReportHostFreeOfDeviceBlock(reinterpret_cast<uptr>(ptr), stack, dealloc_type);
   return true;
 }

@@ -63,6 +63,9 @@ ASAN_FLAG(int, kernel_exit_timeout, 30,
 ASAN_FLAG(bool, check_hip_calls, true,
           "If false, bad arguments of HIP's free, copy and set calls are not "
           "reported, and get HIP's own error codes.")
+ASAN_FLAG(bool, detect_stream_races, false,
+          "Report the host's use of pinned memory that belongs to an "
+          "asynchronous copy, which it has not waited for.")
 ASAN_FLAG(bool, detect_device_leaks, false,
           "Report at exit what the application allocated through HIP and "
           "never freed.")

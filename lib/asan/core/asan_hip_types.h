@@ -54,6 +54,11 @@ constexpr u32 kHipCaptureStatusActive = 1;
 constexpr u32 kHipLimitStackSize = 0;
 constexpr u32 kHipHostRegisterPortable = 1;
 constexpr u32 kHipWaitUntilAtLeast = 0;
+constexpr u32 kHipStreamNonBlocking = 1;
+
+// The keys in the `extra` list of a launch.
+constexpr uptr kHipLaunchBuffer = 1;
+constexpr uptr kHipLaunchBufferSize = 2;
 
 // hipPointer_attribute.
 constexpr u32 kHipPointerRangeStart = 11;
@@ -259,8 +264,13 @@ struct HipNodeParams {
     kSet = 2,
     kHostFunction = 3,
     kChildGraph = 4,
+    kEventWait = 6,
+    kEventRecord = 7,
+    kSemaphoreSignal = 8,
+    kSemaphoreWait = 9,
     kAllocation = 10,
     kFree = 11,
+    kValueBatch = 14,
   };
   struct Copy {
     u32 flags, reserved[3];

@@ -14,6 +14,7 @@
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_copy_races.h"
 #include "asan/hip/asan_hip_graphs.h"
 #include "asan/hip/asan_hip_stream_order.h"
 #include "asan/hip/asan_hip_written.h"
@@ -38,7 +39,7 @@ static HipError CaptureAccess(ScopedHipCall &call, const HipAccesses &accesses,
 
 template <class RealCall>
 static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
-                       HipStream stream, RealCall real) {
+                       HipStream stream, AccessOrder order, RealCall real) {
   PollStreamMarkers();
   const StreamCapture capture(stream);
   if (UNLIKELY(capture.active()))
@@ -47,7 +48,8 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
     return RefuseHipCall();
   const uptr tracked = UNLIKELY(WritesAreTracked()) ? accesses.count : 0;
   for (uptr i = 0; i < tracked; i++) MarkDestination(accesses[i]);
-  const HipError error = real();
+  const HipError error =
+      QueuedAccesses(call, accesses, stream, order).Run(real);
   for (uptr i = 0; error == kHipSuccess && i < tracked; i++)
     CarryStateOfSource(accesses[i], stream);
   ReportPendingKernelErrors();
@@ -57,28 +59,29 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
 
 #define EXPAND(...) __VA_ARGS__
 
-#define DEFINE(name, parameters, arguments, accesses, stream)        \
+#define DEFINE(name, parameters, arguments, accesses, stream, order) \
   HIP_INTERCEPTOR(name, EXPAND parameters) {                         \
     HIP_INTERCEPTOR_ENTER(name, EXPAND arguments);                   \
-    return Access(call, accesses, stream,                            \
+    return Access(call, accesses, stream, AccessOrder::order,        \
                   [&] { return REAL_HIP(name)(EXPAND arguments); }); \
   }
 
 // A call on the null stream, and its form that ends in a stream.
 #define SYNC(name, parameters, arguments, access) \
-  DEFINE(name, parameters, arguments, Only(access), nullptr)
+  DEFINE(name, parameters, arguments, Only(access), nullptr, kBlocking)
 #define ASYNC(name, parameters, arguments, access)    \
   DEFINE(name, (EXPAND parameters, HipStream stream), \
-         (EXPAND arguments, stream), Only(access), stream)
+         (EXPAND arguments, stream), Only(access), stream, kAsync)
 #define BOTH(name, ...) SYNC(name, __VA_ARGS__) ASYNC(name##Async, __VA_ARGS__)
 
 // The names that -fgpu-default-stream=per-thread puts in their place.
 #define SYNC_SPT(name, parameters, arguments, access)     \
   DEFINE(name##_spt, parameters, arguments, Only(access), \
-         PerThreadStream(nullptr))
-#define ASYNC_SPT(name, parameters, arguments, access)      \
-  DEFINE(name##_spt, (EXPAND parameters, HipStream stream), \
-         (EXPAND arguments, stream), Only(access), PerThreadStream(stream))
+         PerThreadStream(nullptr), kBlocking)
+#define ASYNC_SPT(name, parameters, arguments, access)                      \
+  DEFINE(name##_spt, (EXPAND parameters, HipStream stream),                 \
+         (EXPAND arguments, stream), Only(access), PerThreadStream(stream), \
+         kAsync)
 #define ALL_FOUR(name, ...)   \
   BOTH(name, __VA_ARGS__)     \
   SYNC_SPT(name, __VA_ARGS__) \
@@ -87,8 +90,10 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
 // clang-format off
 ALL_FOUR(hipMemcpy, (void *dst, const void *src, uptr size, u32 kind),
          (dst, src, size, kind), Copying(dst, src, size))
-ASYNC(hipMemcpyWithStream, (void *dst, const void *src, uptr size, u32 kind),
-      (dst, src, size, kind), Copying(dst, src, size))
+DEFINE(hipMemcpyWithStream,
+       (void *dst, const void *src, uptr size, u32 kind, HipStream stream),
+       (dst, src, size, kind, stream), Only(Copying(dst, src, size)), stream,
+       kBlocking)
 BOTH(hipMemcpyHtoD, (void *dst, const void *src, uptr size),
      (dst, src, size), Copying(dst, src, size))
 BOTH(hipMemcpyDtoH, (void *dst, const void *src, uptr size),
@@ -179,26 +184,27 @@ DEFINE(hipMemcpyBatchAsync,
         HipStream stream),
        (dsts, srcs, sizes, count, attributes, attribute_indices,
         attribute_count, failed_index, stream),
-       CopyBatch(dsts, srcs, sizes, count, failed_index), stream)
+       CopyBatch(dsts, srcs, sizes, count, failed_index), stream, kAsync)
 DEFINE(hipMemcpy3DBatchAsync,
        (uptr count, HipBatchedCopy3D *copies, uptr *failed_index, u64 flags,
         HipStream stream),
        (count, copies, failed_index, flags, stream),
-       CopyBatch(copies, count, failed_index), stream)
+       CopyBatch(copies, count, failed_index), stream, kAsync)
 
 #define WRITE_AND_WAIT(bits)                                               \
   DEFINE(hipStreamWriteValue##bits,                                        \
          (HipStream stream, void *ptr, u##bits value, u32 flags),          \
          (stream, ptr, value, flags),                                      \
-         Only(Writing(Bytes(ptr, sizeof(value)))), stream)                 \
+         Only(Writing(Bytes(ptr, sizeof(value)))), stream, kStreamValue)   \
   DEFINE(hipStreamWaitValue##bits,                                         \
          (HipStream stream, void *ptr, u##bits value, u32 flags,           \
           u##bits mask),                                                   \
          (stream, ptr, value, flags, mask),                                \
-         Only(Reading(Bytes(ptr, sizeof(value)))), stream)
+         Only(Reading(Bytes(ptr, sizeof(value)))), stream, kStreamValue)
 WRITE_AND_WAIT(32)
 WRITE_AND_WAIT(64)
 DEFINE(hipStreamBatchMemOp,
        (HipStream stream, u32 count, HipValueOperation *operations, u32 flags),
-       (stream, count, operations, flags), ValueBatch(operations, count), stream)
+       (stream, count, operations, flags), ValueBatch(operations, count), stream,
+       kStreamValue)
 // clang-format on

@@ -17,6 +17,7 @@
 #include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_pool_usage.h"
+#include "asan/hip/asan_hip_waits.h"
 
 namespace __asan {
 
@@ -34,7 +35,13 @@ class HipFree {
   HipError Run(RealCall free) {
     if (!Begin())
       return RefuseHipCall();
-    return End(Hold() ? SucceedHipCall() : free(real_pointer_));
+    const auto finish = [&] {
+      return End(Hold() ? SucceedHipCall() : free(real_pointer_));
+    };
+    if (stream_)
+      return finish();
+    const HipWait wait = HipWait::ForFree(reinterpret_cast<void *>(addr_));
+    return wait.End(finish());
   }
 
  private:

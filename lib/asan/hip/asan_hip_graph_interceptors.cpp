@@ -11,6 +11,7 @@
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_access.h"
+#include "asan/hip/asan_hip_copy_races.h"
 #include "asan/hip/asan_hip_graph_kernels.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_graphs.h"
@@ -141,7 +142,7 @@ HIP_INTERCEPTOR(hipGraphExecChildGraphNodeSetParams, HipGraphExec exec,
 // unchecked.
 static void NoteKernel(const HipKernelParams *params) {
   if (params)
-    NoteGraphKernel(params->host_stub);
+    NoteGraphKernel(*params);
 }
 
 #define SET_KERNEL(name, ...)               \
@@ -290,10 +291,11 @@ template <class RealCall>
 static HipError Launch(ScopedHipCall &call, HipGraphExec exec, HipStream stream,
                        RealCall real) {
   GraphLaunch launch(call, exec, stream);
+  const auto run = [&] { return QueuedAccesses(call, exec, stream).Run(real); };
   const HipError error =
       launch.refused()
           ? RefuseHipCall()
-          : LogKernelLaunch(call, {Launchable::kGraph, exec}, stream, real);
+          : LogKernelLaunch(call, {Launchable::kGraph, exec}, stream, run);
   launch.Finish(error);
   return error;
 }

@@ -16,6 +16,7 @@
 #include "asan/core/asan_table.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_free.h"
+#include "asan/hip/asan_hip_graph_contents.h"
 #include "asan/hip/asan_hip_graph_kernels.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_report.h"
@@ -212,6 +213,7 @@ bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph) {
 
 void ForgetGraphExec(HipGraphExec exec) {
   ForgetGraphKernels(exec);
+  ForgetContentsOfGraphExec(exec);
   const TableLock lock(&execs);
   if (ExecRecord *record = execs.Find(exec)) {
     record->steps.Destroy();
@@ -222,6 +224,7 @@ void ForgetGraphExec(HipGraphExec exec) {
 void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
   ForgetGraphExec(exec);
   RecordGraphKernels(exec, graph);
+  RecordContentsOfGraphExec(exec, graph);
   ExecSteps steps;
   Flatten(graph, nullptr, &steps);
   if (steps.empty())
@@ -310,6 +313,13 @@ void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph) {
 void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled) {
   EnableGraphKernel(exec, node, enabled);
   ForEachAccess(exec, node, [&](ExecStep &old) { old.enabled = enabled; });
+}
+
+void ListAccessesOfGraphExec(HipGraphExec exec, Steps *steps) {
+  ForEachAccess(exec, nullptr, [&](const ExecStep &next) {
+    if (next.enabled)
+      steps->PushBack(next.step);
+  });
 }
 
 static bool CopyStep(HipGraphExec exec, uptr index, ExecStep *step) {

@@ -16,6 +16,7 @@
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_access.h"
+#include "sanitizer_common/sanitizer_vector.h"
 
 namespace __asan {
 
@@ -55,6 +56,8 @@ void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph);
 // An update has failed, perhaps half way.
 void StopCheckingGraphExec(HipGraphExec exec);
 void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled);
+// The copies and sets that a launch would make.
+void ListAccessesOfGraphExec(HipGraphExec exec, Vector<GraphStep> *steps);
 
 // Checks a launch, and follows its allocations and frees.
 class GraphLaunch {

@@ -12,6 +12,7 @@
 #define ASAN_HIP_KERNELS_H
 
 #include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_kernel_pointers.h"
 #include "asan/kernel/asan_kernel_builds.h"
 #include "asan/report/asan_run_protocol.h"
 
@@ -23,6 +24,7 @@ struct Launchable {
 
   Kind kind;
   const void *handle;
+  LaunchArguments arguments = {};
 };
 
 struct KnownKernel {

@@ -16,17 +16,21 @@
 
 using namespace __asan;
 
-// The interceptor's parameters include `function`.
-#define LAUNCH(name, kind, on_stream, ...)                              \
-  HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__);                             \
-  return LogKernelLaunch(call, {Launchable::kind, function}, on_stream, \
+#define EXPAND(...) __VA_ARGS__
+
+// The interceptor's parameters include `function`. `given` holds the members of
+// LaunchArguments, in parentheses.
+#define LAUNCH(name, kind, on_stream, given, ...)                            \
+  HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__);                                  \
+  return LogKernelLaunch(call, {Launchable::kind, function, {EXPAND given}}, \
+                         on_stream,                                          \
                          [&] { return REAL_HIP(name)(__VA_ARGS__); })
 
 #define STUB_LAUNCH_INTERCEPTOR(name, SharedSize, on_stream)                \
   HIP_INTERCEPTOR(name, const void *function, HipDim3 grid, HipDim3 block,  \
                   void **args, SharedSize shared, HipStream stream) {       \
-    LAUNCH(name, kHostStub, on_stream, function, grid, block, args, shared, \
-           stream);                                                         \
+    LAUNCH(name, kHostStub, on_stream, (args), function, grid, block, args, \
+           shared, stream);                                                 \
   }
 
 STUB_LAUNCH_INTERCEPTOR(hipLaunchKernel, uptr, stream)
@@ -38,20 +42,21 @@ STUB_LAUNCH_INTERCEPTOR(hipLaunchCooperativeKernel_spt, u32,
 HIP_INTERCEPTOR(hipExtLaunchKernel, const void *function, HipDim3 grid,
                 HipDim3 block, void **args, uptr shared, HipStream stream,
                 void *start, void *stop, int options) {
-  LAUNCH(hipExtLaunchKernel, kHostStub, stream, function, grid, block, args,
-         shared, stream, start, stop, options);
+  LAUNCH(hipExtLaunchKernel, kHostStub, stream, (args, nullptr, start, stop),
+         function, grid, block, args, shared, stream, start, stop, options);
 }
 
 HIP_INTERCEPTOR(hipLaunchKernelExC, const HipLaunchConfig<uptr> *config,
                 const void *function, void **args) {
   LAUNCH(hipLaunchKernelExC, kHostStub, config ? config->stream : nullptr,
-         config, function, args);
+         (args), config, function, args);
 }
 
 HIP_INTERCEPTOR(hipDrvLaunchKernelEx, const HipLaunchConfig<u32> *config,
                 const void *function, void **args, void **extra) {
   LAUNCH(hipDrvLaunchKernelEx, kModuleFunction,
-         config ? config->stream : nullptr, config, function, args, extra);
+         config ? config->stream : nullptr, (args, extra), config, function,
+         args, extra);
 }
 
 // The old launch interface names the stream in a call of its own.
@@ -63,36 +68,38 @@ HIP_INTERCEPTOR(hipConfigureCall, HipDim3 grid, HipDim3 block, uptr shared,
 }
 
 HIP_INTERCEPTOR(hipLaunchByPtr, const void *function) {
-  LAUNCH(hipLaunchByPtr, kHostStub, ThisThread().configured_stream, function);
+  LAUNCH(hipLaunchByPtr, kHostStub, ThisThread().configured_stream, (),
+         function);
 }
 
 #define MODULE_PARAMETERS \
   const void *function, u32 gx, u32 gy, u32 gz, u32 bx, u32 by, u32 bz
-#define MODULE_LAUNCH(name, ...)                                          \
-  LAUNCH(name, kModuleFunction, stream, function, gx, gy, gz, bx, by, bz, \
-         shared, stream, args, ##__VA_ARGS__)
+#define MODULE_LAUNCH(name, given, ...)                                      \
+  LAUNCH(name, kModuleFunction, stream, given, function, gx, gy, gz, bx, by, \
+         bz, shared, stream, args, ##__VA_ARGS__)
 
 HIP_INTERCEPTOR(hipModuleLaunchKernel, MODULE_PARAMETERS, u32 shared,
                 HipStream stream, void **args, void **extra) {
-  MODULE_LAUNCH(hipModuleLaunchKernel, extra);
+  MODULE_LAUNCH(hipModuleLaunchKernel, (args, extra), extra);
 }
 
 HIP_INTERCEPTOR(hipModuleLaunchCooperativeKernel, MODULE_PARAMETERS, u32 shared,
                 HipStream stream, void **args) {
-  MODULE_LAUNCH(hipModuleLaunchCooperativeKernel);
+  MODULE_LAUNCH(hipModuleLaunchCooperativeKernel, (args));
 }
 
 #define EXT_MODULE_LAUNCH_INTERCEPTOR(name)                               \
   HIP_INTERCEPTOR(name, MODULE_PARAMETERS, uptr shared, HipStream stream, \
                   void **args, void **extra, void *start, void *stop,     \
                   u32 options) {                                          \
-    MODULE_LAUNCH(name, extra, start, stop, options);                     \
+    MODULE_LAUNCH(name, (args, extra, start, stop), extra, start, stop,   \
+                  options);                                               \
   }
 
 #define HCC_MODULE_LAUNCH_INTERCEPTOR(name)                               \
   HIP_INTERCEPTOR(name, MODULE_PARAMETERS, uptr shared, HipStream stream, \
                   void **args, void **extra, void *start, void *stop) {   \
-    MODULE_LAUNCH(name, extra, start, stop);                              \
+    MODULE_LAUNCH(name, (args, extra, start, stop), extra, start, stop);  \
   }
 
 // These two had C++ linkage first, and keep those names too.
@@ -116,8 +123,8 @@ static HipError LaunchOnEachDevice(const ScopedHipCall &call,
     return LogKernelLaunch(call, {kind, nullptr}, nullptr, real_launch);
   InternalMmapVector<HipLaunch> launches;
   for (sptr i = 0; i < count; i++)
-    launches.push_back(
-        BeginKernelLaunch(call, {kind, list[i].function}, list[i].stream));
+    launches.push_back(BeginKernelLaunch(
+        call, {kind, list[i].function, {list[i].args}}, list[i].stream));
   const HipError error = real_launch();
   for (sptr i = 0; i < count; i++) {
     if (error == kHipSuccess)

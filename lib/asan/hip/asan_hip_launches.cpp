@@ -12,6 +12,7 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/check/asan_canary_launch.h"
+#include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_stream_order.h"
@@ -21,8 +22,10 @@
 
 namespace __asan {
 
-void NoteGraphKernel(const void *host_stub) {
-  FindKernel({Launchable::kHostStub, host_stub}, CurrentHipDevice());
+void NoteGraphKernel(const HipKernelParams &params) {
+  const KnownKernel kernel = FindKernelOfNode(params.host_stub);
+  if (DetectsStreamRaces())
+    FollowGraphKernel(kernel.name, {params.args, params.extra});
 }
 
 HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
@@ -42,6 +45,8 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
     FinishFreesBeforeNextWork(stream);
   if (UNLIKELY(WritesAreTracked()) && !launch.captured)
     NoteLaunchForWrites(stream, kernel.notes_writes);
+  if (DetectsStreamRaces() && what.kind != Launchable::kGraph)
+    FollowKernelLaunch(launch, what.arguments);
   LogLaunch(&launch, call.pc(), call.bp());
   return {launch, LaunchAccount(call, what, kernel, stream, capture)};
 }

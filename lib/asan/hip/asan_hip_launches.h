@@ -38,7 +38,7 @@ HipError LogKernelLaunch(const ScopedHipCall &call, Launchable what,
 }
 
 // A kernel goes into a graph without a launch. Call it before HIP.
-void NoteGraphKernel(const void *host_stub);
+void NoteGraphKernel(const HipKernelParams &params);
 
 }  // namespace __asan
 

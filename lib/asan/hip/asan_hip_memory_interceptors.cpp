@@ -29,6 +29,7 @@
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_stream_fill.h"
+#include "asan/hip/asan_hip_waits.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
@@ -57,6 +58,8 @@ static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
     FillNewBlock(*ptr, PrepareContents(*ptr, origin));
     ClaimHipBlock(*ptr, origin);
   }
+  if (origin == HipOrigin::kHost)
+    NotePinnedMemory(*ptr, size);
   if (const uptr bytes = size ? size : call.last_allocation_size())
     NoteHipAllocation(*ptr, bytes, RecordStack(stack));
   return error;
@@ -144,16 +147,17 @@ HIP_INTERCEPTOR(hipMipmappedArrayCreate, void **array, const void *description,
   ALLOCATE(hipMipmappedArrayCreate, kNone, 0, array, description, levels);
 }
 
-#define FREE_ARRAY_INTERCEPTOR(name)              \
-  HIP_INTERCEPTOR(name, void *array) {            \
-    HIP_INTERCEPTOR_ENTER(name, array);           \
-    CountedHipFree counted;                       \
-    counted.Begin(array);                         \
-    const HipError error = REAL_HIP(name)(array); \
-    if (error != kHipSuccess)                     \
-      counted.Undo();                             \
-    ReportPendingKernelErrors();                  \
-    return error;                                 \
+#define FREE_ARRAY_INTERCEPTOR(name)                        \
+  HIP_INTERCEPTOR(name, void *array) {                      \
+    HIP_INTERCEPTOR_ENTER(name, array);                     \
+    CountedHipFree counted;                                 \
+    counted.Begin(array);                                   \
+    const HipWait wait = HipWait::ForFree(array);           \
+    const HipError error = wait.End(REAL_HIP(name)(array)); \
+    if (error != kHipSuccess)                               \
+      counted.Undo();                                       \
+    ReportPendingKernelErrors();                            \
+    return error;                                           \
   }
 
 FREE_ARRAY_INTERCEPTOR(hipFreeArray)
@@ -240,6 +244,7 @@ HIP_INTERCEPTOR(hipFreeAsync, void *ptr, HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipFreeAsync, ptr, stream);
   const StreamCapture capture(stream);
   if (!capture.active()) {
+    NoteFreeInStream(ptr, stream);
     HipFree free(call, ptr, &stream);
     return free.Run(
         [&](void *real) { return REAL_HIP(hipFreeAsync)(real, stream); });
@@ -267,6 +272,8 @@ HIP_INTERCEPTOR(hipHostRegister, void *ptr, uptr size, u32 register_flags) {
   if (check.has_reported())
     return RefuseHipCall();
   const HipError error = REAL_HIP(hipHostRegister)(ptr, size, register_flags);
+  if (error == kHipSuccess)
+    NotePinnedMemory(ptr, size);
   if (error == kHipSuccess && flags()->check_hip_calls) {
     BufferedStackTrace stack;
     call.Unwind(&stack);
@@ -283,7 +290,8 @@ HIP_INTERCEPTOR(hipHostUnregister, void *ptr) {
   // After the call, another thread may register the same range.
   Registration taken;
   const bool is_known = TakeRegistration(reinterpret_cast<uptr>(ptr), &taken);
-  const HipError error = REAL_HIP(hipHostUnregister)(ptr);
+  const HipWait wait = HipWait::ForFree(ptr);
+  const HipError error = wait.End(REAL_HIP(hipHostUnregister)(ptr));
   if (is_known && error != kHipSuccess)
     RestoreRegistration(taken);
   ReportPendingKernelErrors();

@@ -14,6 +14,7 @@
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_managed.h"
+#include "asan/hip/asan_hip_waits.h"
 
 using namespace __asan;
 
@@ -89,11 +90,13 @@ static bool LeavesPaddedBlock(const void *ptr, uptr size) {
 
 HIP_INTERCEPTOR(hipMemPrefetchAsync, const void *ptr, uptr size, int device,
                 HipStream stream) {
+  NoteStreamWork(stream);
   ON_MANAGED_RANGE(hipMemPrefetchAsync, device, stream);
 }
 
 HIP_INTERCEPTOR(hipMemPrefetchAsync_v2, const void *ptr, uptr size,
                 HipLocation location, u32 flags, HipStream stream) {
+  NoteStreamWork(stream);
   ON_MANAGED_RANGE(hipMemPrefetchAsync_v2, location, flags, stream);
 }
 

@@ -25,6 +25,7 @@
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_waits.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
 
@@ -80,7 +81,8 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   ForgetHeldPoolBlocks(device);
   const u64 frees = StreamOrderedFreeCount();
   WithdrawManagedVariables();
-  const HipError error = REAL_HIP(hipDeviceReset)();
+  const HipWait wait = HipWait::ForReset();
+  const HipError error = wait.End(REAL_HIP(hipDeviceReset)());
   EnterManagedVariables();
   ReportPendingKernelErrors();
   for (const DeviceBlock &block : managed) {

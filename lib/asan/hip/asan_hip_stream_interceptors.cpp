@@ -12,6 +12,7 @@
 #include "asan/core/asan_open_captures.h"
 #include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_waits.h"
 
 using namespace __asan;
 
@@ -21,7 +22,8 @@ HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
   ForgetFillsInStream(stream);
   BeforeStreamIsDestroyed(stream);
   const OpenCapture capture(stream);
-  const HipError error = REAL_HIP(hipStreamDestroy)(stream);
+  const HipWait wait = HipWait::ForStream(stream);
+  const HipError error = wait.End(REAL_HIP(hipStreamDestroy)(stream));
   if (error == kHipSuccess)
     capture.Forget();
   return error;

@@ -14,6 +14,7 @@
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_waits.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 using namespace __asan;
@@ -30,40 +31,43 @@ static void OnHipDeviceSynchronized(u64 frees) {
 }
 
 // Unlike a query, a wait also makes HIP's pools give memory back.
-static void AfterSuccess(const char *function, HipStream stream) {
+static void NoteIfPoolsRelease(const char *function, HipStream stream) {
   if (UNLIKELY(CountsPoolUsage()) && internal_strstr(function, "Synchronize"))
     NotePoolsReleaseMemory(DeviceOfStream(stream));
 }
 
 // `on_success` may use `frees`.
-#define WAIT(on_success, stream, name, ...)                    \
+#define WAIT(for_what, on_stream, on_success, name, ...)       \
   HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                  \
   [[maybe_unused]] const u64 frees = StreamOrderedFreeCount(); \
+  const HipWait wait = HipWait::for_what;                      \
   const HipError error = REAL_HIP(name)(__VA_ARGS__);          \
   ReportPendingKernelErrors();                                 \
   if (error == kHipSuccess) {                                  \
     on_success;                                                \
-    AfterSuccess(#name, stream);                               \
+    NoteIfPoolsRelease(#name, on_stream);                      \
   }                                                            \
-  return error
+  return wait.End(error)
 
-#define WAIT_FOR_DEVICE_INTERCEPTOR(name)                \
-  HIP_INTERCEPTOR(name, void) {                          \
-    WAIT(OnHipDeviceSynchronized(frees), nullptr, name); \
+#define WAIT_FOR_DEVICE_INTERCEPTOR(name)                             \
+  HIP_INTERCEPTOR(name, void) {                                       \
+    WAIT(ForDevice(), nullptr, OnHipDeviceSynchronized(frees), name); \
   }
 
-#define WAIT_FOR_EVENT_INTERCEPTOR(name)                \
-  HIP_INTERCEPTOR(name, void *event) {                  \
-    WAIT(FillCachedPoolBlocks(), nullptr, name, event); \
+#define WAIT_FOR_EVENT_INTERCEPTOR(name)                                 \
+  HIP_INTERCEPTOR(name, void *event) {                                   \
+    WAIT(ForEvent(event), nullptr, FillCachedPoolBlocks(), name, event); \
   }
 
-#define WAIT_FOR_STREAM_INTERCEPTORS(name)                                \
-  HIP_INTERCEPTOR(name, HipStream stream) {                               \
-    WAIT(OnHipStreamSynchronized(stream, frees), stream, name, stream);   \
-  }                                                                       \
-  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                         \
-    WAIT(OnHipStreamSynchronized(PerThreadStream(stream), frees), stream, \
-         name##_spt, stream);                                             \
+#define WAIT_FOR_STREAM_INTERCEPTORS(name)                                    \
+  HIP_INTERCEPTOR(name, HipStream stream) {                                   \
+    WAIT(ForStream(stream), stream, OnHipStreamSynchronized(stream, frees),   \
+         name, stream);                                                       \
+  }                                                                           \
+  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                             \
+    WAIT(ForStream(PerThreadStream(stream)), stream,                          \
+         OnHipStreamSynchronized(PerThreadStream(stream), frees), name##_spt, \
+         stream);                                                             \
   }
 
 WAIT_FOR_DEVICE_INTERCEPTOR(hipDeviceSynchronize)

@@ -13,11 +13,13 @@
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_elf.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_reach.h"
 #include "asan/kernel/asan_shared_shadow_pools.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
@@ -57,6 +59,8 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   const char *name = uri_length ? uri.data() : "amdgpu code object";
 
   AddCodeObject(place, image, name);
+  if (DetectsStreamRaces())
+    LearnReachOfKernels(CodeObjectFile(image));
   const CodeObjectRef object(place.beg);
   if (object && object->is_instrumented) {
     NoteDeviceCode(

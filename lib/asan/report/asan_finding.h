@@ -138,6 +138,15 @@ struct CanaryFacts {
   bool has_sole_kernel;  // All of those launches were of one kernel.
 };
 
+// The asynchronous copy that the host has raced with.
+struct CopyFacts {
+  bool is_source;  // Which side of it the host has used.
+  uptr beg, size;  // Of that side. 0 if the copy is no longer known.
+  ThreadAndStack caller, graph_node_origin;
+  // If only a checksum has told: how many bytes from the address it covers.
+  uptr changed_size = 0;
+};
+
 // What is not known is zero. Pointers must stay valid until it is reported.
 struct Finding {
   enum Detector : u8 {
@@ -147,6 +156,7 @@ struct Finding {
     kCanary,
     kGpuFault,
     kPoolCall,
+    kStreamRace,
   };
   enum Operation : u8 {
     kUnknown,
@@ -200,6 +210,7 @@ struct Finding {
     bool may_go_on;
   } unwritten;
   CanaryFacts canary;
+  CopyFacts copy;
   u32 fault_reasons;  // Those of HsaEvent.
 };
 

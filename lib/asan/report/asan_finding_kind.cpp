@@ -10,6 +10,7 @@
 
 #include "asan/report/asan_finding_kind.h"
 
+#include "asan/core/asan_copy_shadow.h"
 #include "asan_device/asan_mailbox.h"
 
 namespace __asan {
@@ -93,6 +94,8 @@ const char *KindOfBug(const Finding &finding) {
   const Place &place = finding.place;
   if (finding.detector == Finding::kPoolCall)
     return "bad-pool-call";
+  if (finding.detector == Finding::kStreamRace || IsCopyPoison(finding.shadow))
+    return "stream-race";
   if (IsFree(finding))
     return KindOfFree(finding);
   if (finding.shadow || finding.detector == Finding::kKernel)

@@ -261,6 +261,17 @@ static void WriteConflict(JsonWriter &json, const Finding::Conflict &other) {
   });
 }
 
+static void WriteCopy(JsonWriter &json, const CopyFacts &copy) {
+  if (!copy.size)
+    return;
+  json.Object("copy", [&] {
+    json.String("side", copy.is_source ? "source" : "destination");
+    json.Address("begin", copy.beg);
+    json.Number("size", copy.size);
+    WriteStack(json, "frames", StackDepotGet(copy.caller.stack_id));
+  });
+}
+
 void RenderFindingRecord(const Finding &finding, InternalScopedString *text) {
   JsonWriter json(text);
   json.Object(nullptr, [&] {
@@ -276,6 +287,7 @@ void RenderFindingRecord(const Finding &finding, InternalScopedString *text) {
       WriteStack(json, "frames", finding.wave->frames);
     else
       WriteStack(json, "frames", finding.stack);
+    WriteCopy(json, finding.copy);
     WritePlace(json, finding);
     if (finding.unwritten.end)
       json.Object("unwritten", [&] {

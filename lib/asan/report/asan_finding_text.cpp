@@ -13,6 +13,7 @@
 #include "asan/asan_descriptions.h"
 #include "asan/asan_flags.h"
 #include "asan/core/asan_block_kind.h"
+#include "asan/core/asan_copy_shadow.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/report/asan_finding_kind.h"
 #include "asan/report/asan_kernel_text.h"
@@ -54,8 +55,27 @@ static void PrintWhyCpuCannotReach(const DeviceBlock &block) {
       reason);
 }
 
+static void PrintCopy(const CopyFacts &copy) {
+  if (!copy.size)
+    return Printf(
+        "An asynchronous copy was writing there. Another thread has waited for "
+        "it since.\n\n");
+  Decorator d;
+  Printf(
+      "%s[%p,%p) is the %s of an asynchronous copy that had not been waited "
+      "for, queued by thread %s here:%s\n",
+      d.Allocation(), AsPointer(copy.beg), AsPointer(copy.beg + copy.size),
+      copy.is_source ? "source" : "destination",
+      AsanThreadIdAndName(copy.caller.tid).c_str(), d.Default());
+  StackDepotGet(copy.caller.stack_id).Print();
+  if (copy.caller.tid != kInvalidTid)
+    DescribeThread(GetThreadContextByTidLocked(copy.caller.tid));
+}
+
 static void PrintRestOfHostError(const Finding &finding, const char *kind) {
   finding.stack.Print();
+  if (finding.detector == Finding::kStreamRace)
+    PrintCopy(finding.copy);
   PrintPlace(finding.place, finding.address, kind);
   if (finding.is_out_of_cpu_reach && !finding.place.block.IsFreed())
     PrintWhyCpuCannotReach(finding.place.block);
@@ -202,6 +222,11 @@ static void PrintKernelError(const Finding &finding, const char *kind) {
   if (finding.operation != Finding::kBarrier)
     PrintPlace(finding.place, finding.address, kind);
   PrintHintsOnJump(finding);
+  if (IsCopyPoison(finding.shadow))
+    Printf(
+        "Hint: an asynchronous copy to this address is pending. If the kernel "
+        "is in order with it, call hipHostGetDevicePointer on the memory "
+        "first.\n\n");
   PrintLaunchAndSummary(finding, kind);
 }
 
@@ -350,6 +375,37 @@ static void PrintGpuFault(const Finding &finding, const char *kind) {
   ReportErrorSummary(kind);
 }
 
+// A checksum tells that bytes were written, but not where in the program.
+static void PrintChangedSource(const Finding &finding, const char *kind) {
+  InternalScopedString headline, detail;
+  headline.AppendF("%s on address %p, found by a checksum", kind,
+                   AsPointer(finding.address));
+  detail.AppendF("WRITE changed some of the bytes in [%p,%p)",
+                 AsPointer(finding.address),
+                 AsPointer(finding.address + finding.copy.changed_size));
+  PrintHeadline(headline, detail);
+  Printf("found by thread %s here:\n",
+         AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
+  finding.stack.Print();
+  PrintCopy(finding.copy);
+  PrintPlace(finding.place, finding.address, kind);
+  const StackTrace copy = StackDepotGet(finding.copy.caller.stack_id);
+  ReportErrorSummary(kind, &copy);
+}
+
+static void PrintStreamRace(const Finding &finding, const char *kind) {
+  if (finding.copy.changed_size)
+    return PrintChangedSource(finding, kind);
+  if (!IsFree(finding))
+    return PrintHostAccess(finding, kind);
+  InternalScopedString headline, detail;
+  headline.AppendF("%s on address %p", kind, AsPointer(finding.address));
+  detail.AppendF("FREE at %p thread %s", AsPointer(finding.address),
+                 AsanThreadIdAndName(GetCurrentTidOrInvalid()).c_str());
+  PrintHeadline(headline, detail);
+  PrintRestOfHostError(finding, kind);
+}
+
 void PrintFinding(const Finding &finding) {
   const char *kind = KindOfBug(finding);
   switch (finding.detector) {
@@ -365,6 +421,8 @@ void PrintFinding(const Finding &finding) {
       return PrintPoolCall(finding, kind);
     case Finding::kGpuFault:
       return PrintGpuFault(finding, kind);
+    case Finding::kStreamRace:
+      return PrintStreamRace(finding, kind);
   }
 }
 

@@ -13,6 +13,7 @@
 #include "asan/asan_errors.h"
 #include "asan/asan_mapping.h"
 #include "asan/asan_report.h"
+#include "asan/core/asan_copy_shadow.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_table.h"
 #include "asan/core/asan_thread_context.h"
@@ -44,7 +45,8 @@ bool IsFirstErrorAt(uptr site) {
 u8 ShadowOfBadByte(uptr bad_byte) {
   const u8 *shadow = reinterpret_cast<u8 *>(MemToShadow(bad_byte));
   // The last granule of an object holds a count, and the next one the reason.
-  const bool is_partial = *shadow && *shadow < ASAN_SHADOW_GRANULARITY &&
+  const u8 count = WithoutCopyPoison(*shadow);
+  const bool is_partial = count && count < ASAN_SHADOW_GRANULARITY &&
                           AddrIsInMem(bad_byte + ASAN_SHADOW_GRANULARITY);
   return shadow[is_partial];
 }

@@ -57,6 +57,14 @@ struct UnwrittenRange {
   std::int64_t Offset = 0, Size = 0;
 };
 
+/// The asynchronous copy of a stream race.
+struct Copy {
+  std::string Side; ///< The one that the host has used.
+  std::string Begin;
+  std::uint64_t Size = 0;
+  Stack Frames;
+};
+
 struct Leak {
   std::uint64_t Bytes = 0;
   std::uint64_t Allocations = 0;
@@ -82,6 +90,7 @@ struct Finding {
   std::string FreedIn, UsedIn;
   std::optional<UnwrittenRange> Unwritten;
   std::vector<Launch> Launches;
+  std::optional<Copy> Pending;
   std::optional<Leak> Leaked;
   bool Complete = false; ///< False if the process died while printing it.
   std::string Text;

@@ -41,6 +41,8 @@ void printArray(llvm::json::OStream &Json, llvm::StringRef Key,
 
 /// Null for a block that the report does not describe.
 llvm::json::Value blockAsJson(const Finding &Error);
+/// Null for any report but a stream race.
+llvm::json::Value copyAsJson(const Finding &Error);
 llvm::json::Value unwrittenAsJson(const Finding &Error);
 
 llvm::json::Value kernelsAsJson(const LaunchTally &Kernels);

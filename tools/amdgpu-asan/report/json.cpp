@@ -71,6 +71,15 @@ Value unwrittenAsJson(const Finding &Error) {
                 {"size", Error.Unwritten->Size}};
 }
 
+Value copyAsJson(const Finding &Error) {
+  if (!Error.Pending)
+    return nullptr;
+  return Object{{"side", Error.Pending->Side},
+                {"begin", Error.Pending->Begin},
+                {"size", Error.Pending->Size},
+                {"frames", stackAsJson(Error.Pending->Frames)}};
+}
+
 static Value launchAsJson(const Launch &Each) {
   return Object{{"kernel", textOrNull(Each.Kernel)},
                 {"frames", stackAsJson(Each.Frames)}};
@@ -92,6 +101,7 @@ static Value findingAsJson(const Finding &Error) {
                 {"freed_in", textOrNull(Error.FreedIn)},
                 {"used_in", textOrNull(Error.UsedIn)},
                 {"launches", jsonArray(Error.Launches, launchAsJson)},
+                {"copy", copyAsJson(Error)},
                 {"leak", nullptr},
                 {"complete", Error.Complete},
                 {"text", jsonText(Error.Text)}};

@@ -87,6 +87,11 @@ std::optional<Finding> parseRecord(StringRef Json) {
   if (const Object *Range = Fields->getObject("unwritten"))
     Result.Unwritten = {Range->getInteger("offset").value_or(0),
                         Range->getInteger("size").value_or(0)};
+  if (const Object *Pending = Fields->getObject("copy"))
+    Result.Pending = {
+        text(*Pending, "side"), text(*Pending, "begin"),
+        static_cast<std::uint64_t>(Pending->getInteger("size").value_or(0)),
+        stackIn(*Pending, "frames")};
   forEachObject(*Fields, "launches", [&](const Object &Each) {
     Result.Launches.push_back({text(Each, "kernel"), stackIn(Each, "frames")});
   });

@@ -87,7 +87,9 @@ static TitledStacks stacksOf(const Finding &Error) {
     Stacks.emplace_back("launch of " +
                             (Each.Kernel.empty() ? "a graph" : Each.Kernel),
                         &Each.Frames);
-  if (llvm::StringRef(Error.Message).ends_with("canary"))
+  if (Error.Pending)
+    Stacks.emplace_back("copy queued here", &Error.Pending->Frames);
+  if (Error.Message.ends_with("canary") || Error.Message.ends_with("checksum"))
     Stacks.emplace_back("found here", &Error.Frames);
   else
     Stacks.emplace(Stacks.begin(), Error.Kind, &Error.Frames);
@@ -140,6 +142,7 @@ static Value resultOf(const Finding &Error) {
                                               : Value(jsonText(Error.Kernel))},
               {"block", blockAsJson(Error)},
               {"unwritten", unwrittenAsJson(Error)},
+              {"copy", copyAsJson(Error)},
               {"complete", Error.Complete},
               {"text", jsonText(Error.Text)}}}};
 }

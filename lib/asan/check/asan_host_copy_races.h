@@ -1,0 +1,24 @@
+//===-- asan_host_copy_races.h ----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Judges the release of pinned memory that copies may still need.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HOST_COPY_RACES_H
+#define ASAN_HOST_COPY_RACES_H
+
+#include "asan/asan_internal.h"
+#include "sanitizer_common/sanitizer_stacktrace.h"
+
+namespace __asan {
+
+// The range is about to be freed or unpinned. Ends the regions that it touches.
+void CheckReleaseAgainstCopies(uptr beg, uptr size, const StackTrace &stack);
+
+}  // namespace __asan
+
+#endif  // ASAN_HOST_COPY_RACES_H

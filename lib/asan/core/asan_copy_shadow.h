@@ -1,0 +1,39 @@
+//===-- asan_copy_shadow.h --------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The poison that keeps the host away from the destination of a pending copy.
+// Its low bits hold the value that it has replaced, so it can also cover the
+// last granule of a block, and lifting it leaves all other poison alone.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_COPY_SHADOW_H
+#define ASAN_COPY_SHADOW_H
+
+#include "asan/asan_mapping.h"
+
+namespace __asan {
+
+constexpr u8 kPendingCopyMagic = 0xd0;
+
+inline bool IsCopyPoison(u8 shadow) {
+  return RoundDownTo(shadow, ASAN_SHADOW_GRANULARITY) == kPendingCopyMagic;
+}
+
+inline u8 WithoutCopyPoison(u8 shadow) {
+  return IsCopyPoison(shadow) ? shadow - kPendingCopyMagic : shadow;
+}
+
+// Spares a granule that has usable bytes outside the range.
+void AddCopyPoison(uptr beg, uptr end);
+void LiftCopyPoison(uptr beg, uptr end);
+
+// As __asan_region_is_poisoned, but the poison of copies does not count.
+uptr FindLastingPoison(uptr beg, uptr size);
+
+}  // namespace __asan
+
+#endif  // ASAN_COPY_SHADOW_H

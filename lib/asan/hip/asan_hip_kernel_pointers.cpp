@@ -1,0 +1,141 @@
+//===-- asan_hip_kernel_pointers.cpp --------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Any word that points into such memory counts as a pointer. We look in a
+// launch's arguments, at the start of the shared memory that those point to,
+// and at the start of each upload.
+//
+//===----------------------------------------------------------------------===//
+
+#include "asan/hip/asan_hip_kernel_pointers.h"
+
+#include "asan/asan_mapping.h"
+#include "asan/check/asan_stream_races.h"
+#include "asan/core/asan_block_kind.h"
+#include "asan/hip/asan_hip_waits.h"
+#include "asan/kernel/asan_kernel_reach.h"
+
+namespace __asan {
+
+static constexpr uptr kSearchedSize = 4096;
+
+static atomic_uint8_t has_hidden_flag, graphs_have_flag;
+
+void NoteHiddenFlag() { atomic_store_relaxed(&has_hidden_flag, 1); }
+
+bool GraphKernelsMayRaiseFlag() {
+  return atomic_load_relaxed(&has_hidden_flag) ||
+         atomic_load_relaxed(&graphs_have_flag);
+}
+
+// 0 if `addr` is not in managed memory.
+static uptr EndOfManagedMemory(uptr addr) {
+  DeviceBlock block;
+  return GetDeviceAllocator().Find(addr, &block) &&
+                 OriginOf(block) == HipOrigin::kManaged && block.Contains(addr)
+             ? block.End()
+             : 0;
+}
+
+bool IsSharedWithHost(uptr addr) {
+  PinnedRegion region;
+  return FindPinnedRegion(addr, &region) || EndOfManagedMemory(addr);
+}
+
+// Returns the end of the shared memory that `word` points into, or 0.
+static uptr Publish(uptr word) {
+  if (word < GetPageSizeCached() || !AddrIsInMem(word))
+    return 0;
+  // A pointer may also be just past the end.
+  PinnedRegion region;
+  if (!FindPinnedRegion(word - 1, word + 1, &region))
+    return EndOfManagedMemory(word);
+  NoteKnownToKernels(region);
+  return region.end;
+}
+
+template <class Visitor>
+static void ForEachWord(const void *bytes, uptr size, Visitor visit) {
+  for (uptr offset = 0; offset + sizeof(uptr) <= size; offset += sizeof(uptr)) {
+    uptr word;
+    __builtin_memcpy(&word, static_cast<const char *>(bytes) + offset,
+                     sizeof(word));
+    visit(word);
+  }
+}
+
+// Returns whether the start of the range holds a pointer.
+static bool PublishPointersIn(uptr beg, uptr size) {
+  size = Min(size, kSearchedSize);
+  PinnedRegion region;
+  const bool is_pinned =
+      FindPinnedRegion(beg, &region) && beg + size <= region.end;
+  if (!is_pinned && !IsAccessibleMemoryRange(beg, size))
+    return false;
+  bool has_pointer = false;
+  ForEachWord(reinterpret_cast<void *>(beg), size,
+              [&](uptr word) { has_pointer |= Publish(word) != 0; });
+  return has_pointer;
+}
+
+void FollowUpload(const DeviceBox &source) {
+  if (source.width >= sizeof(uptr) && HasPinnedRegions() &&
+      PublishPointersIn(source.beg, source.width))
+    NoteHiddenFlag();
+}
+
+// Returns whether the kernel gets a pointer to shared memory.
+static bool PublishArguments(const char *name,
+                             const LaunchArguments &arguments) {
+  bool has_pointer = false;
+  const auto publish = [&](uptr word) {
+    if (const uptr end = Publish(word)) {
+      has_pointer = true;
+      PublishPointersIn(word, end - word);
+    }
+  };
+  KernelSignature signature;
+  const bool is_known = name && FindKernelSignature(name, &signature);
+  if (is_known && (arguments.args || !signature.count)) {
+    for (uptr i = 0; i < signature.count; i++)
+      if (arguments.args[i])
+        ForEachWord(arguments.args[i], signature.sizes[i], publish);
+    return has_pointer;
+  }
+  const auto *extra = reinterpret_cast<const uptr *>(arguments.extra);
+  if (!arguments.args && extra && extra[0] == kHipLaunchBuffer && extra[1] &&
+      extra[2] == kHipLaunchBufferSize && extra[3]) {
+    ForEachWord(arguments.extra[1], *static_cast<uptr *>(arguments.extra[3]),
+                publish);
+    return has_pointer;
+  }
+  VReport(1, "%s: amdgpu: the arguments of kernel '%s' are unknown\n",
+          SanitizerToolName, name ? name : "<unknown>");
+  NoteAllKnownToKernels();
+  return true;
+}
+
+void FollowGraphKernel(const char *name, const LaunchArguments &arguments) {
+  if (PublishArguments(name, arguments))
+    atomic_store_relaxed(&graphs_have_flag, 1);
+}
+
+void FollowKernelLaunch(const KernelLaunch &launch,
+                        const LaunchArguments &arguments) {
+  if (launch.captured)
+    return FollowGraphKernel(launch.kernel, arguments);
+  StreamId stream;
+  if (!IdentifyStream(launch.stream, &stream))
+    return;
+  const StreamPoint point = NextInStream(stream);
+  if (PublishArguments(launch.kernel, arguments) ||
+      atomic_load_relaxed(&has_hidden_flag))
+    ExcuseCopiesBefore(point);
+  SetPointOfEvent(arguments.start_event, point);
+  SetPointOfEvent(arguments.stop_event, point);
+}
+
+}  // namespace __asan

@@ -27,6 +27,7 @@
 // RUN: FileCheck %s --check-prefix=COVERED %if !rocm-5.2 %{ --check-prefix=RESET %} < %t.expected
 // RUN: %{preloaded}
 // RUN: %{rebuilt}
+// RUN: %env_asan_opts=detect_stream_races=1 %run(gpus=2) %t %{seeds} %t.expected %{check}
 
 // Inputs/quirks.h says why HIP 5.2 needs other processes for its resets.
 // REDEFINE: %{seeds} = 1000000 %more_programs

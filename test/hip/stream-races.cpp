@@ -177,18 +177,22 @@ static void off() {
 }
 
 static void destination() {
+  char *other = pinnedBytes(Size);
   for (char *host : {pinnedBytes(Size), registeredBytes(Size)}) {
     download(host);
     // It is a race even if the copy has long been made.
     usleep(20000);
     expectEarlyRead(host + Size - 1);
     download(host);
-    expectReport({"stream-race", "WRITE of size 1", "fill"},
+    expectReport({"stream-race", "WRITE of size 1", "SUMMARY", "in fill"},
                  [&] { fill(host); });
     // Later copies may use it.
     download(host);
     download(host);
     upload(host);
+    // HIP may make this one with memcpy.
+    EXPECT_OK(
+        hipMemcpyAsync(other, host, Size, hipMemcpyHostToHost, theStream()));
     finish();
     EXPECT_EQ(peek(host), 7);
     EXPECT(!isPoisoned(host, Size));
@@ -238,6 +242,7 @@ static void source() {
 static void edges() {
   char *host = pinnedBytes(Size);
   download(host + 3, 27);
+  EXPECT(!isPoisoned(host, 3) && !isPoisoned(host + 30, 2));
   fill(host, 3);
   fill(host + 30, 2);
   change(host + 2);
@@ -337,7 +342,6 @@ static void implicitWaits() {
     EXPECT_OK(call());
     EXPECT_EQ(peek(host), 7);
   };
-  // Here HIP itself reads the destination, with memcpy.
   waits(nullptr,
         [&] { return hipMemcpy(pageable, host, Size, hipMemcpyHostToHost); });
   waits(theStream(), [&] {
@@ -394,8 +398,9 @@ static void frees() {
   upload(host);
   // The GPU would fault if the copy were still to be made.
   usleep(300000);
-  expectReport({"stream-race", "FREE at", "munmap"},
-               [&] { munmap(host, Page); });
+  expectReport(
+      {"stream-race", "FREE at", "munmap", "SUMMARY", "stream-races.cpp"},
+      [&] { munmap(host, Page); });
   finish();
 
   // It does not wait for another device, but in HIP 5.2.
@@ -629,8 +634,10 @@ static void withKernelsAround(char *host, const std::function<void()> &kernel) {
     const Hold hold;
     kernel();
     upload(host);
-    kernel();
   }
+  finish();
+  upload(host);
+  kernel();
   finish();
   {
     const Hold hold;

@@ -30,13 +30,16 @@ void CheckUnmapAgainstCopies(uptr beg, uptr size);
 bool JudgePoisonOfCopy(uptr pc, uptr bp, uptr addr, uptr size, bool is_write,
                        bool is_fatal);
 
-// A function such as memcpy reads or writes the range.
-ALWAYS_INLINE void OnInterceptedAccess(uptr beg, uptr size, bool is_write) {
+// A function such as memcpy reads or writes the range. These two have no debug
+// information, so that a report's stack begins in that function.
+__attribute__((nodebug)) ALWAYS_INLINE void OnInterceptedAccess(uptr beg,
+                                                                uptr size,
+                                                                bool is_write) {
   if (DetectsStreamRaces())
     CheckRangeAgainstCopies(beg, size, is_write);
 }
 
-ALWAYS_INLINE void OnHostUnmap(uptr beg, uptr size) {
+__attribute__((nodebug)) ALWAYS_INLINE void OnHostUnmap(uptr beg, uptr size) {
   if (DetectsStreamRaces())
     CheckUnmapAgainstCopies(beg, size);
 }

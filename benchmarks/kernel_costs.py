@@ -55,3 +55,11 @@ def pool_kib(builder: Builder, mode: str) -> int:
     program = replace(builder.compile("kernels.hip", f"ours-{mode}", f"--checks={mode}"),
                       options="verbosity=1")
     return int(re.findall(rf"'{mode}' take (\d+) KiB", program.run("tiled")[1])[0])
+
+
+def state_share(builder: Builder) -> float:
+    """The pinned memory that --checks=uninit takes for blocks, against their size."""
+    program = replace(builder.compile("kernels.hip", "ours-uninit", "--checks=uninit"),
+                      options="verbosity=2")
+    sizes = re.findall(r"(\d+) bytes of state for a block of (\d+)", program.run("none")[1])
+    return sum(int(state) for state, _ in sizes) / sum(int(block) for _, block in sizes)

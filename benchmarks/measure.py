@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Callable
 
-from kernel_costs import KERNELS, measure_kernels, pool_kib
+from kernel_costs import KERNELS, Cost, measure_kernels, pool_kib, state_share
 from programs import Builder, Program, execute
 
 KIB = 1024
@@ -130,29 +130,42 @@ def kernels(builder: Builder, _rounds: int) -> None:
     row("Geometric mean", "", "", f"**{bounds:.2f}**", "", "", f"{shadow:.2f}")
 
 
-def races(builder: Builder, _rounds: int) -> None:
-    plain = measure_kernels(builder, "ours-unchecked", "-fno-gpu-sanitize")
-    checked = measure_kernels(builder, "ours-race", "--checks=race")
+def compare_mode(mode: str, plain: dict[str, Cost], checked: dict[str, Cost],
+                 shown: list[str]) -> None:
     ratios = {kernel: checked[kernel].instructions / plain[kernel].instructions
               for kernel in KERNELS}
-    sharing = [kernel for kernel in KERNELS if plain[kernel].shared_bytes]
-    table("Kernel", "Wave instructions", "With `--checks=race`", "Ratio", "Vector registers",
+    table("Kernel", "Wave instructions", f"With `--checks={mode}`", "Ratio", "Vector registers",
           "Scratch bytes", "Shared bytes")
-    for kernel in sharing:
+    for kernel in shown:
         before, after = plain[kernel], checked[kernel]
         row(KERNELS[kernel], f"{before.instructions:,}", f"{after.instructions:,}",
             f"**{ratios[kernel]:.1f}**", f"{before.vector_registers} to {after.vector_registers}",
             f"{before.scratch_bytes} to {after.scratch_bytes}",
             f"{before.shared_bytes} to {after.shared_bytes}")
-    for title, members in [("these", sharing), (f"all {len(KERNELS)}", list(KERNELS))]:
+    groups = {"these": shown} if len(shown) < len(KERNELS) else {}
+    for title, members in {**groups, f"all {len(KERNELS)}": list(KERNELS)}.items():
         mean = geometric_mean(ratios[kernel] for kernel in members)
         row(f"Geometric mean of {title}", "", "", f"**{mean:.1f}**", "", "", "")
+
+
+def uninit(builder: Builder, _rounds: int) -> None:
+    plain = measure_kernels(builder, "ours-unchecked", "-fno-gpu-sanitize")
+    checked = measure_kernels(builder, "ours-uninit", "--checks=uninit")
+    compare_mode("uninit", plain, checked, list(KERNELS))
+    table("VRAM for the state of shared memory", "Pinned memory for the state of the blocks")
+    row(f"{pool_kib(builder, 'uninit')} KiB", f"{state_share(builder):.0%} of their size")
+
+
+def races(builder: Builder, _rounds: int) -> None:
+    plain = measure_kernels(builder, "ours-unchecked", "-fno-gpu-sanitize")
+    checked = measure_kernels(builder, "ours-race", "--checks=race")
+    compare_mode("race", plain, checked, [each for each in KERNELS if plain[each].shared_bytes])
     table("VRAM for the state of shared memory")
     row(f"{pool_kib(builder, 'race') / KIB:.0f} MiB")
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (calls, memory, canaries, kernels, races)}
+    parts = {part.__name__: part for part in (calls, memory, canaries, kernels, races, uninit)}
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--rocm", type=Path, required=True)

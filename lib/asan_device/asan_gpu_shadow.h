@@ -53,7 +53,10 @@ GPU_INLINE uptr FindPoison(uptr beg, uptr size) {
   const uptr end = EndOf(beg, size);
   for (uptr granule = beg & ~(kGranule - 1); granule < end;
        granule += kGranule) {
-    const s8 shadow = static_cast<s8>(GetShadow(granule));
+    const u8 found = GetShadow(granule);
+    const s8 shadow = static_cast<s8>(
+        (found & ~(kGranule - 1)) == kPendingCopyMagic ? found % kGranule
+                                                       : found);
     if (!shadow)
       continue;
     const uptr bad = granule + (shadow > 0 ? shadow : 0);

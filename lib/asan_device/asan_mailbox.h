@@ -25,6 +25,9 @@ using MailboxU64 = unsigned long long;
 constexpr unsigned char kKernelHeapHeaderMagic = 0xe1;
 constexpr unsigned char kKernelHeapRedzoneMagic = 0xe2;
 constexpr unsigned char kKernelHeapFreeMagic = 0xe3;
+// The host adds this to the count of good bytes where an asynchronous copy is
+// writing. That poison is not for kernels.
+constexpr unsigned char kPendingCopyMagic = 0xd0;
 // These only stand in records, for errors that no shadow shows.
 constexpr unsigned char kKernelSharedOverflowMagic = 0xe4;
 constexpr unsigned char kKernelStackOverflowMagic = 0xe5;

@@ -97,6 +97,10 @@ Instruction *UseFinder::findEffect(const Use &U, unsigned Depth) const {
   auto *I = cast<Instruction>(U.getUser());
   if (isa<BranchInst, SwitchInst, LoadInst, AtomicRMWInst>(I))
     return I;
+  if (const auto *Call = dyn_cast<CallBase>(I);
+      Call && !isa<IntrinsicInst>(Call) && Call->isArgOperand(&U) &&
+      Call->paramHasAttr(Call->getArgOperandNo(&U), Attribute::NoUndef))
+    return I;
   // A widened copy is still a copy.
   if (isa<StoreInst>(I))
     return U.getOperandNo() == 1 || (Depth && !isa<ZExtInst>(U.get()))

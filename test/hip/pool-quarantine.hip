@@ -1,7 +1,7 @@
 // HIP's pools do not reuse a freed block at once, and answer as if they did.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %hip_asan -O2 %s -o %t %link_hip
-// RUN: %recover %run %t stale while-running plain-free
+// RUN: %recover %run %t stale while-running behind-event plain-free
 // RUN: %env_asan_opts=device_quarantine_size_mb=1 %run(gpus=2) %t evicted
 // RUN: %run(vram_mb=256) %t full
 
@@ -29,6 +29,8 @@ static std::string nameOf(hipStream_t of) {
 }
 
 __global__ void store(char *block) { *block = 1; }
+
+__global__ void storeNext(char *block) { block[1] = 1; }
 
 static void stale() {
   char *old = poolBytes(256, stream);
@@ -66,6 +68,22 @@ static void whileRunning() {
   EXPECT_OK(hipStreamSynchronize(stream));
   expectReport({"heap-use-after-free on amdgpu", " in storeLate"}, [&] {
     flags[1] = 1;
+    EXPECT_OK(hipStreamSynchronize(other));
+  });
+}
+
+// The kernel waits for a free that its stream has yet to reach.
+static void behindEvent() {
+  char *old = poolBytes(256, stream);
+  hipEvent_t freed = nullptr;
+  EXPECT_OK(hipEventCreate(&freed));
+  BusyStream busy(stream);
+  EXPECT_OK(hipFreeAsync(old, stream));
+  EXPECT_OK(hipEventRecord(freed, stream));
+  EXPECT_OK(hipStreamWaitEvent(other, freed, 0));
+  storeNext<<<1, 1, 0, other>>>(old);
+  expectReport({"heap-use-after-free on amdgpu", " in storeNext"}, [&] {
+    busy.letGo();
     EXPECT_OK(hipStreamSynchronize(other));
   });
 }
@@ -151,6 +169,7 @@ int main(int, char **argv) {
   other = newStream();
   return runHipModes(argv, {{"stale", stale},
                             {"while-running", whileRunning},
+                            {"behind-event", behindEvent},
                             {"plain-free", plainFree},
                             {"unexpected", unexpected},
                             {"evicted", evicted},

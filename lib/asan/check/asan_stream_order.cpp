@@ -29,7 +29,7 @@ bool StreamOrder::IsPending(const StreamPoint &point) const {
   return stream && stream->head->ticket <= point.ticket;
 }
 
-void StreamOrder::Append(StreamId id, StreamWork *work) {
+void StreamOrder::Append(OrderedStream id, StreamWork *work) {
   Stream *stream = Find(id.key);
   if (!stream) {
     stream = stream_pool_.Allocate();
@@ -79,7 +79,7 @@ void StreamOrder::DropSpentLinks(uptr key) {
   }
 }
 
-void StreamOrder::AppendLink(StreamId id, const StreamPoint &cause) {
+void StreamOrder::AppendLink(OrderedStream id, const StreamPoint &cause) {
   Link *link = link_pool_.Allocate();
   link->kind = StreamWork::kLink;
   link->cause = cause;
@@ -88,14 +88,14 @@ void StreamOrder::AppendLink(StreamId id, const StreamPoint &cause) {
   stream->last_barrier = Max(stream->last_barrier, cause.last_barrier);
 }
 
-void StreamOrder::Touch(StreamId id) {
+void StreamOrder::Touch(OrderedStream id) {
   DropSpentLinks(id.key);
-  const uptr null_key = id.key & ~StreamId::kLastName;
+  const uptr null_key = id.key & ~OrderedStream::kLastName;
   if (id.key == null_key) {
     Stream *other;
-    while (
-        (other = ahead_of_null_stream_.Floor(id.key + StreamId::kLastName)) &&
-        other->key > null_key) {
+    while ((other = ahead_of_null_stream_.Floor(id.key +
+                                                OrderedStream::kLastName)) &&
+           other->key > null_key) {
       other->is_ahead_of_null_stream = false;
       ahead_of_null_stream_.Erase(other->key);
       AppendLink(id, EndOf(other->key));
@@ -110,12 +110,12 @@ void StreamOrder::Touch(StreamId id) {
   }
 }
 
-void StreamOrder::Queue(StreamId stream, StreamWork *work) {
+void StreamOrder::Queue(OrderedStream stream, StreamWork *work) {
   Touch(stream);
   Append(stream, work);
 }
 
-void StreamOrder::QueueWaitFor(StreamId stream, const StreamPoint &cause) {
+void StreamOrder::QueueWaitFor(OrderedStream stream, const StreamPoint &cause) {
   Touch(stream);
   if (cause.first_key != stream.key && IsPending(cause))
     AppendLink(stream, cause);

@@ -19,7 +19,7 @@
 
 namespace __asan {
 
-struct StreamId {
+struct OrderedStream {
   static constexpr uptr kNameBits = 56;
   static constexpr uptr kLastName = (uptr{1} << kNameBits) - 1;
 
@@ -61,10 +61,10 @@ class StreamOrder {
   using WorkList = Vector<StreamWork *>;
 
   // Any call that adds to a stream ties it to the null stream, or the reverse.
-  void Touch(StreamId stream);
+  void Touch(OrderedStream stream);
   // These two include Touch().
-  void Queue(StreamId stream, StreamWork *work);
-  void QueueWaitFor(StreamId stream, const StreamPoint &cause);
+  void Queue(OrderedStream stream, StreamWork *work);
+  void QueueWaitFor(OrderedStream stream, const StreamPoint &cause);
   void Remove(StreamWork *work);
 
   StreamPoint EndOf(uptr key) const;
@@ -95,8 +95,8 @@ class StreamOrder {
 
   Stream *Find(uptr key) const;
   bool IsPending(const StreamPoint &point) const;
-  void Append(StreamId id, StreamWork *work);
-  void AppendLink(StreamId id, const StreamPoint &cause);
+  void Append(OrderedStream id, StreamWork *work);
+  void AppendLink(OrderedStream id, const StreamPoint &cause);
   void DropSpentLinks(uptr key);
   template <class TakeNext>
   void Walk(const StreamPoint &point, WorkList *list, TakeNext take_next);

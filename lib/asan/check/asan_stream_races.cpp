@@ -97,7 +97,7 @@ class Transaction {
     state.claims.Refresh(*copy, &outcome_);
   }
 
-  Barrier *QueueBarrier(StreamId stream) {
+  Barrier *QueueBarrier(OrderedStream stream) {
     Barrier *barrier = state.barrier_pool.Allocate();
     barrier->kind = StreamWork::kBarrier;
     state.order.Touch(stream);
@@ -174,18 +174,19 @@ class Transaction {
 
 }  // namespace
 
-StreamPoint EndOfStream(StreamId stream) {
+StreamPoint EndOfStream(OrderedStream stream) {
   const Transaction transaction;
   // A wait for the null stream is one for the blocking streams too.
-  if (!(stream.key & StreamId::kLastName))
+  if (!(stream.key & OrderedStream::kLastName))
     state.order.Touch(stream);
   return state.order.EndOf(stream.key);
 }
 
 StreamPoint EndOfDevice(int device) {
   const Transaction transaction;
-  return state.order.EndOf(StreamId::KeyOf(device, 0),
-                           StreamId::KeyOf(device, StreamId::kLastName));
+  return state.order.EndOf(
+      OrderedStream::KeyOf(device, 0),
+      OrderedStream::KeyOf(device, OrderedStream::kLastName));
 }
 
 StreamPoint EndOfAllStreams() {
@@ -193,13 +194,13 @@ StreamPoint EndOfAllStreams() {
   return Transaction::Everything();
 }
 
-StreamPoint NextInStream(StreamId stream) {
+StreamPoint NextInStream(OrderedStream stream) {
   const Transaction transaction;
   state.order.Touch(stream);
   return state.order.EndOf(stream.key);
 }
 
-void QueueWaitFor(StreamId stream, const StreamPoint &cause) {
+void QueueWaitFor(OrderedStream stream, const StreamPoint &cause) {
   const Transaction transaction;
   state.order.QueueWaitFor(stream, cause);
 }
@@ -215,7 +216,7 @@ void ExpectGpuWrite(const DeviceBox &box) {
   state.claims.Clear(box, transaction.outcome());
 }
 
-void QueueCopy(StreamId stream, const PendingCopy &model) {
+void QueueCopy(OrderedStream stream, const PendingCopy &model) {
   Transaction transaction;
   PendingCopy *copy = state.copy_pool.Allocate();
   *copy = model;
@@ -232,7 +233,7 @@ void QueueCopy(StreamId stream, const PendingCopy &model) {
   state.claims.Add(copy, transaction.outcome());
 }
 
-void QueueGate(StreamId stream, Gate gate) {
+void QueueGate(OrderedStream stream, Gate gate) {
   Transaction transaction;
   Barrier *barrier = transaction.QueueBarrier(stream);
   barrier->is_gate = true;
@@ -241,7 +242,7 @@ void QueueGate(StreamId stream, Gate gate) {
     state.holding_any_stream.Insert(barrier);
 }
 
-u64 QueueHostFunction(StreamId stream) {
+u64 QueueHostFunction(OrderedStream stream) {
   return Transaction().QueueBarrier(stream)->ticket;
 }
 

@@ -21,13 +21,13 @@ namespace __asan {
 
 // Take a point before the call that waits for it, since other threads may add
 // to the stream meanwhile.
-StreamPoint EndOfStream(StreamId stream);
+StreamPoint EndOfStream(OrderedStream stream);
 StreamPoint EndOfDevice(int device);
 StreamPoint EndOfAllStreams();
 // The point of a call that adds to the stream.
-StreamPoint NextInStream(StreamId stream);
+StreamPoint NextInStream(OrderedStream stream);
 
-void QueueWaitFor(StreamId stream, const StreamPoint &cause);
+void QueueWaitFor(OrderedStream stream, const StreamPoint &cause);
 // The program knows that the work before `point` is done.
 void NoteWaitFor(const StreamPoint &point);
 // It may come to know that unseen, so those copies are watched no longer.
@@ -37,7 +37,7 @@ void ExcuseCopiesBefore(const StreamPoint &point);
 void ExpectGpuWrite(const DeviceBox &box);
 // Call it once the copy is queued. Only the state, the stacks and the boxes of
 // `copy` count.
-void QueueCopy(StreamId stream, const PendingCopy &copy);
+void QueueCopy(OrderedStream stream, const PendingCopy &copy);
 
 // What a stream may be held by, other than a host function of its own. The
 // copies behind it are not watched until the program has waited for it.
@@ -46,11 +46,11 @@ enum class Gate : u8 {
   kBehindAnyStream,   // Other streams may have to get somewhere first.
   kHoldingAnyStream,  // The same, and they may also wait for it.
 };
-void QueueGate(StreamId stream, Gate gate);
+void QueueGate(OrderedStream stream, Gate gate);
 
 // A host function may use the memory of the copies before and behind it, or let
 // another thread do so. Its number is good until EndHostFunction().
-u64 QueueHostFunction(StreamId stream);
+u64 QueueHostFunction(OrderedStream stream);
 void BeginHostFunction(u64 number);
 void EndHostFunction(u64 number);
 

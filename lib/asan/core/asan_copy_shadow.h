@@ -14,10 +14,9 @@
 #define ASAN_COPY_SHADOW_H
 
 #include "asan/asan_mapping.h"
+#include "asan_device/asan_mailbox.h"
 
 namespace __asan {
-
-constexpr u8 kPendingCopyMagic = 0xd0;
 
 inline bool IsCopyPoison(u8 shadow) {
   return RoundDownTo(shadow, ASAN_SHADOW_GRANULARITY) == kPendingCopyMagic;

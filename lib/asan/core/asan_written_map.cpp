@@ -196,6 +196,8 @@ static u8 *NewStates(uptr block_size) {
   if (real::hsa_memory_allocate(GetAmdgpuTopology().host_pool(), size,
                                 &states) != kHsaSuccess)
     return nullptr;
+  VReport(2, "%s: amdgpu: %zu bytes of state for a block of %zu\n",
+          SanitizerToolName, RoundUpTo(size, kPage), block_size);
   const uptr whole = block_size / kWordSize;
   internal_memset(static_cast<u8 *>(states) + whole, kWordIsWritten,
                   size - whole);

@@ -17,7 +17,7 @@
 #include "asan/core/asan_thread_context.h"
 #include "asan/hip/asan_hip_graph_memory.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 
 namespace __asan {
 

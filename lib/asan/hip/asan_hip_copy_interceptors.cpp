@@ -16,7 +16,7 @@
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_copy_races.h"
 #include "asan/hip/asan_hip_graphs.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 

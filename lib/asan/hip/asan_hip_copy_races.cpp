@@ -92,7 +92,7 @@ void QueuedAccesses::Add(const HipAccess &access,
 void QueuedAccesses::Begin(const ScopedHipCall &call,
                            const HipAccesses &accesses, HipStream stream,
                            AccessOrder order) {
-  if (!IdentifyStream(stream, &stream_))
+  if (!FindOrderedStream(stream, &stream_))
     return;
   call_ = &call;
   before_ = NextInStream(stream_);
@@ -126,7 +126,7 @@ void QueuedAccesses::Begin(const ScopedHipCall &call,
 
 void QueuedAccesses::Begin(const ScopedHipCall &call, HipGraphExec exec,
                            HipStream stream) {
-  if (StreamCapture(stream).active() || !IdentifyStream(stream, &stream_))
+  if (StreamCapture(stream).active() || !FindOrderedStream(stream, &stream_))
     return;
   call_ = &call;
   GraphContents contents = ContentsOfGraphExec(exec);

@@ -62,7 +62,7 @@ class QueuedAccesses {
   void Succeed();
 
   const ScopedHipCall *call_ = nullptr;
-  StreamId stream_;
+  OrderedStream stream_;
   StreamPoint before_;
   Vector<PinnedAccess> pinned_;
   // The host may learn from the call that its stream has come this far.

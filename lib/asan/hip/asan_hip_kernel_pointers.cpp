@@ -127,8 +127,8 @@ void FollowKernelLaunch(const KernelLaunch &launch,
                         const LaunchArguments &arguments) {
   if (launch.captured)
     return FollowGraphKernel(launch.kernel, arguments);
-  StreamId stream;
-  if (!IdentifyStream(launch.stream, &stream))
+  OrderedStream stream;
+  if (!FindOrderedStream(launch.stream, &stream))
     return;
   const StreamPoint point = NextInStream(stream);
   if (PublishArguments(launch.kernel, arguments) ||

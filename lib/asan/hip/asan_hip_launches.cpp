@@ -15,7 +15,7 @@
 #include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"

@@ -14,7 +14,9 @@
 #include "asan/core/asan_hip_calls.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_kernel_pointers.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_waits.h"
+#include "asan/kernel/asan_kernel_checks.h"
 #include "sanitizer_common/sanitizer_allocator_internal.h"
 
 using namespace __asan;
@@ -25,14 +27,14 @@ using namespace __asan;
   HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__)
 
 // What is captured orders nothing but the graph.
-static bool IdentifyUnlessCaptured(HipStream stream, StreamId *id) {
-  return !StreamCapture(stream).active() && IdentifyStream(stream, id);
+static bool FindUnlessCaptured(HipStream stream, OrderedStream *id) {
+  return !StreamCapture(stream).active() && FindOrderedStream(stream, id);
 }
 
 template <class RealCall>
 static HipError Record(HipEvent event, HipStream stream, RealCall real) {
-  StreamId id;
-  if (!IdentifyUnlessCaptured(stream, &id))
+  OrderedStream id;
+  if (!FindUnlessCaptured(stream, &id))
     return real();
   const StreamPoint point = NextInStream(id);
   const HipError error = real();
@@ -41,8 +43,16 @@ static HipError Record(HipEvent event, HipStream stream, RealCall real) {
   return error;
 }
 
-#define RECORD(name, on_stream, ...) \
-  ENTER(name, __VA_ARGS__);          \
+// A checked kernel of another stream may wait for the event.
+static void FinishFreesBeforeEvent(HipStream stream) {
+  if (UNLIKELY(StreamOrderedFreeCount()) && HasInstrumentedKernels() &&
+      !StreamCapture(stream).active())
+    FinishFreesBeforeNextWork(stream);
+}
+
+#define RECORD(name, on_stream, ...)        \
+  HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__); \
+  FinishFreesBeforeEvent(on_stream);        \
   return Record(event, on_stream, [&] { return REAL_HIP(name)(__VA_ARGS__); })
 
 HIP_INTERCEPTOR(hipEventRecord, HipEvent event, HipStream stream) {
@@ -78,8 +88,8 @@ template <class RealCall>
 static HipError WaitInStream(HipStream stream, HipEvent event, RealCall real) {
   const StreamPoint cause = HipWait::ForEvent(event).point();
   const HipError error = real();
-  StreamId id;
-  if (error == kHipSuccess && IdentifyUnlessCaptured(stream, &id))
+  OrderedStream id;
+  if (error == kHipSuccess && FindUnlessCaptured(stream, &id))
     QueueWaitFor(id, cause);
   return error;
 }
@@ -113,8 +123,8 @@ struct HostFunction {
   template <class RealCall>
   static HipError Queue(HipStream stream, Function function, void *data,
                         RealCall real) {
-    StreamId id;
-    if (!function || !IdentifyUnlessCaptured(stream, &id))
+    OrderedStream id;
+    if (!function || !FindUnlessCaptured(stream, &id))
       return real(function, data);
     auto *self =
         static_cast<HostFunction *>(InternalAlloc(sizeof(HostFunction)));
@@ -161,7 +171,7 @@ CALLBACK_INTERCEPTOR(hipStreamAddCallback_spt, PerThreadStream(stream))
 HIP_INTERCEPTOR(hipSignalExternalSemaphoresAsync, const void *semaphores,
                 const void *params, u32 count, HipStream stream) {
   ENTER(hipSignalExternalSemaphoresAsync, semaphores, params, count, stream);
-  if (StreamId id; IdentifyUnlessCaptured(stream, &id))
+  if (OrderedStream id; FindUnlessCaptured(stream, &id))
     ExcuseCopiesBefore(NextInStream(id));
   return REAL_HIP(hipSignalExternalSemaphoresAsync)(semaphores, params, count,
                                                     stream);
@@ -170,7 +180,7 @@ HIP_INTERCEPTOR(hipSignalExternalSemaphoresAsync, const void *semaphores,
 HIP_INTERCEPTOR(hipWaitExternalSemaphoresAsync, const void *semaphores,
                 const void *params, u32 count, HipStream stream) {
   ENTER(hipWaitExternalSemaphoresAsync, semaphores, params, count, stream);
-  if (StreamId id; IdentifyUnlessCaptured(stream, &id))
+  if (OrderedStream id; FindUnlessCaptured(stream, &id))
     QueueGate(id, Gate::kBehindAnyStream);
   return REAL_HIP(hipWaitExternalSemaphoresAsync)(semaphores, params, count,
                                                   stream);

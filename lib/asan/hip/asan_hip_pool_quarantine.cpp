@@ -17,7 +17,7 @@
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_managed.h"
 #include "asan/hip/asan_hip_pool_usage.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 
 namespace __asan {
 

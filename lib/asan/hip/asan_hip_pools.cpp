@@ -18,7 +18,7 @@
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_stream_id.h"
 #include "asan/core/asan_table.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 
 namespace __asan {
 

@@ -10,8 +10,8 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_open_captures.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_stream_fill.h"
-#include "asan/hip/asan_hip_stream_order.h"
 #include "asan/hip/asan_hip_waits.h"
 
 using namespace __asan;

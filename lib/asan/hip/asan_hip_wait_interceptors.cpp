@@ -13,7 +13,7 @@
 #include "asan/core/asan_hip_types.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_waits.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 

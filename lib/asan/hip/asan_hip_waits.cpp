@@ -31,13 +31,14 @@ struct Event {
 static RecordTable<Event> events;
 
 // No handle has this bit.
-static constexpr uptr kPerThreadName = uptr{1} << (StreamId::kNameBits - 1);
+static constexpr uptr kPerThreadName = uptr{1}
+                                       << (OrderedStream::kNameBits - 1);
 
 // HIP destroys a thread's own streams when it ends, and waits for them then.
 static void EndStreamsOfThread(void *name) {
   for (uptr device = 0; device < GetAmdgpuTopology().gpu_count(); device++)
     ExcuseCopiesBefore(EndOfStream(
-        {StreamId::KeyOf(device, reinterpret_cast<uptr>(name)), true}));
+        {OrderedStream::KeyOf(device, reinterpret_cast<uptr>(name)), true}));
 }
 
 static uptr NameOfPerThreadStream() {
@@ -54,26 +55,26 @@ static uptr NameOfPerThreadStream() {
   return name;
 }
 
-bool IdentifyStream(HipStream stream, StreamId *id) {
+bool FindOrderedStream(HipStream stream, OrderedStream *id) {
   if (!DetectsStreamRaces())
     return false;
   const uptr handle = reinterpret_cast<uptr>(WithoutLegacyName(stream));
   if (!handle || handle == kHipPerThreadStream) {
     const uptr name = handle ? NameOfPerThreadStream() : 0;
-    *id = {StreamId::KeyOf(CurrentHipDevice(), name), name != 0};
+    *id = {OrderedStream::KeyOf(CurrentHipDevice(), name), name != 0};
     return true;
   }
   u32 stream_flags = 0;
   if (real_hip::hipStreamGetFlags(stream, &stream_flags) != kHipSuccess)
     return false;
-  *id = {StreamId::KeyOf(DeviceOfStream(stream), handle),
+  *id = {OrderedStream::KeyOf(DeviceOfStream(stream), handle),
          !(stream_flags & kHipStreamNonBlocking)};
   return true;
 }
 
 StreamPoint HipWait::EndOf(HipStream stream) {
-  StreamId id;
-  return IdentifyStream(stream, &id) ? EndOfStream(id) : StreamPoint{};
+  OrderedStream id;
+  return FindOrderedStream(stream, &id) ? EndOfStream(id) : StreamPoint{};
 }
 
 StreamPoint HipWait::PointOf(const void *event) {
@@ -138,8 +139,8 @@ void SetPointOfEvent(const void *event, const StreamPoint &point) {
 }
 
 void NoteStreamWork(HipStream stream) {
-  StreamId id;
-  if (IdentifyStream(stream, &id))
+  OrderedStream id;
+  if (FindOrderedStream(stream, &id))
     NextInStream(id);
 }
 

@@ -19,7 +19,7 @@
 namespace __asan {
 
 // Asks HIP. Returns false if the flag is off, or HIP does not know the stream.
-bool IdentifyStream(HipStream stream, StreamId *id);
+bool FindOrderedStream(HipStream stream, OrderedStream *id);
 
 // Spans a call that waits if it succeeds. Make it before the real call.
 class HipWait {

@@ -16,7 +16,7 @@
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "lsan/lsan_common.h"
 

@@ -66,7 +66,8 @@ int main(int Argc, char **Argv) {
   check(hipHostMalloc(&Pinned, Count * sizeof(int)));
   std::memset(Pinned, 0, Count * sizeof(int));
 
-  check(hipMemcpy(Device + Excess("copy"), Pinned, Count * sizeof(int),
+  check(hipMemcpy(Device + Excess("copy"), Pinned,
+                  (Count - Excess("uninit")) * sizeof(int),
                   hipMemcpyHostToDevice));
   copyOnGpu(Pinned, Device + Count - 1 + Excess("read"));
   copyOnGpu(Is("fault") ? nullptr : Device + Count - 1 + Excess("write"),

@@ -51,6 +51,8 @@ constexpr std::array Bugs{
     Bug{"kernel jumps into another block", "jump", Needs::BoundsChecks,
         "heap-buffer-overflow"},
     Bug{"waves race on __shared__", "race", Needs::BoundsChecks, "data-race"},
+    Bug{"kernel reads unwritten memory", "uninit", Needs::BoundsChecks,
+        "use-of-uninitialized-value"},
     Bug{"host reads past a pinned block", "host", Needs::Rebuild,
         "heap-buffer-overflow"},
     Bug{"canary: write past a block", "write", Needs::Nothing,
@@ -84,7 +86,7 @@ void build(const Machine &Here, const std::optional<KernelChecks> &Wanted,
                       (Here.xnackIsOn() ? ":xnack+" : ""));
   KernelChecks Checks = Wanted.value_or(KernelChecks{});
   if (Checks.Plugin)
-    Checks.Modes.push_back(&RaceMode);
+    Checks.Modes.assign(CheckModes.begin(), CheckModes.end());
   if (!Wanted || !Here.canRun(Checks.Kind))
     Given.emplace_back("-fno-gpu-sanitize");
   // The other flags are what this ROCm needs, with checks or without.

@@ -9,6 +9,7 @@ from random import Random
 
 import bugs
 import races
+import unwritten
 from kernels import correct_kernel
 from reports import Report, reports_in
 from source import program_lines, site_mark
@@ -74,6 +75,13 @@ def try_races(kernels, source, build, run):
     return []
 
 
+def try_unwritten(cases, source, build, run):
+    lines = unwritten.program_lines(cases)
+    if not builds(lines, source, build):
+        return ["the build failed"]
+    return list(unwritten.faults_of(cases, lines, run_logged(run, source).stderr))
+
+
 def try_program(kernels, source, build, run):
     """Gives a line for each fault."""
     lines = program_lines(kernels)
@@ -105,6 +113,8 @@ def main():
     parser.add_argument("--only", type=int, metavar="N", help="leave out all kernels but kN")
     parser.add_argument("--races", type=int, metavar="WAVE_SIZE",
                         help="make kernels for --checks=race instead")
+    parser.add_argument("--unwritten", action="store_true",
+                        help="make kernels for --checks=uninit instead")
     own, rest = split_at_dashes(sys.argv[1:])
     build, run = split_at_dashes(rest)
     options = parser.parse_args(own)
@@ -114,6 +124,10 @@ def main():
             sharing = [races.Kernel(seed, number, options.races) for number in numbers]
             faults = try_races(sharing, options.source, build, run)
             planted = sum(bool(kernel.races) for kernel in sharing)
+        elif options.unwritten:
+            cases = [unwritten.Case(seed, number) for number in numbers]
+            faults = try_unwritten(cases, options.source, build, run)
+            planted = sum(len(case.bad_reads) for case in cases)
         else:
             kernels = [kernel_of(seed, number, "-O0" not in build) for number in numbers]
             faults = list(try_program(kernels, options.source, build, run))

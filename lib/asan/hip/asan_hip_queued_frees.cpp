@@ -1,4 +1,4 @@
-//===-- asan_hip_stream_order.cpp -----------------------------------------===//
+//===-- asan_hip_queued_frees.cpp -----------------------------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "asan/hip/asan_hip_stream_order.h"
+#include "asan/hip/asan_hip_queued_frees.h"
 
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_open_captures.h"

@@ -1,4 +1,4 @@
-//===-- asan_hip_stream_order.h ---------------------------------*- C++ -*-===//
+//===-- asan_hip_queued_frees.h ---------------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ASAN_HIP_STREAM_ORDER_H
-#define ASAN_HIP_STREAM_ORDER_H
+#ifndef ASAN_HIP_QUEUED_FREES_H
+#define ASAN_HIP_QUEUED_FREES_H
 
 #include "asan/core/asan_hip_types.h"
 
@@ -49,4 +49,4 @@ void FinishFreesOfDevice(int device, u64 count);
 
 }  // namespace __asan
 
-#endif  // ASAN_HIP_STREAM_ORDER_H
+#endif  // ASAN_HIP_QUEUED_FREES_H

@@ -173,7 +173,7 @@ CallInst *RaceInstrumenter::emitCall(StringRef Name, Type *Result,
                                      ArrayRef<Value *> Arguments) {
   CallInst *Call =
       RT.emitCall(B, (RacePrefix + "_" + Name).str(), Result, Arguments);
-  Runtime::markAsReporting(*Call);
+  Runtime::keepInPlace(*Call);
   return Call;
 }
 

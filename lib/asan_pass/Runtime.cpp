@@ -92,11 +92,14 @@ Constant *Runtime::siteFor(const Instruction &At, unsigned Kind) {
   return Site;
 }
 
-void Runtime::markAsReporting(CallInst &Call) {
-  // Its return address names the line.
+void Runtime::keepInPlace(CallInst &Call) {
   Call.addFnAttr(Attribute::NoMerge);
   Call.setTailCallKind(CallInst::TCK_NoTail);
   Call.setConvergent();
+}
+
+void Runtime::markAsReporting(CallInst &Call) {
+  keepInPlace(Call);
   // It writes only the mailbox. So the program's uniform loads stay scalar.
   Call.setMemoryEffects(MemoryEffects::readOnly() |
                         MemoryEffects::inaccessibleMemOnly());

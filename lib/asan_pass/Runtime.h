@@ -57,6 +57,10 @@ public:
   CallInst *emitCall(IRBuilderBase &B, StringRef Name, Type *Result,
                      ArrayRef<Value *> Arguments);
   Constant *siteFor(const Instruction &At, unsigned Kind);
+  /// For a call whose return address names the line.
+  static void keepInPlace(CallInst &Call);
+  /// Only for a callee that may end the wave. Of any other, the linker's
+  /// optimizer would conclude that it writes nothing, and delete the call.
   static void markAsReporting(CallInst &Call);
 
 private:

@@ -62,13 +62,24 @@ static bool isMereData(const Instruction &Source) {
   return true;
 }
 
+/// Whether the call reads memory in a way that no other code here knows.
+static bool readsByItself(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (const auto *Asm =
+          Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr)
+    return Regex("load|atomic|ds_").match(Asm->getAsmString());
+  return isa<IntrinsicInst>(I) &&
+         Call->getCalledFunction()->getName().contains(".atomic.");
+}
+
 bool mayAcquire(const Instruction &I) {
   if (const std::optional<int64_t> Barrier = awaitedBarrierOf(I))
     return *Barrier != WorkgroupBarrierId;
   if (const auto *Load = dyn_cast<LoadInst>(&I);
       Load && spaceOf(Load->getPointerOperand()) == PrivateSpace)
     return false;
-  return (isAtomicAccess(I) || (isa<LoadInst>(I) && I.isVolatile())) &&
+  return (isAtomicAccess(I) || readsByItself(I) ||
+          (isa<LoadInst>(I) && I.isVolatile())) &&
          !isMereData(I);
 }
 

@@ -19,5 +19,6 @@
 #include "asan_gpu_report.cpp"
 #include "asan_race_checks.cpp"
 #include "asan_race_report.cpp"
+#include "asan_shared_shadow.cpp"
 #include "asan_uninit_checks.cpp"
 // NOLINTEND(bugprone-suspicious-include)

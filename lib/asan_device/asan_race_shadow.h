@@ -32,16 +32,10 @@ struct RaceWave {
   uptr last_barrier;  // Its return address.
 };
 
-constexpr u32 kMostWaves = 32;
 constexpr u32 kRaceHeaderSize = kMostWaves * sizeof(RaceWave);
 static_assert(kRaceHeaderSize + sizeof(shared_shadow::Lease) <=
               SharedShadowPool::kLargestHeader);
 static_assert(4 * sizeof(RaceGranule) == kRaceShadow.most_bytes_per_word);
-
-GPU_INLINE u32 WaveOf(u32 work_item) {
-  // LLVM 19 learns the size too late to make a shift of a division.
-  return work_item >> (__builtin_amdgcn_wavefrontsize() == 32 ? 5 : 6);
-}
 
 GPU_INLINE GPU_GLOBAL RaceWave *OwnWave(const SharedShadow &shadow) {
   return GlobalAt<RaceWave>(shadow.address +

@@ -63,13 +63,19 @@ GPU_INLINE T PacketField(uptr offset) {
 // Static and dynamic together.
 GPU_INLINE u32 GetSharedSize() { return PacketField<u32>(28); }
 
+constexpr u32 kMostWaves = 32;
+
+GPU_INLINE u32 WaveOf(u32 work_item) {
+  // LLVM 19 learns the size too late to make a shift of a division.
+  return work_item >> (__builtin_amdgcn_wavefrontsize() == 32 ? 5 : 6);
+}
+
 struct WorkgroupShape {
   // In HSA, the last workgroup along an axis may be cut short.
   GPU_INLINE static u32 Extent(u32 axis, u32 workgroup) {
     const u32 full = PacketField<unsigned short>(4 + 2 * axis);
     const u32 left = PacketField<u32>(12 + 4 * axis) - workgroup * full;
-    // HIP's grid may have more than 2^32 work-items, so `left` can wrap to 0.
-    return left - 1 < full ? left : full;
+    return left < full ? left : full;
   }
 
   GPU_INLINE u32 Size() const { return x * y * z; }
@@ -96,7 +102,12 @@ struct alignas(32) Lease {
   uptr row_mask;  // The address of the row's mask.
   uptr units;     // Our bits in it.
   u32 live_work_items;
+  u32 live_in_wave[kMostWaves];
 };
+
+GPU_INLINE GPU_GLOBAL Lease *LeaseOf(const SharedShadow &shadow) {
+  return GlobalAt<Lease>(shadow.address) - 1;
+}
 
 constexpr u32 kProbes = 32;
 
@@ -230,10 +241,13 @@ GPU_INLINE SharedShadow ClaimSharedShadow(shared_shadow::Pool &pool, u32 size) {
     NoteUnchecked(kNoSharedShadow);
   shared_shadow::Synchronize();
   const SharedShadow shadow = FindSharedShadow(pool);
-  if (shadow.address)
+  if (shadow.address) {
+    shared_shadow::LeaseOf(shadow)->live_in_wave[WaveOf(shadow.work_item)] =
+        __builtin_popcountll(__builtin_amdgcn_read_exec());
     for (u32 at = shadow.work_item * sizeof(Zeros); at < size;
          at += shape.Size() * sizeof(Zeros))
       *GlobalAt<Zeros>(shadow.address + at) = 0;
+  }
   shared_shadow::Synchronize();
   return shadow;
 }
@@ -242,7 +256,9 @@ GPU_INLINE SharedShadow ClaimSharedShadow(shared_shadow::Pool &pool, u32 size) {
 GPU_INLINE void LeaveSharedShadow(const SharedShadow &shadow) {
   if (!shadow.address)
     return;
-  auto *lease = GlobalAt<shared_shadow::Lease>(shadow.address) - 1;
+  auto *lease = shared_shadow::LeaseOf(shadow);
+  __scoped_atomic_fetch_sub(&lease->live_in_wave[WaveOf(shadow.work_item)], 1,
+                            __ATOMIC_RELAXED, __MEMORY_SCOPE_WVFRNT);
   if (__scoped_atomic_fetch_sub(&lease->live_work_items, 1, __ATOMIC_ACQ_REL,
                                 __MEMORY_SCOPE_WRKGRP) != 1)
     return;

@@ -157,9 +157,6 @@ Value *claimSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start,
                          ArrayRef<Value *> Arguments) {
   CallInst *Claim = emitShadowCall(RT, Prefix + "_enter", Start, Arguments);
   Claim->setConvergent();
-  // It writes only the pool. So the program's uniform loads stay scalar.
-  Claim->setMemoryEffects(MemoryEffects::readOnly() |
-                          MemoryEffects::inaccessibleMemOnly());
   return Claim;
 }
 
@@ -176,6 +173,9 @@ bool endsWorkItem(const Instruction &I) {
 void leaveSharedShadow(Runtime &RT, StringRef Prefix, Instruction *End,
                        Value *Shadow) {
   IRBuilder<> B(End);
+  if (!isa<ReturnInst>(End))
+    Runtime::keepInPlace(*RT.emitCall(B, "__asan_shared_shadow_end_wave",
+                                      B.getVoidTy(), {Shadow}));
   RT.emitCall(B, (Prefix + "_leave").str(), B.getVoidTy(), {Shadow});
 }
 

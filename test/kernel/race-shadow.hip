@@ -22,6 +22,8 @@
 // RUN: %{one-row} %run %t crowd %{check}=CROWD
 // CROWD: WARNING: AddressSanitizer: some workgroups of kernel 'crowd(int*)' were not fully checked: there was no room {{.*}} Raise shared_shadow_size_mb
 // CROWD: correct
+// RUN: %{one-row} not %amdgpu_asan run --sim --require-checks -- %t crowd 2>&1 | FileCheck %s --check-prefix=REQUIRED
+// REQUIRED: 1 of 1 launched kernel(s) went unchecked: 'crowd(int*)'
 
 // RUN: not %run %t calls %{check}=CALLS
 // CALLS: correct
@@ -116,6 +118,10 @@ static void together() {
 }
 
 static void reuse() {
+  hipFuncAttributes attributes;
+  EXPECT_OK(hipFuncGetAttributes(&attributes,
+                                 reinterpret_cast<const void *>(reverse)));
+  EXPECT_EQ(attributes.sharedSizeBytes, Items * sizeof(int));
   int *out = onDevice(Items);
   reverse<<<300, Items>>>(out, -1);
   finish();

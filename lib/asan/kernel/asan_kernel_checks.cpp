@@ -16,6 +16,7 @@
 #include "asan/kernel/asan_kernel_hostcalls.h"
 #include "asan/kernel/asan_kernel_names.h"
 #include "asan/report/asan_kernel_text.h"
+#include "asan/report/asan_launch_counts.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 
 namespace __asan {
@@ -118,6 +119,10 @@ void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor) {
   if (atomic_exchange(&warned[cause], 1, memory_order_relaxed))
     return;
   const char *name = GetKernelName(descriptor);
+  // Only the first such launch is known, which is enough to fail a run.
+  CountLaunches(kLaunchChecked, -1);
+  CountLaunches(kLaunchUnchecked, 1);
+  NameLaunchedKernel(kLaunchUnchecked, name);
   Report(
       "WARNING: %s: some workgroups of kernel '%s' were not fully "
       "checked: %s. Other such kernels are not listed.\n",

@@ -56,31 +56,21 @@ GPU_INTERFACE void __asan_race_report(uptr site, u32 frames,
   const uptr pc = GET_CALLER_PC();
   const SharedShadow shadow = SharedShadow::From(words);
   const RaceFound found = {found_bits};
-  if (!description) {
-    begin = 0;
-    variable_size = shadow.shared_size;
-    ForEachVariable(frames, [&](uptr address, uptr length, uptr text) {
-      const char storage = *reinterpret_cast<const char *>(text);
-      if ((storage != kInSharedMemory && storage != kInDynamicSharedMemory) ||
-          found.offset() - static_cast<u32>(address) >= length)
-        return;
-      description = text;
-      begin = address;
-      variable_size = length;
-    });
-  }
-  ReportError(
-      site, base + distance - begin, size, static_cast<KernelErrorKind>(kind),
-      /*is_fatal=*/false,
-      [&](KernelErrorRecord *record, BoundsDetails *details) {
-        DescribeBadByte(record, found.offset() - begin, kKernelDataRaceMagic);
-        details->site = site;
-        details->description = description;
-        details->begin = 0;
-        details->size = variable_size;
-        CopyStack(pc, frames, &details->stack);
-        *ConflictOf(record) = AwaitWitness(shadow, found, pc);
-      });
+  SharedVariable variable = {description, begin, variable_size};
+  FindSharedVariable(frames, found.offset(), shadow.shared_size, &variable);
+  ReportError(site, base + distance - variable.begin, size,
+              static_cast<KernelErrorKind>(kind),
+              /*is_fatal=*/false,
+              [&](KernelErrorRecord *record, BoundsDetails *details) {
+                DescribeBadByte(record, found.offset() - variable.begin,
+                                kKernelDataRaceMagic);
+                details->site = site;
+                details->description = variable.description;
+                details->begin = 0;
+                details->size = variable.size;
+                CopyStack(pc, frames, &details->stack);
+                *ConflictOf(record) = AwaitWitness(shadow, found, pc);
+              });
 }
 
 // For the lanes that have skipped the barrier with that return address.

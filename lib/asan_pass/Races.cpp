@@ -92,26 +92,6 @@ static std::optional<unsigned> granuleShiftOf(Function &Kernel) {
   return Shift;
 }
 
-/// A constant by which a caller in another module learns that the function was
-/// built with this mode. Such a caller has a weak one that says no.
-static GlobalVariable *modeFlagOf(Function &F, bool IsDefinedHere) {
-  StringRef Callee = F.getName();
-  Callee.consume_back(".framed");
-  const std::string Name = (RacePrefix + "_mode." + Callee).str();
-  Module &M = *F.getParent();
-  if (GlobalVariable *Known = M.getNamedGlobal(Name))
-    return Known;
-  Type *Int32 = Type::getInt32Ty(M.getContext());
-  auto *Flag =
-      new GlobalVariable(M, Int32, /*isConstant=*/true,
-                         IsDefinedHere ? GlobalValue::ExternalLinkage
-                                       : GlobalValue::WeakAnyLinkage,
-                         ConstantInt::get(Int32, IsDefinedHere), Name, nullptr,
-                         GlobalValue::NotThreadLocal, ConstantSpace);
-  Flag->setVisibility(GlobalValue::HiddenVisibility);
-  return Flag;
-}
-
 namespace {
 
 struct SharedOffset {
@@ -259,36 +239,15 @@ Value *RaceInstrumenter::emitCheck(const Access &A, SharedOffset At,
 
 void RaceInstrumenter::emitReport(const Access &A, SharedOffset At, Value *Size,
                                   Value *Found) {
-  Value *Description = B.getInt64(0), *Begin = B.getInt32(0), *Length = Begin;
-  SmallVector<const Value *> Origins;
-  getUnderlyingObjects(A.Pointer, Origins, nullptr, /*MaxLookup=*/0);
-  for (const Value *Origin : Origins) {
-    const auto Var = Variable::at(const_cast<Value *>(Origin));
-    if (!Var || spaceOf(Var->Definition) != SharedSpace)
-      continue;
-    Value *Start = B.CreatePtrToInt(Var->Definition, B.getInt32Ty());
-    Value *Bytes = B.CreateTrunc(Var->emitSize(B), B.getInt32Ty());
-    Value *IsThis =
-        Origins.size() == 1
-            ? B.getTrue()
-            : B.CreateICmpULT(
-                  B.CreateSub(B.CreateAdd(At.Base, B.getInt32(At.Distance)),
-                              Start),
-                  Bytes);
-    Description = B.CreateSelect(
-        IsThis,
-        B.CreatePtrToInt(Var->description(*F.getParent()), B.getInt64Ty()),
-        Description);
-    Begin = B.CreateSelect(IsThis, Start, Begin);
-    Length = B.CreateSelect(IsThis, Bytes, Length);
-  }
+  const SharedVariable Var = emitSharedVariable(
+      B, A.Pointer, B.CreateAdd(At.Base, B.getInt32(At.Distance)));
   const unsigned Kind = isAtomicAccess(*A.Inst) ? __asan::kKernelAtomic
                         : A.IsWrite             ? __asan::kKernelWrite
                                                 : __asan::kKernelRead;
   emitCall("report", B.getVoidTy(),
            {RT.siteFor(*A.Inst, RaceSite | Kind), Frames, shadow(),
             B.getInt32(Kind), At.Base, B.getInt32(At.Distance), Size, Found,
-            Description, Begin, Length});
+            Var.Description, Var.Begin, Var.Size});
 }
 
 void RaceInstrumenter::checkAccess(const Access &A) {
@@ -310,8 +269,7 @@ void RaceInstrumenter::checkBarrier(Instruction &Barrier) {
 
 void RaceInstrumenter::checkCall(CallBase &Call) {
   if (Function *Callee = Call.getCalledFunction())
-    enterIfNotZero(B.CreateIsNull(B.CreateLoad(
-        B.getInt32Ty(), modeFlagOf(*Callee, /*IsDefinedHere=*/false))));
+    enterIfNotZero(emitLacksMode(B, RacePrefix, *Callee));
   emitCall("give_up", B.getVoidTy(), {shadow()});
 }
 
@@ -341,17 +299,9 @@ void RaceInstrumenter::run() {
 
 void checkRaces(Module &M, Runtime &RT,
                 const DenseMap<const Function *, Value *> &Frames) {
-  if (!hasMode(M, Mode::Race))
-    return;
-  SmallVector<Function *> Functions;
-  for (Function &F : M)
-    if (!isDefinedElsewhere(F) && !F.hasFnAttribute(Attribute::Naked))
-      Functions.push_back(&F);
-  for (Function *F : Functions) {
-    if (F->hasExternalLinkage() && !isKernel(*F))
-      modeFlagOf(*F, /*IsDefinedHere=*/true);
-    RaceInstrumenter(*F, RT, Frames.lookup(F)).run();
-  }
+  if (hasMode(M, Mode::Race))
+    for (Function *F : announceMode(M, RacePrefix))
+      RaceInstrumenter(*F, RT, Frames.lookup(F)).run();
 }
 
 } // namespace llvm::amdgpu_asan

@@ -11,6 +11,7 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_kernel_pointers.h"
 #include "asan/hip/asan_hip_kernels.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_compression.h"
@@ -59,6 +60,8 @@ HIP_INTERCEPTOR_RETURNING(void, __hipRegisterManagedVar, void *module,
                           uptr size, u32 alignment) {
   HIP_INTERCEPTOR_ENTER(__hipRegisterManagedVar, module, holder, contents, name,
                         size, alignment);
+  // Kernels reach it without an argument.
+  NoteHiddenFlag();
   REAL_HIP(__hipRegisterManagedVar)(module, holder, contents, name, size,
                                     alignment);
   RegisterManagedVariable(module, holder, name, size);

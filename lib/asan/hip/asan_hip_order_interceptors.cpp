@@ -202,13 +202,3 @@ HIP_INTERCEPTOR(hipHostGetDevicePointer, void **device_ptr, void *ptr,
   NoteKnownToKernels(region);
   return error;
 }
-
-// Kernels reach a __managed__ variable without an argument.
-HIP_INTERCEPTOR_RETURNING(void, __hipRegisterManagedVar, void *module,
-                          void **ptr, void *initial_value, const char *name,
-                          uptr size, u32 alignment) {
-  AsanInitFromRtl();
-  NoteHiddenFlag();
-  REAL_HIP(__hipRegisterManagedVar)(module, ptr, initial_value, name, size,
-                                    alignment);
-}

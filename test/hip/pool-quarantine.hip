@@ -3,7 +3,7 @@
 // RUN: %hip_asan -O2 %s -o %t %link_hip
 // RUN: %recover %run %t stale while-running behind-event plain-free
 // RUN: %env_asan_opts=device_quarantine_size_mb=1 %run(gpus=2) %t evicted
-// RUN: %run(vram_mb=256) %t full
+// RUN: %run(vram_mb=1024) %t full
 
 // RUN: %hip_any_gpu -O1 %s -o %t.plain %link_hip
 // RUN: %run_bare %t.plain statistics > %t.bare
@@ -18,6 +18,7 @@
 #include "on_threads.h"
 
 #include <set>
+#include <vector>
 
 static hipStream_t stream, other;
 
@@ -130,7 +131,14 @@ static void full() {
     EXPECT_OK(hipStreamSynchronize(stream));
   };
   fillQuarantine();
-  EXPECT_OK(hipFree(deviceBytes(150 * MiB)));
+  EXPECT_OK(hipFree(deviceBytes(800 * MiB)));
+  fillQuarantine();
+  // No held block is large enough for these.
+  std::vector<char *> blocks(13);
+  for (char *&block : blocks)
+    block = poolBytes(62 * MiB, stream);
+  for (char *block : blocks)
+    EXPECT_OK(hipFreeAsync(block, stream));
   fillQuarantine();
   EXPECT_OK(hipGetLastError());
 }

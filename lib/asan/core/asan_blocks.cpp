@@ -86,34 +86,4 @@ bool FindVacatedBlock(uptr addr, DeviceBlock *block) {
   return true;
 }
 
-uptr BytesHeldByQuarantine(DeviceId device) {
-  uptr bytes = 0;
-  // ROCr counts one of its own blocks as free once nothing is left in it.
-  uptr carved_block = 0;
-  bool only_quarantined = false;
-  const auto finish_carved_block = [&] {
-    bytes += only_quarantined ? kHsaVramBlockSize : 0;
-  };
-  if (!GetDeviceAllocator().Counts(device).quarantined.blocks)
-    return 0;
-  GetDeviceAllocator().ForEach([&](const DeviceBlock &block) {
-    if (block.source.device != device || block.state == DeviceBlock::kOrphaned)
-      return;
-    const bool quarantined = block.state == DeviceBlock::kQuarantined;
-    if (!AmdgpuMemFuncs::IsInterchangeable(block.source)) {
-      bytes += quarantined ? block.RealSize() : 0;
-    } else if (block.RealSize() >= kHsaVramBlockSize) {
-      bytes += quarantined ? RoundUpTo(block.RealSize(), kHsaVramBlockSize) : 0;
-    } else if (RoundDownTo(block.beg, kHsaVramBlockSize) == carved_block) {
-      only_quarantined &= quarantined;
-    } else {
-      finish_carved_block();
-      carved_block = RoundDownTo(block.beg, kHsaVramBlockSize);
-      only_quarantined = quarantined;
-    }
-  });
-  finish_carved_block();
-  return bytes;
-}
-
 }  // namespace __asan

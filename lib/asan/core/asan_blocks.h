@@ -62,9 +62,6 @@ inline void *AddressUnknownToRuntime() { return reinterpret_cast<void *>(1); }
 // takes for allocated; otherwise `ptr`.
 void *HideFromRuntime(const void *ptr);
 
-// How much more memory the device would have if the quarantine were empty.
-uptr BytesHeldByQuarantine(DeviceId device);
-
 }  // namespace __asan
 
 #endif  // ASAN_BLOCKS_H

@@ -22,6 +22,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/core/asan_quarantine_cost.h"
 #include "asan/core/asan_written_map.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
@@ -100,6 +101,7 @@ void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
   PoisonLiveDeviceBlock(block);
   if (IsAdopted(block))
     return;
+  CountLiveBlock(block, 1);
   AsanStats &stats = GetCurrentThreadStats();
   stats.mallocs++;
   stats.malloc_large++;
@@ -112,6 +114,7 @@ void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
 void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
   if (IsAdopted(block))
     return;
+  CountLiveBlock(block, -1);
   AsanStats &stats = GetCurrentThreadStats();
   stats.frees++;
   stats.freed += block.size;
@@ -122,6 +125,8 @@ void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
   UpdateBounds(block, block.size);
   PoisonShadow(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY),
                kAsanHeapFreeMagic);
+  if (!IsAdopted(block))
+    CountQuarantinedBlock(block, 1);
 }
 
 void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
@@ -138,6 +143,8 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
                     block.RealSize());
   if (IsAdopted(block))
     return;
+  if (block.state == DeviceBlock::kQuarantined)
+    CountQuarantinedBlock(block, -1);
   AsanStats &stats = GetCurrentThreadStats();
   stats.real_frees++;
   stats.really_freed += block.size;

@@ -14,6 +14,7 @@ HIP_FUNCTION(hipDeviceGetDefaultMemPool, (HipPool * pool, int device))
 HIP_FUNCTION(hipDeviceGetMemPool, (HipPool * pool, int device))
 HIP_FUNCTION(hipDeviceSynchronize, ())
 HIP_FUNCTION(hipSetDevice, (int device))
+HIP_FUNCTION(hipMemGetInfo, (uptr * free, uptr *total))
 HIP_FUNCTION(hipGetStreamDeviceId, (HipStream stream))
 HIP_FUNCTION(hipGetDeviceCount, (int *count))
 HIP_FUNCTION(hipFuncGetAttributes,

@@ -199,6 +199,7 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
     return WithAllMemory(&stream, size ? ptr : nullptr,
                          [&] { return allocate(bytes); });
   };
+  MakeRoomInPools(stream, Max(size, padded_size));
   // Where padding fails, HIP gives its own answer to the plain request.
   const bool is_padded = padded_size && TryHipCall([&] {
                                           return request(padded_size);

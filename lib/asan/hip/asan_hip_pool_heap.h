@@ -18,6 +18,9 @@
 
 namespace __asan {
 
+// A heap takes memory from the device in steps of this size.
+constexpr uptr kPoolHeapMapping = 32 << 20;
+
 // What to ask of a pool for `size` bytes, or 0 if the request stays as it is.
 uptr PaddedPoolRequest(uptr size);
 

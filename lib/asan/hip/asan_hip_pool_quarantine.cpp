@@ -16,6 +16,7 @@
 #include "asan/core/asan_stream_id.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_managed.h"
+#include "asan/hip/asan_hip_pool_heap.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_queued_frees.h"
 
@@ -73,6 +74,13 @@ static void GiveBack(void *pointer, const HipStream *stream) {
     real_hip::hipFree(pointer);
 }
 
+static uptr FreeBytesOf(int device) {
+  const ScopedHipDevice current(device);
+  uptr free = 0, total = 0;
+  real_hip::hipMemGetInfo(&free, &total);
+  return free;
+}
+
 // Returns whether the block was added. Otherwise `*oldest` has to go first, or
 // is null if it cannot.
 static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
@@ -96,14 +104,17 @@ static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
 
 bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
                    const HipStream *stream) {
-  const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
-                     << 20;
+  uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
   // HIP has its own answers to a bad stream, and to a free beside a capture.
   if (block.RealSize() > limit || AnyCaptureIsOpen() ||
       (stream && DeviceOfStream(*stream) < 0))
     return false;
   const int device = NoteBlockIsKeptFrom(pool);
   if (device < 0)
+    return false;
+  // As in the allocator's quarantine, half of the room is left to the runtime.
+  limit = Min(limit, FreeBytesOf(device));
+  if (block.RealSize() > limit)
     return false;
   if (!stream && !HipIsAtLeast(7)) {
     if (AwaitDeviceAsFreeDoes(device) != kHipSuccess)
@@ -148,6 +159,15 @@ bool ReleaseHeldPoolBlocks(const HipStream *stream) {
   ListPoolsWithKeptBlocks(device, &pools);
   for (const HipPool pool : pools) real_hip::hipMemPoolTrimTo(pool, 0);
   return true;
+}
+
+void MakeRoomInPools(HipStream stream, uptr size) {
+  if (LIKELY(held.IsEmpty()) || !HipIsAtLeast(7))
+    return;
+  const int device = DeviceOfStream(stream);
+  while (device >= 0 && FreeBytesOf(device) < size + 2 * kPoolHeapMapping &&
+         ReleaseHeldPoolBlocks(&stream)) {
+  }
 }
 
 // Each block would keep the whole heap of a pool of HIP 7. Older pools have

@@ -29,6 +29,10 @@ bool HoldsPoolBlocks();
 // one. Each call gives back more. Returns false once there is nothing left.
 bool ReleaseHeldPoolBlocks(const HipStream *stream);
 
+// Call it before a request to a pool. One of HIP 7 corrupts its own heap when
+// it runs out of memory, so the held blocks must go back before that.
+void MakeRoomInPools(HipStream stream, uptr size);
+
 // Makes the application's allocation, and tries again if it runs out of memory.
 // The pools of HIP 5.2 then succeed, and leave `*result` null.
 template <class RealCall>

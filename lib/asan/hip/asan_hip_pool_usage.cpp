@@ -225,9 +225,8 @@ void CorrectPoolAttribute(HipPool pool, u32 attribute, u64 *value) {
     if (!usage->has_kept_blocks && !is_padded)
       return;
     const auto mapped = [&](u64 bytes) {
-      constexpr uptr kMappingOfHeap = 32 << 20;
       return Min<u64>(
-          *value, usage->has_heap ? RoundUpTo(bytes, kMappingOfHeap) : bytes);
+          *value, usage->has_heap ? RoundUpTo(bytes, kPoolHeapMapping) : bytes);
     };
     if (attribute == kHipPoolUsedBytes)
       *value = usage->used.now;

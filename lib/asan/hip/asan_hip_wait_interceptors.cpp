@@ -30,9 +30,11 @@ static void OnHipDeviceSynchronized(u64 frees) {
   FillCachedPoolBlocks();
 }
 
-// Unlike a query, a wait also makes HIP's pools give memory back.
+// Unlike a query, a wait also makes HIP's pools give memory back, from HIP 6
+// on.
 static void NoteIfPoolsRelease(const char *function, HipStream stream) {
-  if (UNLIKELY(CountsPoolUsage()) && internal_strstr(function, "Synchronize"))
+  if (UNLIKELY(CountsPoolUsage()) && HipIsAtLeast(6) &&
+      internal_strstr(function, "Synchronize"))
     NotePoolsReleaseMemory(DeviceOfStream(stream));
 }
 

@@ -11,6 +11,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_quarantine_cost.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/hsa/asan_hsa_blocks.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"

@@ -185,10 +185,12 @@ GPU_INLINE bool Take(Pool &pool, u32 size, u32 work_items) {
       continue;
     }
     auto *entry = Probe(pool, key, [&](auto *candidate) {
-      uptr none = 0;
+      uptr owner = 0;
+      // A workgroup that never left may have had this key, in an earlier queue.
       return __scoped_atomic_compare_exchange_n(
-          &candidate->workgroup, &none, key, false, __ATOMIC_ACQUIRE,
-          __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+                 &candidate->workgroup, &owner, key, false, __ATOMIC_ACQUIRE,
+                 __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) ||
+             owner == key;
     });
     if (!entry) {
       GiveBack(row_mask, units);

@@ -264,20 +264,20 @@ __global__ void byHand(int *out, bool) {
 
 // The optimizer would like to load these where the program does not.
 __global__ void speculation(int *out, bool) {
-  __shared__ int sum, even, odd;
+  __shared__ int sum, halves[2];
   if (threadIdx.x == 0)
-    sum = even = odd = 0;
+    sum = halves[0] = halves[1] = 0;
   __syncthreads();
   for (unsigned turn = 0; turn < blockDim.x; ++turn)
     if (threadIdx.x == 2 * Items * turn)
       sum += turn + 1;
-  const bool isLate = threadIdx.x >= Items / 2;
-  const int own = *(isLate ? &odd : &even);
+  const int &half = threadIdx.x < Items - warpSize ? halves[0] : halves[1];
+  const int own = half;
   barrierUnless(true);
-  if (threadIdx.x == Last && warpSize == 64)
-    odd = own + 1;
+  if (threadIdx.x == Last)
+    halves[1] = own + 1;
   __syncthreads();
-  out[threadIdx.x] = sum + even + odd;
+  out[threadIdx.x] = sum + own + halves[1];
 }
 
 NOINLINE void bump(int *shared, int *global, bool useShared) {

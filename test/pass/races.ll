@@ -88,6 +88,7 @@ define amdgpu_kernel void @open(ptr %unknown) #0 {
 ; CHECK:       call void @__asan_race_report(
 define i16 @flat(ptr %from) #0 {
   %half = load i16, ptr %from
+  %speculated.val = load i16, ptr %from
   ret i16 %half
 }
 

@@ -38,8 +38,8 @@ static_assert(kRaceHeaderSize + sizeof(shared_shadow::Lease) <=
 static_assert(4 * sizeof(RaceGranule) == kRaceShadow.most_bytes_per_word);
 
 GPU_INLINE GPU_GLOBAL RaceWave *OwnWave(const SharedShadow &shadow) {
-  return GlobalAt<RaceWave>(shadow.address +
-                            WaveOf(shadow.work_item) * u32{sizeof(RaceWave)});
+  const u32 offset = WaveOf(shadow.work_item) * sizeof(RaceWave);
+  return GlobalAt<RaceWave>(shadow.address + offset);
 }
 
 GPU_INLINE GPU_GLOBAL RaceGranule *GranuleAt(const SharedShadow &shadow,

@@ -294,7 +294,7 @@ __global__ void outOfScope(int *out, bool) {
 }
 
 int main() {
-  int *out = pinned(2 * Items);
+  int *out = pinned(size_t{2} * Items);
   for (const bool wrong : {false, true}) {
     for (const auto kernel :
          {reverse, bytes, readersThenWriter, sameValue, histogram, copies,

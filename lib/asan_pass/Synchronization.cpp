@@ -44,21 +44,55 @@ bool isAtomicAccess(const Instruction &I) {
   return Call ? isTargetAtomic(*Call) : I.isAtomic() && !isa<FenceInst>(I);
 }
 
+using ValueList = SmallSetVector<const Value *, 8>;
+
+/// Adds the loads of a local variable. Fails if it is used in another way.
+static bool followVariable(const Value &Pointer, ValueList &Derived) {
+  return all_of(Pointer.uses(), [&](const Use &U) {
+    const User *To = U.getUser();
+    if (isa<AddrSpaceCastInst>(To))
+      return followVariable(*To, Derived);
+    if (isa<LoadInst>(To))
+      Derived.insert(To);
+    return isa<LoadInst>(To) || (isa<StoreInst>(To) && U.getOperandNo() == 1);
+  });
+}
+
+/// Adds the calls of a function. Fails if there may be others.
+static bool followResult(const Function &F, ValueList &Derived) {
+  if (!F.hasLocalLinkage() || F.hasAddressTaken())
+    return false;
+  Derived.insert(F.user_begin(), F.user_end());
+  return true;
+}
+
+/// Adds what \p U makes of its value. Unoptimized code passes an atomic's
+/// result through a variable, and returns it from HIP's function.
+static bool followData(const Use &U, ValueList &Derived) {
+  const User *To = U.getUser();
+  if (isa<BinaryOperator, UnaryOperator, CastInst, PHINode>(To)) {
+    Derived.insert(To);
+    return true;
+  }
+  if (const auto *Return = dyn_cast<ReturnInst>(To))
+    return followResult(*Return->getFunction(), Derived);
+  if (!isa<StoreInst>(To) || U.getOperandNo() != 0)
+    return false;
+  const Value *Place = To->getOperand(1)->stripPointerCasts();
+  if (isa<AllocaInst>(Place))
+    return followVariable(*Place, Derived);
+  return is_contained({SharedSpace, GlobalSpace}, spaceOf(Place));
+}
+
 /// Whether the value is only computed with, and stored for others to see. It
 /// then cannot decide what the wave accesses next, or when.
 static bool isMereData(const Instruction &Source) {
-  SmallSetVector<const Value *, 8> Derived;
+  ValueList Derived;
   Derived.insert(&Source);
   for (size_t Next = 0; Next < Derived.size(); ++Next)
-    for (const Use &U : Derived[Next]->uses()) {
-      const User *To = U.getUser();
-      if (isa<BinaryOperator, UnaryOperator, CastInst, PHINode>(To))
-        Derived.insert(To);
-      else if (!isa<StoreInst>(To) || U.getOperandNo() != 0 ||
-               !is_contained({SharedSpace, GlobalSpace},
-                             spaceOf(To->getOperand(1))))
+    for (const Use &U : Derived[Next]->uses())
+      if (!followData(U, Derived))
         return false;
-    }
   return true;
 }
 

@@ -134,10 +134,9 @@ __global__ void histogram(int *out, bool wrong) {
   if (threadIdx.x < 4)
     bins[threadIdx.x] = 0;
   barrierUnless(wrong);
-  // Unoptimized, the result of an atomic always seems to be used.
-  // OPT:      ERROR: AddressSanitizer: data-race
-  // OPT:      Previous write of size 4 by work-item (0,0,0)
-  // OPT-NEXT: #0 {{.*}}races.hip:[[@LINE-5]]
+  // CHECK:      ERROR: AddressSanitizer: data-race
+  // CHECK:      Previous write of size 4 by work-item (0,0,0)
+  // CHECK-NEXT: #0 {{.*}}races.hip:[[@LINE-4]]
   atomicAdd(&bins[threadIdx.x % 4], 1);
   __syncthreads();
   out[threadIdx.x] = bins[0];
@@ -184,7 +183,7 @@ __global__ void skipsBarrier(int *out, bool wrong) {
   ids[threadIdx.x] = *out;
   // CHECK:      ERROR: AddressSanitizer: barrier-divergence on amdgpu device 0 at pc
   // CHECK-NEXT: BARRIER in workgroup id (0,0,0)
-  // CHECK:      in skipsBarrier({{.*}}
+  // CHECK:      in skipsBarrier({{.*}}races.hip:[[@LINE+7]]
   // CHECK:      work-items (3..4,0,0){{$}}
   // CHECK:      They skipped the previous barrier, which other lanes of their wave reached here:
   // OPT:        in skipsBarrier({{.*}}races.hip:[[@LINE+2]]

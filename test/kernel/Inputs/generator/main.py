@@ -121,7 +121,8 @@ def main():
     numbers = range(options.kernels) if options.only is None else [options.only]
     for seed in range(options.seed, options.seed + options.programs):
         if options.races:
-            sharing = [races.Kernel(seed, number, options.races) for number in numbers]
+            sharing = [races.Kernel(seed, number, options.races, "-O0" not in build)
+                       for number in numbers]
             faults = try_races(sharing, options.source, build, run)
             planted = sum(bool(kernel.races) for kernel in sharing)
         elif options.unwritten:

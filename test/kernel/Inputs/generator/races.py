@@ -78,14 +78,15 @@ def byte_races(accesses, before):
 
 
 class Kernel:
-    def __init__(self, seed, number, wave_size):
+    def __init__(self, seed, number, wave_size, is_optimized):
         random = Random(f"{seed} {number}")
         self.name, self.wave_size = f"k{number}", wave_size
         self.shape = random.choice(SHAPES)
         self.items = self.shape[0] * self.shape[1] * self.shape[2]
         self.is_dynamic = random.random() < 0.3
-        self.barrier = random.choice(["__syncthreads()", "calledBarrier()",
-                                      "sum += __syncthreads_or(item)"])
+        barriers = ["__syncthreads()", "calledBarrier()", "sum += __syncthreads_or(item)"]
+        # Unoptimized, clang cannot compile the last one for a Radeon.
+        self.barrier = random.choice(barriers if is_optimized or wave_size == 64 else barriers[:2])
         # A correct kernel has a barrier only where it needs one, and a bug takes one away.
         self.intervals = [[]]
         while sum(map(len, self.intervals)) < 7:

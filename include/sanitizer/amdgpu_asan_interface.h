@@ -33,7 +33,8 @@ extern "C" {
 #endif
 
 /* They are weak, so a program also links with an ASan that lacks them. `stream`
- * is a hipStream_t. All may be called from any thread. */
+ * is a hipStream_t. All may be called from any thread, but those with a stream
+ * not from a host function that HIP runs. */
 
 /* Declares a slab, all of whose bytes are off limits until they are in a piece.
  * It lies in a block of HIP or HSA, or in a piece, and ends when that is freed.

@@ -135,6 +135,8 @@ GPU_INLINE Unwritten Peek(const SharedShadow &shadow, uptr addr, u32 size) {
 }
 
 // The same number of bytes become written, but for those in `unwritten`.
+// A block's written bytes stay so, since the host may have marked them for a
+// copy that is queued behind this kernel.
 GPU_INLINE void Poke(const SharedShadow &shadow, uptr addr, u32 size,
                      Unwritten unwritten) {
   const u32 skipped = addr % kWordSize;
@@ -146,7 +148,8 @@ GPU_INLINE void Poke(const SharedShadow &shadow, uptr addr, u32 size,
     const u32 mask = covered >> at & kWordIsWritten;
     const u32 left_out = unwritten << skipped >> at & mask;
     if (IsTracked(shadow, word, place))
-      ChangeState(place, mask, (mask & ~left_out) | (left_out ? flag : 0));
+      ChangeState(place, IsShared(word) ? mask : mask & ~left_out,
+                  (mask & ~left_out) | (left_out ? flag : 0));
   }
 }
 

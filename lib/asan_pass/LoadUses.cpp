@@ -17,6 +17,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/Regex.h"
 
 namespace llvm::amdgpu_asan {
 
@@ -45,10 +46,19 @@ static bool isPartOfPassedStruct(const Use &U) {
   return Return && !Return->getFunction()->hasRetAttribute(Attribute::NoUndef);
 }
 
+/// HIP's own memcpy, or a member function that copies or moves a struct.
+static bool copiesBytes(const Function &F) {
+  static const Regex Names("__hip_hc_memcpy|(aS|C[12])E(RK?|O)S[0-9A-Z]*_$");
+  return Names.match(F.getName());
+}
+
+/// Libraries copy structs as volatile words, so those loads get no mark.
 void markSourceLoads(Function &F) {
+  if (copiesBytes(F))
+    return;
   for (Instruction &I : instructions(F))
     if (auto *Load = dyn_cast<LoadInst>(&I);
-        Load && Load->getType()->isSingleValueType() &&
+        Load && !Load->isVolatile() && Load->getType()->isSingleValueType() &&
         !Load->getType()->isVectorTy() &&
         !isa<AllocaInst>(getUnderlyingObject(Load->getPointerOperand())) &&
         !isForBitFieldStore(*Load) &&
@@ -70,6 +80,8 @@ public:
 
 private:
   Instruction *findEffect(const Use &U, unsigned Depth) const;
+  Instruction *findEffectOf(const Instruction &Result, unsigned Depth) const;
+  Instruction *findEffectOfPhi(const Use &U, unsigned Depth) const;
 
   const DataLayout &DL;
   const LoopInfo &Loops;
@@ -90,10 +102,30 @@ static bool dependsOnOperands(const Instruction &I) {
              FPToUIInst, AddrSpaceCastInst>(I);
 }
 
+/// The lanes that a shuffle takes from this operand, if they are adjacent.
+static std::optional<std::pair<unsigned, unsigned>> lanesTaken(const Use &U) {
+  const auto *Shuffle = dyn_cast<ShuffleVectorInst>(U.getUser());
+  if (!Shuffle)
+    return std::nullopt;
+  const unsigned Count = cast<FixedVectorType>(U->getType())->getNumElements();
+  APInt Taken(Count, 0);
+  for (const int Lane : Shuffle->getShuffleMask())
+    if (Lane >= 0 && Lane / Count == U.getOperandNo())
+      Taken.setBit(Lane % Count);
+  if (!Taken.isShiftedMask())
+    return std::nullopt;
+  return std::pair(Taken.countr_zero(), Taken.popcount());
+}
+
+static bool takesAllLanes(const Use &U) {
+  const auto Lanes = lanesTaken(U);
+  return Lanes &&
+         Lanes->second == cast<FixedVectorType>(U->getType())->getNumElements();
+}
+
 /// A place where the value is sure to matter. The optimizer may have moved a
 /// computation out of the condition that guards it, but not its effect.
 Instruction *UseFinder::findEffect(const Use &U, unsigned Depth) const {
-  constexpr unsigned Deepest = 8;
   auto *I = cast<Instruction>(U.getUser());
   if (isa<BranchInst, SwitchInst, LoadInst, AtomicRMWInst>(I))
     return I;
@@ -106,21 +138,49 @@ Instruction *UseFinder::findEffect(const Use &U, unsigned Depth) const {
     return U.getOperandNo() == 1 || (Depth && !isa<ZExtInst>(U.get()))
                ? I
                : nullptr;
-  // A sum that a loop carries along.
-  if (auto *Phi = dyn_cast<PHINode>(I))
-    return Depth && Loops.isLoopHeader(Phi->getParent()) &&
-                   Loops.getLoopFor(Phi->getParent())
-                       ->contains(Phi->getIncomingBlock(U)) &&
-                   isa<BinaryOperator, IntrinsicInst>(U.get())
-               ? Phi->getIncomingBlock(U)->getTerminator()
-               : nullptr;
+  if (isa<PHINode>(I))
+    return Depth ? findEffectOfPhi(U, Depth) : nullptr;
   // Results are packed into vectors for their stores.
-  const bool IsPacked = Depth && isa<InsertElementInst>(I);
-  if (Depth < Deepest && (IsPacked || dependsOnOperands(*I)))
-    for (const Use &Next : I->uses())
+  const bool IsPacked =
+      Depth && (isa<InsertElementInst>(I) || takesAllLanes(U));
+  // A select of truth values is a logical operation.
+  const bool Chooses = isa<SelectInst>(I) && U.getOperandNo() == 0 &&
+                       !I->getType()->isIntOrIntVectorTy(1);
+  return IsPacked || Chooses || dependsOnOperands(*I) ? findEffectOf(*I, Depth)
+                                                      : nullptr;
+}
+
+Instruction *UseFinder::findEffectOf(const Instruction &Result,
+                                     unsigned Depth) const {
+  constexpr unsigned Deepest = 8;
+  if (Depth < Deepest)
+    for (const Use &Next : Result.uses())
       if (Instruction *Effect = findEffect(Next, Depth + 1))
         return Effect;
   return nullptr;
+}
+
+Instruction *UseFinder::findEffectOfPhi(const Use &U, unsigned Depth) const {
+  const auto &Phi = *cast<PHINode>(U.getUser());
+  BasicBlock *From = Phi.getIncomingBlock(U);
+  if (!isa<BinaryOperator, IntrinsicInst, SelectInst>(U.get()))
+    return nullptr;
+  // A sum that a loop carries along.
+  if (Loops.isLoopHeader(Phi.getParent()))
+    return Loops.getLoopFor(Phi.getParent())->contains(From)
+               ? From->getTerminator()
+               : nullptr;
+  // The result of one of several branches.
+  return From->getSingleSuccessor() && findEffectOf(Phi, Depth)
+             ? From->getTerminator()
+             : nullptr;
+}
+
+/// The optimizer tests the last member of a small struct in this way.
+static bool ordersAgainstConstant(const Instruction &I) {
+  const auto *Compare = dyn_cast<ICmpInst>(&I);
+  return Compare && Compare->isRelational() &&
+         isa<Constant>(Compare->getOperand(1));
 }
 
 void UseFinder::followBytes(Instruction &Bytes, uint64_t Offset,
@@ -147,6 +207,18 @@ void UseFinder::followBytes(Instruction &Bytes, uint64_t Offset,
     } else if (match(&I, m_LShr(m_Value(), m_ConstantInt(Number))) &&
                Number % 8 == 0) {
       FollowPart(Number / 8);
+    } else if (const auto Lanes = lanesTaken(U)) {
+      const uint64_t Lane = DL.getTypeStoreSize(I.getType()->getScalarType());
+      for (const Use &Next : I.uses())
+        if (Instruction *At = findEffect(Next, 0);
+            At && (Lanes->first + Lanes->second) * Lane <= Size) {
+          Found.push_back({LoadUse::Needed, Offset + Lanes->first * Lane,
+                           Lanes->second * Lane, At});
+          break;
+        }
+    } else if (ordersAgainstConstant(I)) {
+      if (Instruction *At = findEffect(U, 0))
+        Found.push_back({LoadUse::NeededWhole, Offset, Size, At});
     } else if (!Effect) {
       Effect = findEffect(U, 0);
     }
@@ -167,6 +239,13 @@ SmallVector<LoadUse, 2> usesOf(LoadInst &Load,
            [](const LoadUse &Use) { return Use.What != LoadUse::Copied; });
   // Programs also copy structs word by word.
   const bool IsOnlyCopied = Finder.Found.size() == Load.getNumUses();
+  // What is staged in shared memory is reported when it is used.
+  if (IsOnlyCopied && !Load.use_empty() &&
+      all_of(Finder.Found, [](const LoadUse &Use) {
+        return spaceOf(getUnderlyingObject(Use.At->getOperand(1))) ==
+               SharedSpace;
+      }))
+    return Finder.Found;
   Finder.Found.push_back(
       {IsOnlyCopied ? LoadUse::NeededWhole : LoadUse::Needed, 0, Size, &Load});
   return Finder.Found;

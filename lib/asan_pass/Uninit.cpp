@@ -91,6 +91,7 @@ private:
   Value *emitTest(Value *Pointer, uint64_t Size, Align Alignment);
   void emitReport(LoadInst &Load, const LoadUse &Use, Value *Unwritten);
   void checkLoad(LoadInst &Load, ArrayRef<LoadUse> Uses);
+  void markWholeWords(Value *Pointer, uint64_t Size);
   void noteWrite(const Access &A);
   void noteCall(CallBase &Call);
 
@@ -232,6 +233,12 @@ static Align alignmentOfWrite(const Instruction &I) {
   return Align(kWordSize); // An atomic one of less is not whole words anyway.
 }
 
+void UninitInstrumenter::markWholeWords(Value *Pointer, uint64_t Size) {
+  B.CreateAlignedStore(
+      statesOfWrittenWords(B.getContext(), Size),
+      B.CreateIntToPtr(emitState(Pointer), B.getPtrTy(GlobalSpace)), Align(1));
+}
+
 void UninitInstrumenter::noteWrite(const Access &A) {
   B.SetInsertPoint(A.Inst);
   const auto *Fixed = dyn_cast<ConstantInt>(A.Size);
@@ -250,19 +257,22 @@ void UninitInstrumenter::noteWrite(const Access &A) {
   const uint64_t Size = Fixed->getZExtValue();
   const Align Alignment = alignmentOfWrite(*A.Inst);
   Value *Unwritten = Carried.lookup(A.Inst);
-  Value *NeedsCall = Unwritten ? B.CreateIsNotNull(Unwritten) : nullptr;
-  if (isWholeWords(Size, Alignment)) {
-    B.CreateAlignedStore(
-        statesOfWrittenWords(B.getContext(), Size),
-        B.CreateIntToPtr(emitState(A.Pointer), B.getPtrTy(GlobalSpace)),
-        Align(1));
-  } else {
+  if (!isWholeWords(Size, Alignment)) {
     Value *IsNew = emitTest(A.Pointer, Size, Alignment);
-    NeedsCall = NeedsCall ? B.CreateOr(NeedsCall, IsNew) : IsNew;
-  }
-  if (!NeedsCall)
+    enterRarely(Unwritten ? B.CreateOr(B.CreateIsNotNull(Unwritten), IsNew)
+                          : IsNew);
+  } else if (Unwritten) {
+    Instruction *Rare = nullptr, *Usual = nullptr;
+    SplitBlockAndInsertIfThenElse(
+        B.CreateIsNotNull(Unwritten), A.Inst, &Rare, &Usual,
+        MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+    B.SetInsertPoint(Usual);
+    markWholeWords(A.Pointer, Size);
+    B.SetInsertPoint(Rare);
+  } else {
+    markWholeWords(A.Pointer, Size);
     return;
-  enterRarely(NeedsCall);
+  }
   emitCall("poke", B.getVoidTy(),
            {shadowFor(A.Pointer), emitFlatAddress(B, A.Pointer),
             B.getInt32(Size), Unwritten ? Unwritten : B.getInt64(0)});

@@ -69,13 +69,13 @@ struct DeviceBlock {
 
   // Comes first, so that a block's address is also that of the tool's header.
   u64 tool_header[3];
-  u64 tool_stream;
   uptr beg;
   uptr size;
   DeviceSource source;
   u32 left_redzone;
   u32 right_redzone;
   u32 slack;  // The part of right_redzone that the runtime's caller asked for.
+  u32 tool_stream;
   State state;
   u8 flags;
   u8 tool_kind;

@@ -31,8 +31,12 @@ static volatile char *holdStream() {
   return flag;
 }
 
-// RUN: %recover %run %t symbols in-order
-// RUN: %recover %{any_gpu} symbols in-order
+// RUN: %recover %run %t symbols
+// RUN: %recover %{any_gpu} symbols
+// Without a quarantine, a pool reuses its block at once.
+// DEFINE: %{reuse} = %env_asan_opts=device_quarantine_size_mb=0
+// RUN: %{reuse} %run %t in-order
+// RUN: %{reuse} %{any_gpu} in-order
 static void symbols() {
   const void *symbol = HIP_SYMBOL(table);
   char host[64] = {7};
@@ -187,8 +191,8 @@ static void cached() {
 // FREED-NEXT: freed by thread T0 here:
 // FREED-NEXT: #0 {{.*}} in hipFreeAsync
 
-// RUN: not %run %t reused 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocAsync
-// RUN: not %{any_gpu} reused 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocAsync
+// RUN: %{reuse} not %run %t reused 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocAsync
+// RUN: %{reuse} not %{any_gpu} reused 2>&1 | FileCheck %s --check-prefix=OVERFLOW -DBY=hipMallocAsync
 static void reused() {
   keepPoolMemory();
   char *block = poolBytes(1000, stream);

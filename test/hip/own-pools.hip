@@ -1,7 +1,7 @@
 // The pieces of the program's own pools are checked like blocks.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %hip_asan -O2 %for_any_mode --offload-arch=gfx1030 %s -o %t %link_hip
-// DEFINE: %{modes} = bounds odd-pointers frees poison nested misuse queued reused captured
+// DEFINE: %{modes} = bounds odd-pointers frees poison nested misuse queued reused captured empty null-stream destroyed-stream
 // RUN: %recover %run %t %{modes} host
 // RUN: %recover %run(arch=gfx1030,small_bar=1) %t %{modes} many %if long %{ 1000000 %} %else %{ 50000 %}
 // RUN: %run(gpus=2,xnack=0) %t churn %if long %{ 5000 %} %else %{ 150 %}
@@ -211,8 +211,62 @@ static void captured() {
       __amdgpu_asan_pool_free_async(slab, stream);
     }
   }));
+  EXPECT_OK(hipMemsetAsync(slab, 0, 40, stream));
   launch(exec, stream);
   launch(exec, stream);
+}
+
+// A bump allocator gives a piece of no bytes the address of the next.
+static void empty() {
+  char *slab = newSlab(Page);
+  newPiece(slab, 0);
+  for (int round = 0; round < 2; ++round)
+    __amdgpu_asan_pool_free(newPiece(slab, 64));
+  __amdgpu_asan_pool_free(slab);
+  EXPECT_REFUSED(hipMemset(slab, 0, 1), "heap-use-after-free");
+
+  __amdgpu_asan_pool_add(newPiece(slab, 64), 64);
+  newPiece(slab, 0);
+  __amdgpu_asan_pool_remove(slab);
+  __amdgpu_asan_pool_free(slab);
+  EXPECT_REFUSED(hipMemset(slab, 0, 2), "heap-use-after-free");
+}
+
+static void nullStream() {
+  hipStream_t blocking = nullptr, second = nullptr;
+  EXPECT_OK(hipStreamCreate(&blocking));
+  EXPECT_OK(hipStreamCreate(&second));
+  char *slab = newSlab(Page), *block = poolBytes(4, blocking);
+  EXPECT_OK(hipDeviceSynchronize());
+
+  // Frees in a blocking stream come after the null stream's work.
+  BusyStream busy(nullptr);
+  store<0><<<1, 1>>>(reinterpret_cast<int *>(newPiece(slab, 4)), 0);
+  store<0><<<1, 1>>>(reinterpret_cast<int *>(block), 0);
+  __amdgpu_asan_pool_free_async(slab, blocking);
+  EXPECT_OK(hipFreeAsync(block, blocking));
+  EXPECT(!isPoisoned(slab) && !isPoisoned(block));
+  busy.letGo();
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT(isPoisoned(slab) && isPoisoned(block));
+
+  // A free in the null stream does not make one stream wait for another.
+  int *flag = reinterpret_cast<int *>(pinnedBytes(4));
+  *flag = 0;
+  awaitFlag<<<1, 1, 0, blocking>>>(reinterpret_cast<char *>(flag));
+  __amdgpu_asan_pool_free_async(newPiece(slab, 4), nullptr);
+  store<0><<<1, 1, 0, second>>>(flag, 0);
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT(isPoisoned(slab));
+}
+
+static void destroyedStream() {
+  char *piece = newPiece(newSlab(Page), 64);
+  hipStream_t gone = newStream();
+  EXPECT_OK(hipStreamDestroy(gone));
+  __amdgpu_asan_pool_free_async(piece, gone);
+  EXPECT_OK(hipDeviceSynchronize());
+  EXPECT(isPoisoned(piece));
 }
 
 static void host() {
@@ -299,6 +353,9 @@ int main(int, char **argv) {
                             {"queued", queued},
                             {"reused", reused},
                             {"captured", captured},
+                            {"empty", empty},
+                            {"null-stream", nullStream},
+                            {"destroyed-stream", destroyedStream},
                             {"host", host},
                             {"many", many},
                             {"churn", churn},

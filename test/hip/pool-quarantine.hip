@@ -3,7 +3,7 @@
 // RUN: %hip_asan -O2 %s -o %t %link_hip
 // RUN: %recover %run %t stale while-running behind-event plain-free
 // RUN: %env_asan_opts=device_quarantine_size_mb=1 %run(gpus=2) %t evicted
-// RUN: %run(vram_mb=1024) %t full
+// RUN: %run(vram_mb=1024,gpus=2) %t destroyed peer full
 
 // RUN: %hip_any_gpu -O1 %s -o %t.plain %link_hip
 // RUN: %run_bare %t.plain statistics > %t.bare
@@ -143,6 +143,37 @@ static void full() {
   EXPECT_OK(hipGetLastError());
 }
 
+static size_t freeBytes() {
+  size_t free = 0, total = 0;
+  EXPECT_OK(hipMemGetInfo(&free, &total));
+  return free;
+}
+
+static void destroyed() {
+  const size_t before = freeBytes();
+  hipMemPool_t pool = newPool();
+  for (int round = 0; round < 5; ++round)
+    EXPECT_OK(hipFreeAsync(bytesFrom(pool, 30 * MiB, stream), stream));
+  EXPECT_OK(hipStreamSynchronize(stream));
+  EXPECT_OK(hipMemPoolDestroy(pool));
+  EXPECT(freeBytes() + 30 * MiB > before);
+}
+
+// The room is made on the pool's device, and not on the stream's.
+static void peer() {
+  hipMemPool_t pool = nullptr;
+  EXPECT_OK(hipDeviceGetDefaultMemPool(&pool, 1));
+  EXPECT_OK(hipSetDevice(1));
+  hipStream_t own = newStream();
+  for (int round = 0; round < 8; ++round)
+    EXPECT_OK(hipFreeAsync(poolBytes(30 * MiB, own), own));
+  EXPECT_OK(hipStreamSynchronize(own));
+  EXPECT_OK(hipSetDevice(0));
+  char *large = bytesFrom(pool, 850 * MiB, stream);
+  EXPECT(large);
+  EXPECT_OK(hipFreeAsync(large, stream));
+}
+
 static void statistics() {
   for (uint64_t threshold : {uint64_t{0}, UINT64_MAX}) {
     hipMemPool_t pool = newPool();
@@ -182,5 +213,7 @@ int main(int, char **argv) {
                             {"unexpected", unexpected},
                             {"evicted", evicted},
                             {"full", full},
+                            {"destroyed", destroyed},
+                            {"peer", peer},
                             {"statistics", statistics}});
 }

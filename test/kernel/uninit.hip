@@ -6,9 +6,10 @@
 // DEFINE: %{build} = %hip_asan %for_any_mode --offload-arch=gfx1030 --checks=uninit -c %s -o %t.o
 // DEFINE: %{link} = %cxx_asan %t.o %t.plain.o -o %t %link_hip
 // DEFINE: %{recover} = %env_asan_opts=halt_on_error=0:suppress_equal_pcs=0
-// DEFINE: %{modes} = blocks bytes writers copies structs shared pieces pool graph unseen
+// DEFINE: %{modes} = blocks bytes writers copies structs shared pieces pool graph unseen padding overwritten
 // RUN: %{build} -O2 && %{link}
 // RUN: %{recover} %run(xnack=0) %t %{modes} fields cpu
+// RUN: %env_asan_opts=device_quarantine_size_mb=0 %run %t reused
 // RUN: %{recover} %run(arch=gfx1030,small_bar=1,gpus=2) %t %{modes} fields threads
 
 // RUN: not %amdgpu_asan run %if sim %{ --sim %} --report=%t.json -- %t fatal
@@ -193,6 +194,26 @@ __global__ void useField(const float4 *data, float *result) {
   *result = all.x + all.z;
 }
 
+__global__ void scale(const float4 *data, float4 *result, float by) {
+  const float4 all = *data;
+  *result = make_float4(all.x * by, all.y * by, all.z * by, all.w * by);
+}
+
+__global__ void squareIf(const float *data, float *result, unsigned count) {
+  float square = 0;
+  if (threadIdx.x < count)
+    square = data[threadIdx.x] * data[threadIdx.x];
+  *result = square;
+}
+
+__global__ void findLargest(const float *data, float *result, int count) {
+  float largest = 0;
+  for (int i = 0; i < count; ++i)
+    if (data[i] > largest)
+      largest = data[i];
+  *result = largest;
+}
+
 // The optimizer makes plain loads of a struct that is copied to be used.
 static void fields() {
   Small *part = onDevice<Small>(1);
@@ -202,6 +223,81 @@ static void fields() {
   EXPECT_OK(hipMemsetAsync(vector, 0, 8, stream));
   EXPECT_UNWRITTEN((useField<<<1, 1, 0, stream>>>(vector, onDevice<float>(1))),
                    " in useField", "bytes [8,16)");
+  float *floats = onDevice<float>(4), *result = onDevice<float>(1);
+  EXPECT_UNWRITTEN((scale<<<1, 1, 0, stream>>>(vector, onDevice<float4>(1), 2)),
+                   " in scale");
+  EXPECT_UNWRITTEN((squareIf<<<1, 1, 0, stream>>>(floats, result, 1)),
+                   " in squareIf");
+  EXPECT_UNWRITTEN((findLargest<<<1, 1, 0, stream>>>(floats, result, 1)),
+                   " in findLargest");
+}
+
+struct Padded {
+  int key;
+  double value;
+};
+
+struct Tiny {
+  char tag;
+  short value;
+};
+
+struct Id {
+  int number;
+  __device__ Id &operator=(const Id &other) {
+    number = other.number;
+    return *this;
+  }
+};
+
+struct Record {
+  Id id;
+  float unset;
+};
+
+__global__ void setMembers(Padded *padded, Tiny *tiny, Record *record) {
+  padded->key = 1;
+  padded->value = 2;
+  tiny->tag = 1;
+  tiny->value = -1;
+  record->id.number = 1;
+}
+
+static __device__ bool isNegative(Tiny tiny) { return tiny.value < 0; }
+
+__global__ void movePadding(Padded *padded, const Tiny *tiny, Record *record,
+                            int *result) {
+  __shared__ Padded staged;
+  const auto *words = reinterpret_cast<const int *>(padded);
+  reinterpret_cast<int *>(&staged)[threadIdx.x] = words[threadIdx.x];
+  reinterpret_cast<volatile int *>(padded + 1)[threadIdx.x] =
+      const_cast<const volatile int *>(words)[threadIdx.x];
+  __syncthreads();
+  memcpy(padded + 2, padded, sizeof(Padded));
+  record[1] = record[0];
+  if (isNegative(*tiny))
+    *result = staged.key + 1;
+}
+
+static void padding() {
+  auto *padded = onDevice<Padded>(3);
+  auto *tiny = onDevice<Tiny>(1);
+  auto *record = onDevice<Record>(2);
+  setMembers<<<1, 1, 0, stream>>>(padded, tiny, record);
+  movePadding<<<1, 4, 0, stream>>>(padded, tiny, record, sink);
+  EXPECT_UNWRITTEN(use<16>(&padded[2].key, 1), "bytes [36,40)");
+}
+
+__global__ void copyLarge(Large *data) { data[1] = data[0]; }
+
+// A copy that is queued ahead of a set does not undo it.
+static void overwritten() {
+  Large *data = onDevice<Large>(2);
+  BusyStream busy(stream);
+  copyLarge<<<1, 1, 0, stream>>>(data);
+  EXPECT_OK(hipMemsetAsync(data + 1, 0xcb, sizeof(Large), stream));
+  use(&data[1].unset, 0);
+  busy.finish();
 }
 
 __device__ __attribute__((noinline)) int pick(const int *data, int index) {
@@ -249,6 +345,19 @@ static void pool() {
   set<<<1, 9, 0, stream>>>(data);
   use(data, 8);
   EXPECT_UNWRITTEN(use<12>(data, 9), "bytes [36,40)", " in hipMallocAsync");
+}
+
+// The block is handed out again while the kernels of its first use are queued.
+static void reused() {
+  auto *data = reinterpret_cast<int *>(poolBytes(40, stream));
+  set<<<1, 10, 0, stream>>>(data);
+  finish();
+  BusyStream busy(stream);
+  use(data, 8);
+  EXPECT_OK(hipFreeAsync(data, stream));
+  EXPECT_EQ(reinterpret_cast<int *>(poolBytes(40, stream)), data);
+  onDevice(1);
+  busy.finish();
 }
 
 static void graph() {
@@ -334,6 +443,9 @@ int main(int, char **argv) {
                             {"shared", shared},
                             {"pieces", pieces},
                             {"pool", pool},
+                            {"reused", reused},
+                            {"padding", padding},
+                            {"overwritten", overwritten},
                             {"graph", graph},
                             {"unseen", unseen},
                             {"cpu", cpu},

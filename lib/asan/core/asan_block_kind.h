@@ -13,6 +13,7 @@
 
 #include "asan/core/asan_hip_types.h"
 #include "sanitizer_common/sanitizer_device_block.h"
+#include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
 
@@ -70,7 +71,15 @@ inline int HipDeviceOf(const DeviceBlock &block) { return block.tool_device; }
 
 // The stream that the block's free was queued in, if any.
 inline StreamId StreamOfFree(const DeviceBlock &block) {
-  return block.FreeWasCalled() ? StreamId{block.tool_stream} : StreamId::kNone;
+  return block.FreeWasCalled() && block.tool_stream
+             ? StreamId{StackDepotGet(block.tool_stream).trace[0]}
+             : StreamId::kNone;
+}
+
+// A record has room for 32 bits only, so the depot numbers the streams.
+inline void SetStreamOfFree(DeviceBlock *block, StreamId stream) {
+  const uptr id = static_cast<uptr>(stream);
+  block->tool_stream = id ? StackDepotPut(StackTrace(&id, 1)) : 0;
 }
 
 inline bool IsApplicationHipBlock(const DeviceBlock &block) {

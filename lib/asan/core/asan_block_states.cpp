@@ -87,7 +87,7 @@ bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before,
     if (block->state != DeviceBlock::kLive)
       return false;
     Move(books, block, DeviceBlock::kFreeCalled, free);
-    block->tool_stream = static_cast<u64>(stream);
+    SetStreamOfFree(block, stream);
     return true;
   });
 }

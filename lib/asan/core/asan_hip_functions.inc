@@ -31,6 +31,7 @@ HIP_FUNCTION(hipStreamWriteValue64,
 HIP_FUNCTION(hipStreamWaitValue64,
              (HipStream stream, void *ptr, u64 value, u32 flags, u64 mask))
 HIP_FUNCTION(hipThreadExchangeStreamCaptureMode, (u32 * mode))
+HIP_FUNCTION(hipStreamSynchronize, (HipStream stream))
 HIP_FUNCTION(hipStreamGetFlags, (HipStream stream, u32 *flags))
 HIP_FUNCTION(hipStreamQuery, (HipStream stream))
 HIP_FUNCTION(hipStreamGetCaptureInfo_v2,

@@ -35,6 +35,8 @@ struct Piece {
   State state;
   bool is_checked;
   bool may_leak;
+  // A free at its start may have meant it, or a piece of no bytes there.
+  bool may_be_freed;
 
   // The rest belongs to the map.
 

@@ -50,9 +50,13 @@ static void Erase(EmptyPieces *pieces) {
   empty_records.Free(pieces);
 }
 
+static void EraseEmptyPieces(uptr beg, uptr end) {
+  while (EmptyPieces *pieces = LastEmptyPiecesIn(beg, end - 1)) Erase(pieces);
+}
+
 static void EndPools(uptr beg, uptr end) {
   DropSegments(beg, end);
-  while (EmptyPieces *pieces = LastEmptyPiecesIn(beg, end - 1)) Erase(pieces);
+  EraseEmptyPieces(beg, end);
 }
 
 bool HasPools() { return HasSegments(); }
@@ -70,7 +74,7 @@ static DeviceBlock AsBlock(const Books &books, const Piece &piece) {
   block.tool_kind =
       static_cast<u8>(piece.state == Piece::kSlab ? DeviceBlockKind::kSlab
                                                   : DeviceBlockKind::kPiece);
-  block.tool_stream = static_cast<u64>(piece.stream_of_free);
+  SetStreamOfFree(&block, piece.stream_of_free);
   InitDeviceChunk(&block, piece.allocation, /*may_leak=*/false);
   if (block.FreeWasCalled())
     EndDeviceChunk(&block, piece.free, block.IsFreed());
@@ -164,6 +168,7 @@ PoolVerdict RemoveSlab(uptr beg) {
       return RefuseAt(books, PoolMisuse::kNoSuchSlab, beg);
     const uptr end = slab->end;
     if (slab->parent) {
+      EraseEmptyPieces(beg, end);
       PutPiece(*slab->parent, beg, end);
     } else {
       if (slab->is_checked)
@@ -198,11 +203,17 @@ PoolVerdict AllocatePiece(uptr beg, uptr size, ThreadAndStack call,
                  ? Refuse(books, PoolMisuse::kPieceLeavesSlab, slab->end, slab)
                  : PoolVerdict{};
     const Segment *other = FindObstacle(beg, piece.end, [&](const Piece &old) {
-      return &old == slab || (old.parent == slab && old.state != Piece::kLive);
+      return &old == slab || (old.parent == slab &&
+                              (old.state != Piece::kLive || old.may_be_freed));
     });
     if (other && piece.is_checked)
       return Refuse(books, PoolMisuse::kPieceOverlaps, Max(beg, other->beg),
                     other->owner);
+    // The free meant this one after all, so the one of no bytes is still there.
+    ForEachSegment(beg, piece.end, [](const Segment &old) {
+      if (old.owner->state == Piece::kLive && old.owner->may_be_freed)
+        AddEmptyPiece(old.owner->beg);
+    });
     PutPiece(piece, beg, piece.end);
     return PoolVerdict{};
   });
@@ -212,12 +223,16 @@ PoolVerdict FreePiece(uptr beg, ThreadAndStack call, StreamId stream,
                       uptr *ticket) {
   *ticket = 0;
   return GetDeviceAllocator().WithLock([&](const Books &books) {
+    Piece *live = FindStartingAt(beg, Piece::kLive);
     if (EmptyPieces *empty = LastEmptyPiecesIn(beg, beg)) {
       if (!--empty->count)
         Erase(empty);
+      if (live) {
+        live->may_be_freed = true;
+        live->may_leak = false;
+      }
       return PoolVerdict{};
     }
-    const Piece *live = FindStartingAt(beg, Piece::kLive);
     if (!live)
       return RefuseAt(books, PoolMisuse::kBadFree, beg);
     const bool is_queued = stream != StreamId::kNone && live->is_checked;

@@ -16,6 +16,7 @@
 namespace __asan {
 
 static constexpr u64 kIsImplicit = u64{1} << 63, kIsPerThread = u64{1} << 62;
+static constexpr u64 kIsCapture = u64{1} << 61;
 static constexpr u64 kDeviceShift = 32;
 
 StreamId IdentifyStream(HipStream stream, int current_device, u32 tid) {
@@ -32,8 +33,14 @@ StreamId IdentifyStream(HipStream stream) {
   return IdentifyStream(stream, CurrentHipDevice(), GetCurrentTidOrInvalid());
 }
 
+StreamId CaptureOf(StreamId stream) {
+  return StreamId{static_cast<u64>(stream) | kIsCapture};
+}
+
 void AppendStreamName(StreamId stream, InternalScopedString *text) {
-  const u64 id = static_cast<u64>(stream);
+  if (static_cast<u64>(stream) & kIsCapture)
+    text->Append("a capture of ");
+  const u64 id = static_cast<u64>(stream) & ~kIsCapture;
   if (!(id & kIsImplicit))
     return text->AppendF("stream %p", reinterpret_cast<void *>(id));
   if (id & kIsPerThread)

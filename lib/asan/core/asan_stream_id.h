@@ -20,6 +20,10 @@ StreamId IdentifyStream(HipStream stream);
 // For a caller that knows the thread's current device. It makes no HIP call.
 StreamId IdentifyStream(HipStream stream, int current_device, u32 tid);
 
+// Stands for the work that was captured in the stream, which is not ordered
+// with the stream's own.
+StreamId CaptureOf(StreamId stream);
+
 // Such as "stream 0x1234" or "the null stream of HIP device 0".
 void AppendStreamName(StreamId stream, InternalScopedString *text);
 

@@ -29,7 +29,7 @@ namespace {
 struct TrackedBlock {
   uptr beg, end;
   u8 *states;
-  bool is_shared;  // With another process, so all of it stays written.
+  bool stays_written;
 };
 }  // namespace
 
@@ -276,7 +276,7 @@ void MarkAllWritten() { ChangeMap(MarkAllBlocks); }
 void MarkUnwritten(uptr beg, uptr size) {
   ChangeMap([&] {
     TrackedBlock *block = LastIn(blocks, beg, beg + 1);
-    if (!block || block->is_shared)
+    if (!block || block->stays_written)
       return;
     NoteUnwrittenBytes(block);
     SetStates(*block, beg, beg + Min(size, block->end - beg), 0);
@@ -288,7 +288,7 @@ void StopTrackingBlock(uptr addr) {
     if (TrackedBlock *block = UnwrittenBlockAt(addr))
       MarkWholeBlock(block);
     if (TrackedBlock *block = LastIn(blocks, addr, addr + 1))
-      block->is_shared = true;
+      block->stays_written = true;
   });
 }
 
@@ -300,7 +300,7 @@ bool MayBeUnwritten(uptr addr) {
 void CarryUnwritten(uptr dst, uptr src, uptr size) {
   ChangeMap([&] {
     TrackedBlock *to = LastIn(blocks, dst, dst + 1);
-    if (!to || to->is_shared)
+    if (!to || to->stays_written)
       return;
     NoteUnwrittenBytes(to);
     const TrackedBlock *from = UnwrittenBlockAt(src);

@@ -55,8 +55,10 @@ void EndKernelLaunch(const HipLaunch &launch, HipError error) {
   LogEndOfLaunch(launch, error != kHipSuccess);
   launch.account.Settle(error);
   const bool runs = error == kHipSuccess && !launch.captured;
-  if (runs)
+  if (runs) {
     AwaitKernelsAtExit(launch.device);
+    NoteLaunchForFrees(launch.stream, launch.device);
+  }
   VerifyCanariesAfterLaunch(launch, runs);
 }
 

@@ -39,8 +39,14 @@ using namespace __asan;
 static int PrepareContents(const void *ptr, HipOrigin origin) {
   const bool is_on_device =
       origin == HipOrigin::kDevice || origin == HipOrigin::kPool;
+  const uptr beg = reinterpret_cast<uptr>(ptr);
+  // Queued kernels may still use the states of the block's earlier tenant.
+  if (origin == HipOrigin::kPool && WritesAreTracked() && HasQueuedFrees(beg)) {
+    StopTrackingBlock(beg);
+    return flags()->device_malloc_fill_byte;
+  }
   return Max(flags()->device_malloc_fill_byte,
-             is_on_device ? TrackNewBlock(reinterpret_cast<uptr>(ptr)) : -1);
+             is_on_device ? TrackNewBlock(beg) : -1);
 }
 
 // `ptr` is where `allocate` leaves the address or the handle. A `size` of 0
@@ -195,11 +201,12 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
   call.set_allocates();
   const StreamCapture capture(stream);
   const uptr padded_size = capture.active() ? 0 : PaddedPoolRequest(size);
+  PoolRequest source = {pool, stream};
   const auto request = [&](uptr bytes) {
-    return WithAllMemory(&stream, size ? ptr : nullptr,
+    return WithAllMemory(&source, size ? ptr : nullptr,
                          [&] { return allocate(bytes); });
   };
-  MakeRoomInPools(stream, Max(size, padded_size));
+  MakeRoomInPools(&source, Max(size, padded_size));
   // Where padding fails, HIP gives its own answer to the plain request.
   const bool is_padded = padded_size && TryHipCall([&] {
                                           return request(padded_size);

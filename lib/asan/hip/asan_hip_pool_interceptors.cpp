@@ -75,8 +75,10 @@ HIP_INTERCEPTOR(hipMemPoolDestroy, HipPool pool) {
 HIP_INTERCEPTOR(hipMemGetInfo, uptr *free, uptr *total) {
   HIP_INTERCEPTOR_ENTER(hipMemGetInfo, free, total);
   const HipError error = REAL_HIP(hipMemGetInfo)(free, total);
-  if (error != kHipSuccess || !free || !CountsPoolUsage())
+  if (error != kHipSuccess || !free ||
+      (!CountsPoolUsage() && !HoldsPoolBlocks()))
     return error;
+  *free += BytesHeldOfDestroyedPools(CurrentHipDevice());
   InternalMmapVector<HipPool> pools;
   ListPoolsWithKeptBlocks(CurrentHipDevice(), &pools);
   for (const HipPool pool : pools) {

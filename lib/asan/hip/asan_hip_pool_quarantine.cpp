@@ -29,7 +29,7 @@ struct HeldBlock {
   uptr key;
   uptr beg, bytes;
   void *pointer;
-  HipPool pool;
+  HipPool pool;  // Null once it is destroyed.
 };
 }  // namespace
 
@@ -39,6 +39,7 @@ static constexpr uptr kFirstNumber = (uptr{1} << kNumberBits) - 1;
 static RecordTable<HeldBlock> held;
 static uptr held_bytes[kDeviceIdCount] SANITIZER_GUARDED_BY(held);
 static uptr holds SANITIZER_GUARDED_BY(held);
+static atomic_uintptr_t bytes_without_pool[kDeviceIdCount];
 
 static uptr KeyOf(u8 device, uptr number) {
   return uptr{device} << kNumberBits | number;
@@ -53,6 +54,13 @@ static bool MayGoBack(const HeldBlock &block, StreamId stream) {
          (stream != StreamId::kNone && StreamOfFree(state) == stream);
 }
 
+static void Uncount(const HeldBlock &block, uptr *bytes) {
+  bytes[DeviceOf(block)] -= block.bytes;
+  if (!block.pool)
+    atomic_fetch_sub(&bytes_without_pool[DeviceOf(block)], block.bytes,
+                     memory_order_relaxed);
+}
+
 // Takes out the blocks that `goes` accepts, and returns HIP's pointers.
 template <class Predicate>
 static void TakeIf(InternalMmapVector<void *> *pointers, Predicate goes) {
@@ -61,7 +69,7 @@ static void TakeIf(InternalMmapVector<void *> *pointers, Predicate goes) {
   held.EraseIf([&](const HeldBlock *block) {
     if (!goes(*block))
       return false;
-    bytes[DeviceOf(*block)] -= block->bytes;
+    Uncount(*block, bytes);
     pointers->push_back(block->pointer);
     return true;
   });
@@ -81,23 +89,30 @@ static uptr FreeBytesOf(int device) {
   return free;
 }
 
+static void AddAsNewest(HeldBlock block, u8 device) SANITIZER_REQUIRES(held) {
+  block.key = KeyOf(device, kFirstNumber - holds++);
+  *held.FindOrAdd(block.key) = block;
+}
+
 // Returns whether the block was added. Otherwise `*oldest` has to go first, or
-// is null if it cannot.
+// is null if it cannot yet.
 static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
                       void **oldest) {
   const TableLock lock(&held);
   *oldest = nullptr;
   if (held_bytes[device] + block.bytes <= limit) {
-    block.key = KeyOf(device, kFirstNumber - holds++);
-    *held.FindOrAdd(block.key) = block;
+    AddAsNewest(block, device);
     held_bytes[device] += block.bytes;
     return true;
   }
-  HeldBlock *first = held.Floor(KeyOf(device, kFirstNumber));
-  if (MayGoBack(*first, stream)) {
-    *oldest = first->pointer;
-    held_bytes[device] -= first->bytes;
-    held.Erase(first);
+  // One that has to stay must not keep all later frees out.
+  const HeldBlock first = *held.Floor(KeyOf(device, kFirstNumber));
+  held.Erase(held.Find(first.key));
+  if (MayGoBack(first, stream)) {
+    *oldest = first.pointer;
+    Uncount(first, held_bytes);
+  } else {
+    AddAsNewest(first, device);
   }
   return false;
 }
@@ -106,8 +121,9 @@ bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
                    const HipStream *stream) {
   uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
   // HIP has its own answers to a bad stream, and to a free beside a capture.
+  // A wait for the pool's device would not cover a stream of another.
   if (block.RealSize() > limit || AnyCaptureIsOpen() ||
-      (stream && DeviceOfStream(*stream) < 0))
+      (stream && DeviceOfStream(*stream) != DeviceOfPool(pool)))
     return false;
   const int device = NoteBlockIsKeptFrom(pool);
   if (device < 0)
@@ -122,23 +138,50 @@ bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
     NotePoolsReleaseMemory(device);
   }
   const StreamId id = stream ? IdentifyStream(*stream) : StreamId::kNone;
+  constexpr uptr kMostSkipped = 8;
+  uptr skipped = 0;
   void *oldest;
   while (!AddIfRoom({0, block.beg, block.RealSize(), pointer, pool}, device,
                     limit, id, &oldest)) {
-    if (!oldest)
+    if (oldest)
+      GiveBack(oldest, stream);
+    else if (++skipped > kMostSkipped)
       return false;
-    GiveBack(oldest, stream);
   }
   return true;
 }
 
 bool HoldsPoolBlocks() { return !held.IsEmpty(); }
 
-bool ReleaseHeldPoolBlocks(const HipStream *stream) {
+static int DeviceOf(const PoolRequest *request) {
+  if (!request)
+    return CurrentHipDevice();
+  return request->pool ? DeviceOfPool(request->pool)
+                       : DeviceOfStream(request->stream);
+}
+
+static void TrimPools(int device) {
+  InternalMmapVector<HipPool> pools;
+  ListPoolsWithKeptBlocks(device, &pools);
+  for (const HipPool pool : pools) real_hip::hipMemPoolTrimTo(pool, 0);
+}
+
+// A pool gives a block to the device only once its stream has passed the free.
+static bool AwaitQueuedFrees(PoolRequest *request, int device) {
+  if (!request || !request->has_queued_frees)
+    return false;
+  request->has_queued_frees = false;
+  real_hip::hipStreamSynchronize(WithoutLegacyName(request->stream));
+  TrimPools(device);
+  return true;
+}
+
+bool ReleaseHeldPoolBlocks(PoolRequest *request) {
   if (AnyCaptureIsOpen())
     return false;
   PollStreamMarkers();
-  const int device = stream ? DeviceOfStream(*stream) : CurrentHipDevice();
+  const int device = DeviceOf(request);
+  const HipStream *stream = request ? &request->stream : nullptr;
   const StreamId id = stream ? IdentifyStream(*stream) : StreamId::kNone;
   InternalMmapVector<void *> pointers;
   TakeIf(&pointers, [&](const HeldBlock &block) {
@@ -149,38 +192,52 @@ bool ReleaseHeldPoolBlocks(const HipStream *stream) {
     TakeIf(&pointers,
            [&](const HeldBlock &block) { return DeviceOf(block) == device; });
     if (pointers.empty())
-      return false;
+      return AwaitQueuedFrees(request, device);
     const u64 frees = StreamOrderedFreeCount();
     AwaitDeviceAsFreeDoes(device);
     FinishFreesOfDevice(device, frees);
   }
   for (void *pointer : pointers) GiveBack(pointer, stream);
-  InternalMmapVector<HipPool> pools;
-  ListPoolsWithKeptBlocks(device, &pools);
-  for (const HipPool pool : pools) real_hip::hipMemPoolTrimTo(pool, 0);
+  if (request)
+    request->has_queued_frees = true;
+  TrimPools(device);
   return true;
 }
 
-void MakeRoomInPools(HipStream stream, uptr size) {
+void MakeRoomInPools(PoolRequest *request, uptr size) {
   if (LIKELY(held.IsEmpty()) || !HipIsAtLeast(7))
     return;
-  const int device = DeviceOfStream(stream);
+  const int device = DeviceOf(request);
   while (device >= 0 && FreeBytesOf(device) < size + 2 * kPoolHeapMapping &&
-         ReleaseHeldPoolBlocks(&stream)) {
+         ReleaseHeldPoolBlocks(request)) {
   }
 }
 
 // Each block would keep the whole heap of a pool of HIP 7. Older pools have
 // none, and their hipFree waits for the device.
 void ReleaseHeldBlocksOf(HipPool pool) {
-  if (held.IsEmpty() || !HipIsAtLeast(7) || AnyCaptureIsOpen())
+  if (held.IsEmpty())
     return;
-  PollStreamMarkers();
-  InternalMmapVector<void *> pointers;
-  TakeIf(&pointers, [&](const HeldBlock &block) {
-    return block.pool == pool && MayGoBack(block, StreamId::kNone);
+  if (HipIsAtLeast(7) && !AnyCaptureIsOpen()) {
+    PollStreamMarkers();
+    InternalMmapVector<void *> pointers;
+    TakeIf(&pointers, [&](const HeldBlock &block) {
+      return block.pool == pool && MayGoBack(block, StreamId::kNone);
+    });
+    for (void *pointer : pointers) GiveBack(pointer, nullptr);
+  }
+  const TableLock lock(&held);
+  held.ForEach([&](HeldBlock *block) {
+    if (block->pool != pool)
+      return;
+    block->pool = nullptr;
+    atomic_fetch_add(&bytes_without_pool[DeviceOf(*block)], block->bytes,
+                     memory_order_relaxed);
   });
-  for (void *pointer : pointers) GiveBack(pointer, nullptr);
+}
+
+uptr BytesHeldOfDestroyedPools(int device) {
+  return atomic_load_relaxed(&bytes_without_pool[static_cast<u8>(device)]);
 }
 
 void ForgetHeldPoolBlocks(int device) {

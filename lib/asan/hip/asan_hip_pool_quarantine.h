@@ -23,27 +23,36 @@ namespace __asan {
 bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
                    const HipStream *stream);
 
+// An allocation in stream order. A null `pool` stands for the current one.
+struct PoolRequest {
+  HipPool pool;
+  HipStream stream;
+  bool has_queued_frees = false;  // Of held blocks, to make room for it.
+};
+
 // This needs no lock.
 bool HoldsPoolBlocks();
-// Call it when an allocation has run out of memory, with its stream if it has
-// one. Each call gives back more. Returns false once there is nothing left.
-bool ReleaseHeldPoolBlocks(const HipStream *stream);
+// Call it when an allocation has run out of memory. `request` is null unless it
+// went to a pool. Each call gives back more. Returns false once there is
+// nothing left.
+bool ReleaseHeldPoolBlocks(PoolRequest *request);
 
 // Call it before a request to a pool. One of HIP 7 corrupts its own heap when
 // it runs out of memory, so the held blocks must go back before that.
-void MakeRoomInPools(HipStream stream, uptr size);
+void MakeRoomInPools(PoolRequest *request, uptr size);
 
 // Makes the application's allocation, and tries again if it runs out of memory.
 // The pools of HIP 5.2 then succeed, and leave `*result` null.
 template <class RealCall>
-HipError WithAllMemory(const HipStream *stream, void *const *result,
+HipError WithAllMemory(PoolRequest *request, void *const *result,
                        RealCall allocate) {
-  while (UNLIKELY(HoldsPoolBlocks())) {
+  while (
+      UNLIKELY(HoldsPoolBlocks() || (request && request->has_queued_frees))) {
     const HipError error = TryHipCall(allocate);
     if (error == kHipSuccess && (!result || *result))
       return error;
     if ((error != kHipSuccess && error != kHipOutOfMemory) ||
-        !ReleaseHeldPoolBlocks(stream))
+        !ReleaseHeldPoolBlocks(request))
       break;
   }
   return allocate();
@@ -51,6 +60,7 @@ HipError WithAllMemory(const HipStream *stream, void *const *result,
 
 // Before the pool is destroyed.
 void ReleaseHeldBlocksOf(HipPool pool);
+uptr BytesHeldOfDestroyedPools(int device);
 
 // Before a reset frees them, or with -1 after a shutdown has.
 void ForgetHeldPoolBlocks(int device);

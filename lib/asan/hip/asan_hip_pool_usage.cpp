@@ -30,6 +30,9 @@ struct PoolUsage {
   int device;
   bool may_keep_blocks, has_kept_blocks;
   bool has_heap;
+  // From HIP 6 on, a free gives all unused blocks back if they outweigh the
+  // used.
+  bool releases_at_free;
   u64 release_threshold;
   Count used, reserved;
   u64 unused;
@@ -101,6 +104,8 @@ static PoolUse EndPoolUseLocked(uptr addr) SANITIZER_REQUIRES(uses, pools) {
   PoolUsage *pool = pools.Find(use.pool);
   if (!pool)
     return {};
+  if (pool->releases_at_free && pool->unused > pool->used.now)
+    ReleaseDownTo(pool, 0);
   pool->used.now -= pool->has_heap ? use.size : use.block_size;
   pool->unused += use.block_size;
   const TableLock lock(&unused);
@@ -131,12 +136,14 @@ void BeginPoolUse(PoolUse use) {
   if (!use.pool)
     return;
   MeetPool(use.pool, use.device);
-  const bool has_heap = IsInPoolHeap(use.key);
+  const bool has_heap = IsInPoolHeap(use.key),
+             releases_at_free = HipIsAtLeast(6);
   const TableLock uses_lock(&uses), pools_lock(&pools);
   // A graph's free node may have ended the last use unseen.
   EndPoolUseLocked(use.key);
   PoolUsage *pool = UsageOf(use.pool, use.device);
   pool->has_heap = has_heap;
+  pool->releases_at_free = releases_at_free;
   uptr block_size = TakeUnused(pool, use.size);
   if (!block_size)
     pool->reserved.Add(block_size = use.size);
@@ -207,6 +214,12 @@ void ForgetPoolUsage(HipPool pool) {
 
 void ForgetPoolUsageOfDevice(int device) {
   ForgetPools([&](const PoolUsage &usage) { return usage.device == device; });
+}
+
+int DeviceOfPool(HipPool pool) {
+  int device = -1;
+  WithUsage(pool, [&](const PoolUsage *usage) { device = usage->device; });
+  return device;
 }
 
 int NoteBlockIsKeptFrom(HipPool pool) {

@@ -40,6 +40,8 @@ void ForgetPoolUsage(HipPool pool);
 // A reset destroys the device's pools.
 void ForgetPoolUsageOfDevice(int device);
 
+// Returns -1 for a pool that is not known.
+int DeviceOfPool(HipPool pool);
 // Returns the pool's device, or -1 if no block may be kept from this pool: a
 // limit on its size would make it refuse what it otherwise grants.
 int NoteBlockIsKeptFrom(HipPool pool);

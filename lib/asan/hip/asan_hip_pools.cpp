@@ -105,6 +105,7 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
     frees->has_tenant = false;
   }
   FinishInStreamOrder(stream, {FinishPoolFree, block.beg, serial});
+  PollStream(stream, /*follows_own_work=*/true);
 }
 
 bool HasQueuedFrees(uptr beg) {

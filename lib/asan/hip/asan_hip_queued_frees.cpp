@@ -16,6 +16,7 @@
 #include "asan/core/asan_stream_marker.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_null_stream.h"
 #include "asan/hip/asan_hip_stream_gate.h"
 
 namespace __asan {
@@ -25,6 +26,9 @@ struct Entry {
   uptr key;  // Its number among the frees of all streams.
   StreamId stream;
   QueuedFree free;
+  // The free also comes after this launch in the null stream, which a query of
+  // its own stream or a wait for that does not cover.
+  u64 null_launch;
   Entry *next;
 };
 
@@ -58,11 +62,18 @@ static Queue *QueueOf(StreamId stream) SANITIZER_REQUIRES(queues) {
   return queues.Find(static_cast<uptr>(stream));
 }
 
+// What shows that a stream has got this far.
+enum class Sign { kOwnWorkIsDone, kLaterWorkHasRun };
+
 // Returns whether the queue is empty then.
-static bool FinishUpTo(u64 number, Queue *queue) {
+static bool FinishUpTo(u64 number, Sign sign, Queue *queue) {
   const TableLock lock(&entries);
   while (Entry *entry = queue->first) {
     if (entry->key > number)
+      return false;
+    if (sign == Sign::kLaterWorkHasRun)
+      NoteNullStreamHasPassed(queue->device, entry->null_launch);
+    else if (!NullStreamHasPassed(queue->device, entry->null_launch))
       return false;
     queue->first = entry->next;
     entry->free.finish(entry->free.subject, entry->free.serial);
@@ -77,15 +88,17 @@ static StreamId StreamOfEntry(u64 number) {
   return entry ? entry->stream : StreamId::kNone;
 }
 
-static void FinishUpTo(u64 number, StreamId stream) {
+static void FinishUpTo(u64 number, Sign sign, StreamId stream) {
   const TableLock lock(&queues);
   Queue *queue = QueueOf(stream);
-  if (queue && FinishUpTo(number, queue))
+  if (queue && FinishUpTo(number, sign, queue))
     queues.Erase(queue);
 }
 
 // The stream has passed this free, and so all that it had before.
-static void Pass(u64 number) { FinishUpTo(number, StreamOfEntry(number)); }
+static void Pass(u64 number) {
+  FinishUpTo(number, Sign::kLaterWorkHasRun, StreamOfEntry(number));
+}
 
 // Returns false if the stream has enough of them, or the free has one.
 static bool ReserveMarker(const Marker &marker, uptr most) {
@@ -166,41 +179,66 @@ static Marker MarkerForLastFree(HipStream stream) {
                : Marker{};
 }
 
-static void PassOrMark(HipStream stream, uptr most_markers) {
+static bool IsBehindNullStream(const Marker &marker) {
+  const TableLock lock(&entries);
+  const Entry *entry = entries.Find(marker.key);
+  return entry && !NullStreamHasPassed(marker.device, entry->null_launch);
+}
+
+// A query or a marker is ordered like other work. So where that would tie
+// streams together, it is made only if the program has just done the same.
+static void PassOrMark(HipStream stream, uptr most_markers,
+                       bool follows_own_work) {
   const Marker marker = MarkerForLastFree(stream);
   if (!marker.key)
     return;
-  if (IsStreamIdle(stream))
+  const bool is_behind = IsBehindNullStream(marker);
+  if (!follows_own_work &&
+      (is_behind || !WithoutLegacyName(stream) || DeviceOfStream(stream) < 0))
+    return;
+  if (!is_behind && IsStreamIdle(stream))
     Pass(marker.key);
   else if (ReserveMarker(marker, most_markers))
     PutMarker(marker.key, MarkStream(stream));
 }
 
-void PollStream(HipStream stream) {
+void PollStream(HipStream stream, bool follows_own_work) {
   PollStreamMarkers();
-  PassOrMark(stream, kMaxMarkersPerStream);
+  PassOrMark(stream, kMaxMarkersPerStream, follows_own_work);
 }
 
 void BeforeStreamIsDestroyed(HipStream stream) {
-  if (WithoutLegacyName(stream))
-    PassOrMark(stream, kMaxMarkersPerStream + 1);
+  PassOrMark(stream, kMaxMarkersPerStream + 1, /*follows_own_work=*/false);
+}
+
+static u64 NextNumber() {
+  return atomic_fetch_add(&free_count, 1, memory_order_relaxed) + 1;
+}
+
+void NoteLaunchForFrees(HipStream stream, int device) {
+  if (!WithoutLegacyName(stream))
+    NoteNullStreamLaunch(device, NextNumber());
 }
 
 void FinishInStreamOrder(HipStream stream, QueuedFree free) {
   const StreamId id = IdentifyStream(stream);
-  const int device = DeviceOfStream(stream);
+  int device = DeviceOfStream(stream);
+  // Only a wait for the device tells of the work of a destroyed stream.
+  const u64 null_launch =
+      device < 0 ? 0 : NullStreamLaunchAhead(stream, device);
+  if (device < 0)
+    device = CurrentHipDevice();
   {
     const TableLock queues_lock(&queues), entries_lock(&entries);
-    Entry *entry = entries.FindOrAdd(
-        atomic_fetch_add(&free_count, 1, memory_order_relaxed) + 1);
+    Entry *entry = entries.FindOrAdd(NextNumber());
     entry->stream = id;
     entry->free = free;
+    entry->null_launch = null_launch;
     Queue *queue = queues.FindOrAdd(static_cast<uptr>(id));
     queue->device = device;
     (queue->first ? queue->last->next : queue->first) = entry;
     queue->last = entry;
   }
-  PollStream(stream);
 }
 
 void FinishFreesBeforeNextWork(HipStream stream) {
@@ -221,16 +259,22 @@ void FinishFreesBeforeNextWork(HipStream stream) {
 u64 StreamOrderedFreeCount() { return atomic_load_relaxed(&free_count); }
 
 void FinishFreesOfStream(HipStream stream, u64 count) {
-  if (UNLIKELY(!queues.IsEmpty()))
-    FinishUpTo(count, IdentifyStream(stream));
+  if (!WithoutLegacyName(stream))
+    NoteNullStreamHasPassed(CurrentHipDevice(), count);
+  if (LIKELY(queues.IsEmpty()))
+    return;
+  PollStreamMarkers();
+  FinishUpTo(count, Sign::kOwnWorkIsDone, IdentifyStream(stream));
 }
 
 void FinishFreesOfDevice(int device, u64 count) {
+  NoteNullStreamHasPassed(device, count);
   if (LIKELY(queues.IsEmpty()))
     return;
   const TableLock lock(&queues);
   queues.EraseIf([&](Queue *queue) {
-    return queue->device == device && FinishUpTo(count, queue);
+    return queue->device == device &&
+           FinishUpTo(count, Sign::kOwnWorkIsDone, queue);
   });
 }
 

@@ -25,14 +25,18 @@ struct QueuedFree {
   u64 serial;
 };
 
-// Finishes it at once if the stream is idle. Call it with no lock held.
+// Call PollStream() next, with no lock held.
 void FinishInStreamOrder(HipStream stream, QueuedFree free);
 
 // Lets the frees take effect whose markers their streams have passed. It never
 // waits, and costs one load while there is no marker.
 void PollStreamMarkers();
-// The same, and for those of `stream` if that is idle.
-void PollStream(HipStream stream);
+// The same, and for those of `stream` if that is idle. `follows_own_work` tells
+// that the program's call queues something in the stream.
+void PollStream(HipStream stream, bool follows_own_work);
+
+// After a launch that has succeeded.
+void NoteLaunchForFrees(HipStream stream, int device);
 
 // Call it before a launch, or before an event that others may wait for. The
 // frees that are queued by now take effect before the stream goes on.

@@ -119,18 +119,23 @@ POOL_INTERFACE __amdgpu_asan_pool_alloc_async(uptr ptr, uptr size,
                                               HipStream stream) {
   ENTER_POOL_CALL;
   if (DeviceChecksAreOn())
-    PollStream(stream);
+    PollStream(stream, /*follows_own_work=*/false);
   Allocate(stack, ptr, size);
 }
 
 POOL_INTERFACE __amdgpu_asan_pool_free_async(uptr ptr, HipStream stream) {
   ENTER_POOL_CALL;
-  const uptr ticket =
-      Free(stack, ptr,
-           DeviceChecksAreOn() ? IdentifyStream(stream) : StreamId::kNone);
+  if (!DeviceChecksAreOn()) {
+    Free(stack, ptr, StreamId::kNone);
+    return;
+  }
   // A graph may use the piece at any time, so a captured free never passes.
-  if (ticket && !StreamCapture(stream).active())
+  if (StreamCapture(stream).active()) {
+    Free(stack, ptr, CaptureOf(IdentifyStream(stream)));
+  } else if (const uptr ticket = Free(stack, ptr, IdentifyStream(stream))) {
     FinishInStreamOrder(
         stream,
         {[](uptr subject, u64) { FinishPieceFree(subject); }, ticket, 0});
+    PollStream(stream, /*follows_own_work=*/false);
+  }
 }

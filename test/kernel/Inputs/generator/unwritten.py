@@ -34,6 +34,13 @@ class Case:
     def carry(self, target, to, source, start, size):
         self.written[target][to:to + size] = self.written[source][start:start + size]
 
+    def carry_in_kernel(self, target, to, source, start, size):
+        """A block's written bytes stay so."""
+        before = self.written[target][to:to + size]
+        self.carry(target, to, source, start, size)
+        for at, was_written in enumerate(before, to):
+            self.written[target][at] |= was_written and target in BLOCKS
+
     def host_step(self):
         random = self.random
         target, source = random.sample(BLOCKS, 2)
@@ -94,7 +101,7 @@ class Case:
             # What unwritten shared bytes hold would look like a write that was not seen.
             source = random.choice([each for each in BLOCKS if each != memory])
             origin = self.span(size, alignment)
-            self.carry(memory, start, source, origin, size)
+            self.carry_in_kernel(memory, start, source, origin, size)
             other, record = self.pointer(source, origin, width), f"Record<{width}, {alignment}>"
             action = (f"__builtin_memcpy({place}, {other}, {width}{random.choice(['', ' * one'])})"
                       if kind == "copy" else f"*reinterpret_cast<{record} *>({place}) = "

@@ -1,0 +1,31 @@
+//===-- asan_hip_null_stream.h ----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Knows whether kernels may be left in a device's null stream. HIP cannot be
+// asked: a query of that stream makes later work in all blocking streams wait
+// for all earlier work, which could hang the program.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ASAN_HIP_NULL_STREAM_H
+#define ASAN_HIP_NULL_STREAM_H
+
+#include "asan/core/asan_hip_types.h"
+
+namespace __asan {
+
+// `number` and `count` are moments, as StreamOrderedFreeCount() tells them.
+void NoteNullStreamLaunch(int device, u64 number);
+void NoteNullStreamHasPassed(int device, u64 count);
+bool NullStreamHasPassed(int device, u64 count);
+
+// The last launch in the null stream that `stream` would wait for, if that may
+// not have ended. Otherwise 0.
+u64 NullStreamLaunchAhead(HipStream stream, int device);
+
+}  // namespace __asan
+
+#endif  // ASAN_HIP_NULL_STREAM_H

@@ -47,8 +47,9 @@ __asan_bounds_filter(uptr root) {
 }
 
 // Takes the root's filter, and goes on if that is the one of a split page.
-extern "C" __attribute__((always_inline)) Filter
-__asan_bounds_filter_of_piece(uptr root, uptr begin, uptr last) {
+// It is seldom needed, and would cost the usual path registers if inlined.
+GPU_INTERFACE Filter __asan_bounds_filter_of_piece(uptr root, uptr begin,
+                                                   uptr last) {
   const Filter filter = {begin, last};
   if (begin != kBeginOfSplitPage)
     return filter;

@@ -96,7 +96,7 @@ static GPU_INLINE u32 CountUnwritten(const SharedShadow &shadow, uptr addr,
                             addr % kWordSize == (step > 0 ? 0 : kWordSize - 1);
     const int length = takes_word ? kWordSize : 1;
     count += length;
-    addr += step * length;
+    addr += static_cast<uptr>(step) * length;
   }
   return count;
 }

@@ -41,9 +41,10 @@ GPU_INLINE uptr UntrackedStates() {
 // while a kernel may use the block.
 GPU_INLINE uptr StateOfGlobal(uptr addr) {
   const auto read = [](uptr array, u32 index) {
+    // A 32-bit offset goes into the load instruction.
+    const u32 offset = index * u32{sizeof(uptr)};
     return *reinterpret_cast<const GPU_CONSTANT uptr *>(
-        reinterpret_cast<const GPU_CONSTANT char *>(array) +
-        index * u32{sizeof(uptr)});
+        reinterpret_cast<const GPU_CONSTANT char *>(array) + offset);
   };
   const uptr leaf = read(ASAN_WRITTEN_MAP, WrittenMap::IndexOf(addr));
   return read(leaf, WrittenLeaf::IndexOf(addr)) +

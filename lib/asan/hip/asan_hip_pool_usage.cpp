@@ -110,7 +110,7 @@ static PoolUse EndPoolUseLocked(uptr addr) SANITIZER_REQUIRES(uses, pools) {
   pool->unused += use.block_size;
   const TableLock lock(&unused);
   unused.FindOrAdd(KeyOf(*pool, use.block_size))->count++;
-  return use;
+  return {use.key, use.size, use.pool, use.device};
 }
 
 static bool IsKnown(HipPool pool) {

@@ -1,8 +1,9 @@
 // The pieces of the program's own pools are checked like blocks.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %hip_asan -O2 %for_any_mode --offload-arch=gfx1030 %s -o %t %link_hip
-// DEFINE: %{modes} = bounds odd-pointers frees poison nested misuse queued reused captured empty null-stream destroyed-stream
+// DEFINE: %{modes} = bounds odd-pointers frees poison nested misuse queued reused captured empty destroyed-stream
 // RUN: %recover %run %t %{modes} host
+// RUN: %run %t null-stream
 // RUN: %recover %run(arch=gfx1030,small_bar=1) %t %{modes} many %if long %{ 1000000 %} %else %{ 50000 %}
 // RUN: %run(gpus=2,xnack=0) %t churn %if long %{ 5000 %} %else %{ 150 %}
 
@@ -233,6 +234,9 @@ static void empty() {
 }
 
 static void nullStream() {
+  // A fifth stream would share a queue with another, and wait for its work.
+  EXPECT_OK(hipStreamDestroy(stream));
+  EXPECT_OK(hipStreamDestroy(other));
   hipStream_t blocking = nullptr, second = nullptr;
   EXPECT_OK(hipStreamCreate(&blocking));
   EXPECT_OK(hipStreamCreate(&second));

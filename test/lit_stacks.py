@@ -19,8 +19,8 @@ SLOW = re.compile(
     r"canary/(correct|faults|mixed|writes)|command/(doctor|example|report\.|require-checks)"
     r"|hip/(stream-races|fill|example|frees|kernels|last-error|own-pools|undisturbed)"
     r"|install/(cmake-hip-package|cmake-launcher|make)"
-    r"|kernel/(races|race-shadow|crashes|delivery|generated|globals|launches|link|mixed|modules|own-memory|pointers"
-    r"|rare-calls|recursion|rocprim|table|unchecked|uninit|units)"
+    r"|kernel/(races|race-shadow|crashes|delivery|generated|globals|launches|link"
+    r"|mixed|modules|own-memory|pointers|rare-calls|recursion|rocprim|table|unchecked|uninit|units)"
     r"|loading/python|sharing/eight-processes"
     r"|sim/(driver/hip|isa/(against_cpu|rocprim|services))|stress/(hip|threads)")
 # With that feature, these also run on the simulated Radeon. The other tests of

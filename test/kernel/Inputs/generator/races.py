@@ -105,6 +105,7 @@ class Kernel:
             if self.races_of(joined):
                 self.intervals = joined
         self.races = self.races_of(self.intervals)
+        self.possible_races = self.races_of(self.intervals, is_strict=True)
 
     def races_of(self, intervals, is_strict=False):
         """By offset, the accesses of each interval that has a race there.
@@ -168,7 +169,8 @@ class Kernel:
         # The offset is that of a granule, which has up to four bytes.
         return len({each // self.wave_size for _, each in pair}) == 2 and any(
             pair <= {(each.line, each.item) for each in accesses}
-            for byte in range(4) for accesses in self.races.get(int(place[0]) + byte, []))
+            for byte in range(4)
+            for accesses in self.possible_races.get(int(place[0]) + byte, []))
 
 
 def program_lines(kernels):

@@ -142,7 +142,8 @@ def faults_of(cases, lines, output):
     """Compares one run with the model."""
     found = {}
     for report in output.split("ERROR: AddressSanitizer: ")[1:]:
-        place = re.search(r"^use-of-uninit.*?\.hip:(\d+).*?located (\d+) bytes inside", report, re.S)
+        place = re.search(r"^use-of-uninit.*?\.hip:(\d+).*?located (\d+) bytes inside",
+                          report, re.S)
         read = place and re.search(r"// (\w+) read (\d+)$", lines[int(place[1]) - 1])
         if read:
             found[read[1], int(read[2])] = int(place[2])

@@ -19,6 +19,7 @@ class Case:
         self.written = {name: [False] * SIZE for name in BLOCKS}
         self.kernels, self.host = [], []
         self.reads = 0
+        self.last_read = set()  # The memory that the last kernel reads or copies from.
         self.bad_reads = {}  # The offsets that a report may name, by the read's number.
         for turn in range(3):
             for _ in range(self.random.randrange(3)):
@@ -50,7 +51,9 @@ class Case:
         if kind == "copy":
             start = self.span(size, random.choice([1, 4]))
             self.carry(target, to, source, start, size)
-            # It is queued behind the last kernel, which has yet to write its source.
+            # It is queued behind the last kernel, which has yet to write its source. But it
+            # would hide that kernel's bad reads of its target.
+            self.host += ["finish();"] * (target in self.last_read)
             self.host += [f"EXPECT_OK(hipMemcpyAsync({target} + {to}, {source} + {start}, {size}, "
                           "hipMemcpyDefault));", "finish();"]
             return
@@ -92,6 +95,7 @@ class Case:
         place, mark = self.pointer(memory, start, width), ""
         if kind == "read":
             self.reads += 1
+            self.last_read.add(memory)
             bad = {at for at in range(start, start + size) if not self.written[memory][at]}
             if bad:
                 self.bad_reads[self.reads] = bad
@@ -101,6 +105,7 @@ class Case:
             # What unwritten shared bytes hold would look like a write that was not seen.
             source = random.choice([each for each in BLOCKS if each != memory])
             origin = self.span(size, alignment)
+            self.last_read.add(source)
             self.carry_in_kernel(memory, start, source, origin, size)
             other, record = self.pointer(source, origin, width), f"Record<{width}, {alignment}>"
             action = (f"__builtin_memcpy({place}, {other}, {width}{random.choice(['', ' * one'])})"
@@ -116,6 +121,7 @@ class Case:
 
     def kernel(self, name):
         self.written["tile"] = [False] * SIZE
+        self.last_read = set()
         self.kernels += [f'extern "C" __global__ void {name}(char *first, char *second, '
                          "unsigned *sums, int one) {",
                          f"  alignas(16) __shared__ char tile[{SIZE}];",

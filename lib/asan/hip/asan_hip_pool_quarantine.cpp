@@ -160,6 +160,12 @@ static int DeviceOf(const PoolRequest *request) {
                        : DeviceOfStream(request->stream);
 }
 
+static void AwaitAllFrees(int device) {
+  const u64 frees = StreamOrderedFreeCount();
+  AwaitDeviceAsFreeDoes(device);
+  FinishFreesOfDevice(device, frees);
+}
+
 static void TrimPools(int device) {
   InternalMmapVector<HipPool> pools;
   ListPoolsWithKeptBlocks(device, &pools);
@@ -193,9 +199,7 @@ bool ReleaseHeldPoolBlocks(PoolRequest *request) {
            [&](const HeldBlock &block) { return DeviceOf(block) == device; });
     if (pointers.empty())
       return AwaitQueuedFrees(request, device);
-    const u64 frees = StreamOrderedFreeCount();
-    AwaitDeviceAsFreeDoes(device);
-    FinishFreesOfDevice(device, frees);
+    AwaitAllFrees(device);
   }
   for (void *pointer : pointers) GiveBack(pointer, stream);
   if (request)
@@ -213,11 +217,24 @@ void MakeRoomInPools(PoolRequest *request, uptr size) {
   }
 }
 
-// Each block would keep the whole heap of a pool of HIP 7. Older pools have
+// HIP 5 deadlocks in the last free of a destroyed pool. So the blocks go back
+// now, or never if a capture forbids the wait.
+static void EmptyPoolOfHip5(HipPool pool) {
+  InternalMmapVector<void *> pointers;
+  TakeIf(&pointers, [&](const HeldBlock &block) { return block.pool == pool; });
+  if (pointers.empty() || AnyCaptureIsOpen())
+    return;
+  AwaitAllFrees(DeviceOfPool(pool));
+  for (void *pointer : pointers) GiveBack(pointer, nullptr);
+}
+
+// Each block would keep the whole heap of a pool of HIP 7. Those of HIP 6 have
 // none, and their hipFree waits for the device.
 void ReleaseHeldBlocksOf(HipPool pool) {
   if (held.IsEmpty())
     return;
+  if (!HipIsAtLeast(6))
+    return EmptyPoolOfHip5(pool);
   if (HipIsAtLeast(7) && !AnyCaptureIsOpen()) {
     PollStreamMarkers();
     InternalMmapVector<void *> pointers;

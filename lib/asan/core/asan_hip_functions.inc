@@ -54,7 +54,5 @@ HIP_FUNCTION(hipGraphGetNodes,
 HIP_FUNCTION(hipGraphNodeGetType, (HipGraphNode node, u32 *type))
 HIP_FUNCTION(hipGraphKernelNodeGetParams,
              (HipGraphNode node, HipKernelParams *params))
-HIP_FUNCTION(hipGraphNodeFindInClone,
-             (HipGraphNode * twin, HipGraphNode node, HipGraph clone))
 HIP_FUNCTION(hipGraphChildGraphNodeGetGraph,
              (HipGraphNode node, HipGraph *graph))

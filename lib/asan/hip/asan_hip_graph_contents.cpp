@@ -10,7 +10,6 @@
 
 #include "asan/hip/asan_hip_graph_contents.h"
 
-#include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_table.h"
 
@@ -25,37 +24,14 @@ struct Record {
 
 static RecordTable<Record> execs;
 
-// HIP 5.2 counts from 1, and has copies where the semaphores are now.
-static u32 TypeOf(HipGraphNode node) {
-  u32 type = 0;
-  real_hip::hipGraphNodeGetType(node, &type);
-  if (HipIsAtLeast(5, 3))
-    return type;
-  return type - 1 > HipNodeParams::kEventRecord ? HipNodeParams::kCopy
-                                                : type - 1;
-}
-
-static void AddContents(HipGraph graph, GraphContents *contents) {
-  uptr count = 0;
-  if (real_hip::hipGraphGetNodes(graph, nullptr, &count) != kHipSuccess ||
-      !count)
-    return;
-  InternalMmapVector<HipGraphNode> nodes(count);
-  if (real_hip::hipGraphGetNodes(graph, nodes.data(), &count) != kHipSuccess)
-    return;
-  for (const HipGraphNode node : nodes) {
-    HipGraph child = nullptr;
-    switch (TypeOf(node)) {
+static void AddContents(const GraphNodes &nodes, GraphContents *contents) {
+  for (const ListedNode &node : nodes) {
+    switch (node.type) {
       case HipNodeParams::kKernel:
         contents->has_kernel = true;
         break;
       case HipNodeParams::kHostFunction:
         contents->has_host_node = true;
-        break;
-      case HipNodeParams::kChildGraph:
-        if (real_hip::hipGraphChildGraphNodeGetGraph(node, &child) ==
-            kHipSuccess)
-          AddContents(child, contents);
         break;
       case HipNodeParams::kEventWait:
       case HipNodeParams::kEventRecord:
@@ -68,11 +44,11 @@ static void AddContents(HipGraph graph, GraphContents *contents) {
   }
 }
 
-void RecordContentsOfGraphExec(HipGraphExec exec, HipGraph graph) {
+void RecordContentsOfGraphExec(HipGraphExec exec, const GraphNodes &nodes) {
   if (!DetectsStreamRaces())
     return;
   GraphContents contents = {};
-  AddContents(graph, &contents);
+  AddContents(nodes, &contents);
   const TableLock lock(&execs);
   execs.FindOrAdd(exec)->contents = contents;
 }

@@ -13,6 +13,7 @@
 #define ASAN_HIP_GRAPH_CONTENTS_H
 
 #include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_graph_nodes.h"
 
 namespace __asan {
 
@@ -22,7 +23,7 @@ struct GraphContents {
   bool has_sync_node;  // Of an event, a semaphore or a value in memory.
 };
 
-void RecordContentsOfGraphExec(HipGraphExec exec, HipGraph graph);
+void RecordContentsOfGraphExec(HipGraphExec exec, const GraphNodes &nodes);
 void ForgetContentsOfGraphExec(HipGraphExec exec);
 GraphContents ContentsOfGraphExec(HipGraphExec exec);
 

@@ -13,6 +13,7 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_table.h"
+#include "asan/hip/asan_hip_graph_exec_nodes.h"
 #include "asan/hip/asan_hip_kernels.h"
 #include "asan/report/asan_launch_counts.h"
 
@@ -21,74 +22,46 @@ namespace __asan {
 namespace {
 
 struct KernelNode {
-  HipGraphNode node;
-  HipGraphNode outermost;  // Another one, if the node is in a child graph.
   bool enabled;
   KnownKernel kernel;
 };
 
-using KernelNodes = InternalMmapVector<KernelNode>;
-
 struct GraphKernels {
   uptr key;
-  InternalMmapVectorNoCtor<KernelNode> nodes;  // In HIP's order.
+  ExecNodes<KernelNode> nodes;
   LaunchCounts counts;
   bool are_named;
-
-  void Recount() {
-    counts = {};
-    for (const KernelNode &node : nodes)
-      counts.of[node.kernel.outcome] += node.enabled;
-    are_named = !counts.of[kLaunchUnchecked];
-  }
 };
 
 }  // namespace
 
 static RecordTable<GraphKernels> graphs;
 
-// HIP 5.2 numbers the types from 1.
-static u32 TypeOf(HipGraphNode node) {
-  u32 type = ~u32{0};
-  real_hip::hipGraphNodeGetType(node, &type);
-  return HipIsAtLeast(5, 3) ? type : type - 1;
-}
-
-static void List(HipGraph graph, HipGraphNode outer, KernelNodes *kernels) {
-  uptr count = 0;
-  if (real_hip::hipGraphGetNodes(graph, nullptr, &count) || !count)
-    return;
-  InternalMmapVector<HipGraphNode> nodes(count);
-  if (real_hip::hipGraphGetNodes(graph, nodes.data(), &count))
-    return;
-  for (const HipGraphNode node : nodes) {
-    const HipGraphNode outermost = outer ? outer : node;
-    const u32 type = TypeOf(node);
-    if (type == HipNodeParams::kKernel) {
-      HipKernelParams params = {};
-      real_hip::hipGraphKernelNodeGetParams(node, &params);
-      kernels->push_back({node, outermost, /*enabled=*/true,
-                          FindKernelOfNode(params.host_stub)});
-    } else if (HipGraph child = nullptr;
-               type == HipNodeParams::kChildGraph &&
-               !real_hip::hipGraphChildGraphNodeGetGraph(node, &child)) {
-      List(child, outermost, kernels);
-    }
+template <class Visitor>
+static void ForEachKernel(const GraphNodes &nodes, Visitor visit) {
+  for (const ListedNode &node : nodes) {
+    if (node.type != HipNodeParams::kKernel)
+      continue;
+    HipKernelParams params = {};
+    real_hip::hipGraphKernelNodeGetParams(node.handle, &params);
+    visit(node, FindKernelOfNode(params.host_stub));
   }
 }
 
-void RecordGraphKernels(HipGraphExec exec, HipGraph graph) {
+void RecordGraphKernels(HipGraphExec exec, const GraphNodes &nodes) {
   if (!LaunchesAreCounted())
     return;
-  KernelNodes kernels;
-  List(graph, nullptr, &kernels);
-  if (kernels.empty())
-    return;
+  GraphKernels record = {};
+  record.key = reinterpret_cast<uptr>(exec);
+  record.nodes.Reserve(nodes.size());
+  ForEachKernel(nodes, [&](const ListedNode &node, const KnownKernel &kernel) {
+    record.nodes.Add(node, {/*enabled=*/true, kernel});
+    record.counts.of[kernel.outcome]++;
+  });
+  record.nodes.FinishAdding();
+  record.are_named = !record.counts.of[kLaunchUnchecked];
   const TableLock lock(&graphs);
-  GraphKernels *record = graphs.FindOrAdd(exec);
-  record->nodes.Initialize(kernels.size());
-  for (const KernelNode &kernel : kernels) record->nodes.push_back(kernel);
-  record->Recount();
+  *graphs.FindOrAdd(exec) = record;
 }
 
 // Visits the kernels that are `node` or lie in it, or all if it is null.
@@ -98,22 +71,27 @@ static void Change(HipGraphExec exec, HipGraphNode node, Visitor visit) {
   GraphKernels *record = graphs.Find(exec);
   if (!record)
     return;
-  for (KernelNode &old : record->nodes)
-    if (!node || old.node == node || old.outermost == node)
-      visit(old);
-  record->Recount();
+  record->nodes.ForEach(node, [&](KernelNode &changed) {
+    record->counts.of[changed.kernel.outcome] -= changed.enabled;
+    visit(changed);
+    record->counts.of[changed.kernel.outcome] += changed.enabled;
+  });
+  record->are_named = !record->counts.of[kLaunchUnchecked];
 }
 
 // HIP pairs the nodes by their order, and keeps the first graph's handles.
-void UpdateGraphKernels(HipGraphExec exec, HipGraphNode node, HipGraph graph) {
+void UpdateGraphKernels(HipGraphExec exec, HipGraphNode node,
+                        const GraphNodes &nodes) {
   if (graphs.IsEmpty())
     return;
-  KernelNodes kernels;
-  List(graph, nullptr, &kernels);
+  Vector<KnownKernel> kernels;
+  ForEachKernel(nodes, [&](const ListedNode &, const KnownKernel &kernel) {
+    kernels.PushBack(kernel);
+  });
   uptr used = 0;
   Change(exec, node, [&](KernelNode &old) {
-    if (used < kernels.size())
-      old.kernel = kernels[used++].kernel;
+    if (used < kernels.Size())
+      old.kernel = kernels[used++];
   });
 }
 
@@ -151,9 +129,10 @@ void NameKernelsOfGraph(const void *exec) {
     if (!record || record->are_named)
       return;
     record->are_named = true;
-    for (const KernelNode &node : record->nodes)
+    record->nodes.ForEach(nullptr, [&](const KernelNode &node) {
       if (node.enabled)
         kernels.push_back(node.kernel);
+    });
   }
   for (const KnownKernel &kernel : kernels)
     NameLaunchedKernel(kernel.outcome, kernel.name);

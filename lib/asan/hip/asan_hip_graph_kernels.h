@@ -14,6 +14,7 @@
 
 #include "asan/asan_internal.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_graph_nodes.h"
 #include "asan/report/asan_run_protocol.h"
 
 namespace __asan {
@@ -25,9 +26,10 @@ struct LaunchCounts {
 // Call these after HIP's success, with no lock held.
 
 // A former graph with the same handle must have been forgotten.
-void RecordGraphKernels(HipGraphExec exec, HipGraph graph);
-// `graph` gives new kernels to the child graph `node`, or to all if null.
-void UpdateGraphKernels(HipGraphExec exec, HipGraphNode node, HipGraph graph);
+void RecordGraphKernels(HipGraphExec exec, const GraphNodes &nodes);
+// `nodes` give new kernels to the child graph `node`, or to all if null.
+void UpdateGraphKernels(HipGraphExec exec, HipGraphNode node,
+                        const GraphNodes &nodes);
 void UpdateGraphKernel(HipGraphExec exec, HipGraphNode node,
                        const void *handle);
 void EnableGraphKernel(HipGraphExec exec, HipGraphNode node, bool enabled);

@@ -13,173 +13,228 @@
 #include "asan/check/asan_device_range.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_blocks.h"
+#include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_table.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_free.h"
 #include "asan/hip/asan_hip_graph_contents.h"
+#include "asan/hip/asan_hip_graph_exec_nodes.h"
 #include "asan/hip/asan_hip_graph_kernels.h"
 #include "asan/hip/asan_hip_graph_memory.h"
+#include "asan/hip/asan_hip_graph_nodes.h"
 #include "asan/hip/asan_hip_report.h"
 #include "asan/hip/asan_hip_written.h"
+#include "asan/report/asan_launch_counts.h"
 #include "sanitizer_common/sanitizer_vector.h"
 
 namespace __asan {
 
 namespace {
 
+// What a node does. A batch has one step for each of its operations, a child
+// graph has none, and any other node has one. A copy shares the steps.
+class Steps {
+ public:
+  static Steps One(const GraphStep &step) {
+    Steps steps = WithSize(1);
+    steps[0] = step;
+    return steps;
+  }
+
+  static Steps WithSize(uptr size) {
+    Steps steps;
+    steps.size_ = size;
+    steps.rest_ = size > 1 ? static_cast<GraphStep *>(
+                                 InternalAlloc((size - 1) * sizeof(GraphStep)))
+                           : nullptr;
+    return steps;
+  }
+
+  Steps Clone() const {
+    Steps clone = WithSize(size_);
+    for (uptr i = 0; i < size_; i++) clone[i] = (*this)[i];
+    return clone;
+  }
+
+  // Takes over `other`'s steps.
+  void Replace(const Steps &other) {
+    Destroy();
+    *this = other;
+  }
+
+  void Destroy() {
+    if (rest_)
+      InternalFree(rest_);
+  }
+
+  uptr size() const { return size_; }
+  bool AreAccesses() const {
+    return size_ && first_.kind == GraphStep::kAccess;
+  }
+  GraphStep &operator[](uptr i) { return i ? rest_[i - 1] : first_; }
+  const GraphStep &operator[](uptr i) const {
+    return i ? rest_[i - 1] : first_;
+  }
+
+ private:
+  uptr size_;
+  GraphStep first_;
+  GraphStep *rest_;
+};
+
 struct NodeRecord {
   uptr key;
   // HIP destroys the nodes of a failed capture unseen. A node of this type at
   // the same address would have been recorded anew.
   u32 type;
-  uptr step_count;  // A batch has one step for each of its operations.
-  GraphStep *steps;
+  Steps steps;
 };
 
-using Steps = Vector<GraphStep>;
-
-struct ExecStep {
-  HipGraphNode node;  // The outermost one, for a step of a child graph.
+struct ExecNode {
   bool enabled;
-  GraphStep step;
+  u64 epoch;  // That of its graph when it got its steps.
+  Steps steps;
 };
-
-using ExecSteps = InternalMmapVector<ExecStep>;
 
 struct ExecRecord {
   uptr key;
-  InternalMmapVectorNoCtor<ExecStep>
-      steps;  // In an order that they may run in.
+  // The copies and sets of earlier epochs may have changed unseen.
+  u64 epoch;
+  ExecNodes<ExecNode> nodes;  // In an order that they may run in.
+
+  GraphStep StepOf(const ExecNode &node, uptr index) const {
+    GraphStep step = node.steps[index];
+    if (node.epoch != epoch)
+      step.access = {};
+    return step;
+  }
+};
+
+// A place in the steps of an executable graph.
+struct StepCursor {
+  uptr node, step;
 };
 
 }  // namespace
 
+// Where both are locked, `nodes` comes first.
 static RecordTable<NodeRecord> nodes;
 static RecordTable<ExecRecord> execs;
 
-static void ListAccessSteps(const ScopedHipCall &call,
-                            const HipAccesses &accesses, Steps *steps) {
+static Steps AccessSteps(const ScopedHipCall &call,
+                         const HipAccesses &accesses) {
   BufferedStackTrace stack;
   call.Unwind(&stack);
   const ThreadAndStack origin = RecordStack(stack);
-  // An empty batch keeps a step, so that later parameters find their place.
-  for (uptr i = 0; i < Max<uptr>(accesses.count, 1); i++)
-    steps->PushBack({GraphStep::kAccess, origin,
-                     accesses.count ? accesses[i] : HipAccess{}, 0});
+  // An empty batch keeps a step, so that it is still known for a batch.
+  Steps steps = Steps::WithSize(Max<uptr>(accesses.count, 1));
+  for (uptr i = 0; i < steps.size(); i++)
+    steps[i] = {GraphStep::kAccess, origin,
+                accesses.count ? accesses[i] : HipAccess{}, 0};
+  return steps;
 }
 
-static u32 TypeOf(HipGraphNode node) {
-  u32 type = ~u32{0};
-  real_hip::hipGraphNodeGetType(node, &type);
-  return type;
+static const NodeRecord *RecordOf(const ListedNode &node)
+    SANITIZER_REQUIRES(nodes) {
+  const NodeRecord *record = nodes.Find(node.handle);
+  return record && record->type == node.type ? record : nullptr;
 }
 
-static HipGraph ChildOf(HipGraphNode node) {
-  HipGraph child = nullptr;
-  real_hip::hipGraphChildGraphNodeGetGraph(node, &child);
-  return child;
-}
-
-// Returns false if the node has none.
-static bool ListSteps(HipGraphNode node, Steps *steps) {
-  u32 type;
-  {
-    const TableLock lock(&nodes);
-    const NodeRecord *record = nodes.Find(node);
-    if (!record)
-      return false;
-    type = record->type;
-    for (uptr i = 0; i < record->step_count; i++)
-      steps->PushBack(record->steps[i]);
-  }
-  return TypeOf(node) == type;
-}
-
-static bool IsChildGraph(const Steps &steps) {
-  return steps[0].kind == GraphStep::kChildGraph;
-}
-
-// Visits the recorded nodes in HIP's order, which is a topological one.
+// Visits the nodes that have steps, with those.
 template <class Visitor>
-static void ForEachNode(HipGraph graph, Visitor visit) {
-  uptr count = 0;
-  if (!graph || nodes.IsEmpty() ||
-      real_hip::hipGraphGetNodes(graph, nullptr, &count) != kHipSuccess ||
-      !count)
-    return;
-  InternalMmapVector<HipGraphNode> handles(count);
-  if (real_hip::hipGraphGetNodes(graph, handles.data(), &count) != kHipSuccess)
-    return;
-  for (const HipGraphNode node : handles) {
-    Steps steps;
-    if (ListSteps(node, &steps))
-      visit(node, steps);
+static void ForEachRecordedLocked(const GraphNodes &list, Visitor visit)
+    SANITIZER_REQUIRES(nodes) {
+  for (uptr i = 0; i < list.size(); i++) {
+    const NodeRecord *record = RecordOf(list[i]);
+    if (!record)
+      i += list[i].descendants;
+    else if (record->steps.size())
+      visit(list[i], record->steps);
   }
 }
 
-static void RecordSteps(HipGraphNode node, const GraphStep *steps, uptr count) {
-  const u32 type = TypeOf(node);
+template <class Visitor>
+static void ForEachRecorded(const GraphNodes &list, Visitor visit) {
   const TableLock lock(&nodes);
+  ForEachRecordedLocked(list, visit);
+}
+
+// The record takes over the steps.
+static void Store(HipGraphNode node, u32 type, const Steps &steps)
+    SANITIZER_REQUIRES(nodes) {
   NodeRecord *record = nodes.FindOrAdd(node);
   record->type = type;
-  record->step_count = count;
-  record->steps = static_cast<GraphStep *>(
-      InternalReallocArray(record->steps, count, sizeof(GraphStep)));
-  internal_memcpy(record->steps, steps, count * sizeof(GraphStep));
+  record->steps.Replace(steps);
 }
 
-void RecordGraphNode(HipGraphNode node, const GraphStep &step) {
-  RecordSteps(node, &step, 1);
-}
-
-void RecordAccessNode(const ScopedHipCall &call, HipGraphNode node,
-                      const HipAccesses &accesses) {
-  Steps steps;
-  ListAccessSteps(call, accesses, &steps);
-  RecordSteps(node, &steps[0], steps.Size());
-}
-
-void RecordChildGraphNode(HipGraphNode node, HipGraph original) {
-  RecordGraphNode(node, MemoryStep(GraphStep::kChildGraph, nullptr));
-  RecordGraphClone(ChildOf(node), original);
-}
-
-void RecordGraphClone(HipGraph clone, HipGraph original) {
-  ForEachNode(original, [&](HipGraphNode node, const Steps &steps) {
-    HipGraphNode twin = nullptr;
-    if (real_hip::hipGraphNodeFindInClone(&twin, node, clone) != kHipSuccess)
-      return;
-    if (IsChildGraph(steps))
-      RecordChildGraphNode(twin, ChildOf(node));
-    else
-      RecordSteps(twin, &steps[0], steps.Size());
-  });
-}
-
-void ForgetGraphNode(HipGraphNode node) {
-  Steps steps;
-  if (ListSteps(node, &steps) && IsChildGraph(steps))
-    ForgetGraph(ChildOf(node));
-  const TableLock lock(&nodes);
+static void Erase(HipGraphNode node) SANITIZER_REQUIRES(nodes) {
   if (NodeRecord *record = nodes.Find(node)) {
-    InternalFree(record->steps);
+    record->steps.Destroy();
     nodes.Erase(record);
   }
 }
 
-void ForgetGraph(HipGraph graph) {
-  ForEachNode(graph,
-              [](HipGraphNode node, const Steps &) { ForgetGraphNode(node); });
+static void RecordSteps(HipGraphNode node, const Steps &steps) {
+  const u32 type = TypeOfNode(node);
+  const TableLock lock(&nodes);
+  Store(node, type, steps);
 }
 
-static void Flatten(HipGraph graph, HipGraphNode outer, ExecSteps *steps) {
-  ForEachNode(graph, [&](HipGraphNode node, const Steps &own) {
-    if (IsChildGraph(own))
-      Flatten(ChildOf(node), outer ? outer : node, steps);
+void RecordGraphNode(HipGraphNode node, const GraphStep &step) {
+  RecordSteps(node, Steps::One(step));
+}
+
+void RecordAccessNode(const ScopedHipCall &call, HipGraphNode node,
+                      const HipAccesses &accesses) {
+  RecordSteps(node, AccessSteps(call, accesses));
+}
+
+void RecordChildGraphNode(HipGraphNode node, HipGraph original) {
+  RecordSteps(node, Steps{});
+  RecordGraphClone(ChildGraphOf(node), original);
+}
+
+// hipGraphNodeFindInClone searches the whole clone, so the nodes are paired by
+// their order.
+void RecordGraphClone(HipGraph clone, HipGraph original) {
+  if (nodes.IsEmpty())
+    return;
+  const GraphNodes originals(original), twins(clone);
+  if (originals.size() != twins.size())
+    return;
+  const TableLock lock(&nodes);
+  for (uptr i = 0; i < twins.size(); i++) {
+    if (const NodeRecord *record = RecordOf(originals[i]))
+      Store(twins[i].handle, record->type, record->steps.Clone());
     else
-      for (uptr i = 0; i < own.Size(); i++)
-        steps->push_back({outer ? outer : node, /*enabled=*/true, own[i]});
-  });
+      Erase(twins[i].handle);
+  }
+}
+
+// The handle may be a bad one, so HIP is asked only about a recorded node.
+static bool IsRecordedChildGraph(HipGraphNode node) {
+  {
+    const TableLock lock(&nodes);
+    const NodeRecord *record = nodes.Find(node);
+    if (!record || record->type != HipNodeParams::kChildGraph)
+      return false;
+  }
+  return TypeOfNode(node) == HipNodeParams::kChildGraph;
+}
+
+void ForgetGraphNode(HipGraphNode node) {
+  if (IsRecordedChildGraph(node))
+    ForgetGraph(ChildGraphOf(node));
+  const TableLock lock(&nodes);
+  Erase(node);
+}
+
+void ForgetGraph(HipGraph graph) {
+  if (nodes.IsEmpty())
+    return;
+  const GraphNodes list(graph);
+  const TableLock lock(&nodes);
+  for (const ListedNode &node : list) Erase(node.handle);
 }
 
 static bool IsUnknownToHipSinceItsFree(const DeviceBox &box) {
@@ -193,15 +248,18 @@ static bool IsUnknownToHipSinceItsFree(const DeviceBox &box) {
 
 // From 6.4 on HIP prepares the copies here, and crashes on a freed block.
 bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph) {
-  if (!HipIsAtLeast(6, 4))
+  if (!HipIsAtLeast(6, 4) || nodes.IsEmpty())
     return true;
-  ExecSteps steps;
-  Flatten(graph, nullptr, &steps);
-  for (const ExecStep &next : steps) {
-    const HipAccess &access = next.step.access;
-    if (!access.dst.beg || !access.src.beg)
-      continue;
-    const ScopedGraphNodeOrigin origin(next.step.origin);
+  InternalMmapVector<GraphStep> copies;
+  ForEachRecorded(GraphNodes(graph),
+                  [&](const ListedNode &, const Steps &steps) {
+                    for (uptr i = 0; i < steps.size(); i++)
+                      if (steps[i].access.dst.beg && steps[i].access.src.beg)
+                        copies.push_back(steps[i]);
+                  });
+  for (const GraphStep &copy : copies) {
+    const HipAccess &access = copy.access;
+    const ScopedGraphNodeOrigin origin(copy.origin);
     if ((IsUnknownToHipSinceItsFree(access.src) &&
          !CheckHipAccess(call, Reading(access.src))) ||
         (IsUnknownToHipSinceItsFree(access.dst) &&
@@ -216,136 +274,144 @@ void ForgetGraphExec(HipGraphExec exec) {
   ForgetContentsOfGraphExec(exec);
   const TableLock lock(&execs);
   if (ExecRecord *record = execs.Find(exec)) {
-    record->steps.Destroy();
+    record->nodes.ForEach(nullptr,
+                          [](ExecNode &node) { node.steps.Destroy(); });
+    record->nodes.Destroy();
     execs.Erase(record);
   }
 }
 
-void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
-  ForgetGraphExec(exec);
-  RecordGraphKernels(exec, graph);
-  RecordContentsOfGraphExec(exec, graph);
-  ExecSteps steps;
-  Flatten(graph, nullptr, &steps);
-  if (steps.empty())
-    return;
-  const TableLock lock(&execs);
-  ExecRecord *record = execs.FindOrAdd(exec);
-  record->steps.Initialize(steps.size());
-  for (const ExecStep &step : steps) record->steps.push_back(step);
+// Spares HIP the listing if nothing would be kept of it.
+static HipGraph IfFollowed(HipGraph graph) {
+  return !nodes.IsEmpty() || LaunchesAreCounted() || DetectsStreamRaces()
+             ? graph
+             : nullptr;
 }
 
-// Visits the copies and sets of `node`, or all if it is null, under the lock.
-template <class Visitor>
-static void ForEachAccess(HipGraphExec exec, HipGraphNode node, Visitor visit) {
+void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
+  ForgetGraphExec(exec);
+  const GraphNodes list(IfFollowed(graph));
+  if (!list.size())
+    return;
+  RecordGraphKernels(exec, list);
+  RecordContentsOfGraphExec(exec, list);
+  ExecNodes<ExecNode> kept = {};
+  kept.Reserve(list.size());
+  ForEachRecorded(list, [&](const ListedNode &node, const Steps &steps) {
+    kept.Add(node, {/*enabled=*/true, /*epoch=*/0, steps.Clone()});
+  });
+  kept.FinishAdding();
   const TableLock lock(&execs);
-  if (ExecRecord *record = execs.Find(exec))
-    for (ExecStep &step : record->steps)
-      if (step.step.kind == GraphStep::kAccess && (!node || step.node == node))
-        visit(step);
+  execs.FindOrAdd(exec)->nodes = kept;
+}
+
+// Visits the copies and sets that are `node` or lie in it, or all if it is
+// null, under the lock. Returns how many there are.
+template <class Visitor>
+static uptr ForEachAccess(HipGraphExec exec, HipGraphNode node, Visitor visit) {
+  const TableLock lock(&execs);
+  const ExecRecord *record = execs.Find(exec);
+  if (!record)
+    return 0;
+  uptr count = 0;
+  record->nodes.ForEach(node, [&](ExecNode &found) {
+    if (!found.steps.AreAccesses())
+      return;
+    visit(*record, found);
+    count++;
+  });
+  return count;
+}
+
+static void SetSteps(const ExecRecord &exec, ExecNode *node,
+                     const Steps &steps) {
+  node->steps.Replace(steps.Clone());
+  node->epoch = exec.epoch;
 }
 
 void StopCheckingGraphExec(HipGraphExec exec) {
-  ForEachAccess(exec, nullptr, [](ExecStep &old) { old.step.access = {}; });
-}
-
-// Gives the node at least `count` steps. Returns false if it has none.
-static bool MakeRoomForSteps(HipGraphExec exec, HipGraphNode node, uptr count) {
   const TableLock lock(&execs);
-  ExecRecord *record = execs.Find(exec);
-  if (!record)
-    return false;
-  auto &steps = record->steps;
-  uptr present = 0, last = 0;
-  for (uptr i = 0; i < steps.size(); i++) {
-    if (steps[i].node == node && steps[i].step.kind == GraphStep::kAccess) {
-      present++;
-      last = i;
-    }
-  }
-  if (!present || present >= count)
-    return present;
-  const uptr added = count - present;
-  steps.resize(steps.size() + added);
-  for (uptr i = steps.size() - 1; i > last; i--)
-    steps[i] = steps[i > last + added ? i - added : last];
-  return true;
+  if (ExecRecord *record = execs.Find(exec))
+    record->epoch++;
 }
 
 void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
                       HipGraphNode node, const HipAccesses &accesses) {
-  Steps steps;
-  ListAccessSteps(call, accesses, &steps);
-  // It may be a child graph's node, which is not known by its own handle.
-  if (!MakeRoomForSteps(exec, node, steps.Size())) {
+  Steps steps = AccessSteps(call, accesses);
+  const uptr count =
+      ForEachAccess(exec, node, [&](const ExecRecord &record, ExecNode &old) {
+        SetSteps(record, &old, steps);
+      });
+  steps.Destroy();
+  // There is no telling which node HIP took the handle for.
+  if (count != 1)
     StopCheckingGraphExec(exec);
-    return;
-  }
-  uptr used = 0;
-  ForEachAccess(exec, node, [&](ExecStep &old) {
-    if (used < steps.Size())
-      old.step = steps[used++];
-    else
-      old.step.access = {};
-  });
 }
 
 // HIP pairs the nodes by their order, and goes on knowing them by the handles
 // of the first graph.
 void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph) {
-  UpdateGraphKernels(exec, node, graph);
-  ExecSteps steps;
-  Flatten(graph, nullptr, &steps);
-  uptr count = 0;
-  for (uptr i = 0; i < steps.size(); i++)
-    if (steps[i].step.kind == GraphStep::kAccess)
-      steps[count++] = steps[i];
-  uptr used = 0;
-  ForEachAccess(exec, node, [&](ExecStep &old) {
-    if (used < count)
-      old.step = steps[used].step;
-    used++;
+  const GraphNodes list(IfFollowed(graph));
+  UpdateGraphKernels(exec, node, list);
+  const TableLock lock(&nodes);
+  Vector<const Steps *> updates;
+  ForEachRecordedLocked(list, [&](const ListedNode &, const Steps &steps) {
+    if (steps.AreAccesses())
+      updates.PushBack(&steps);
   });
-  if (used != count)
+  uptr used = 0;
+  const uptr count =
+      ForEachAccess(exec, node, [&](const ExecRecord &record, ExecNode &old) {
+        if (used < updates.Size())
+          SetSteps(record, &old, *updates[used++]);
+      });
+  if (count != updates.Size())
     StopCheckingGraphExec(exec);
 }
 
 void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled) {
   EnableGraphKernel(exec, node, enabled);
-  ForEachAccess(exec, node, [&](ExecStep &old) { old.enabled = enabled; });
-}
-
-void ListAccessesOfGraphExec(HipGraphExec exec, Steps *steps) {
-  ForEachAccess(exec, nullptr, [&](const ExecStep &next) {
-    if (next.enabled)
-      steps->PushBack(next.step);
+  ForEachAccess(exec, node, [&](const ExecRecord &, ExecNode &old) {
+    old.enabled = enabled;
   });
 }
 
-static bool CopyStep(HipGraphExec exec, uptr index, ExecStep *step) {
+void ListAccessesOfGraphExec(HipGraphExec exec, Vector<GraphStep> *steps) {
+  ForEachAccess(exec, nullptr, [&](const ExecRecord &record, ExecNode &node) {
+    for (uptr i = 0; node.enabled && i < node.steps.size(); i++)
+      steps->PushBack(record.StepOf(node, i));
+  });
+}
+
+// Copies the next step of an enabled node, if there is one.
+static bool TakeNextStep(HipGraphExec exec, StepCursor *at, GraphStep *step) {
   if (execs.IsEmpty())
     return false;
   const TableLock lock(&execs);
   const ExecRecord *record = execs.Find(exec);
-  if (!record || index >= record->steps.size())
-    return false;
-  *step = record->steps[index];
-  return true;
+  for (; record && at->node < record->nodes.size(); *at = {at->node + 1, 0}) {
+    const ExecNode &node = record->nodes[at->node];
+    if (node.enabled && at->step < node.steps.size()) {
+      *step = record->StepOf(node, at->step++);
+      return true;
+    }
+  }
+  return false;
 }
 
 GraphLaunch::GraphLaunch(ScopedHipCall &call, HipGraphExec exec,
                          HipStream stream)
     : call_(call) {
-  ExecStep next;
-  for (uptr i = 0; !refused_ && CopyStep(exec, i, &next); i++) {
-    if (next.step.kind != GraphStep::kAccess) {
-      Apply(next.step);
-    } else if (next.enabled) {
-      const ScopedGraphNodeOrigin origin(next.step.origin);
-      refused_ = !CheckHipAccess(call, next.step.access, &stream);
-      if (UNLIKELY(WritesAreTracked()))
-        MarkDestination(next.step.access);
+  GraphStep step;
+  for (StepCursor at = {}; !refused_ && TakeNextStep(exec, &at, &step);) {
+    if (step.kind != GraphStep::kAccess) {
+      Apply(step);
+      continue;
     }
+    const ScopedGraphNodeOrigin origin(step.origin);
+    refused_ = !CheckHipAccess(call, step.access, &stream);
+    if (UNLIKELY(WritesAreTracked()))
+      MarkDestination(step.access);
   }
 }
 

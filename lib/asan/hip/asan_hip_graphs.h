@@ -21,7 +21,7 @@
 namespace __asan {
 
 struct GraphStep {
-  enum Kind : u8 { kAccess, kAllocation, kFree, kChildGraph };
+  enum Kind : u8 { kAccess, kAllocation, kFree };
 
   Kind kind;
   ThreadAndStack origin;

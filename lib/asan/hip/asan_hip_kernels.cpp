@@ -92,17 +92,24 @@ static KnownKernel AskHipAbout(Launchable what) {
           notes_writes};
 }
 
+// Each device has its own code object. Addresses leave the top bits unused.
+static uptr KeyOf(const void *handle, int device) {
+  return reinterpret_cast<uptr>(handle) ^ (static_cast<uptr>(device) << 56);
+}
+
+static bool Recall(const void *handle, int device, KnownKernel *kernel) {
+  const TableLock lock(&handles);
+  const Handle *known = handles.Find(KeyOf(handle, device));
+  if (known)
+    *kernel = known->kernel;
+  return known;
+}
+
 KnownKernel FindKernel(Launchable what, int device) {
   if (what.kind == Launchable::kGraph || !what.handle)
     return UnknownKernel(kHipSuccess);
-  // Each device has its own code object. Addresses leave the top bits unused.
-  const uptr key =
-      reinterpret_cast<uptr>(what.handle) ^ (static_cast<uptr>(device) << 56);
-  {
-    const TableLock lock(&handles);
-    if (const Handle *known = handles.Find(key))
-      return known->kernel;
-  }
+  if (KnownKernel known; Recall(what.handle, device, &known))
+    return known;
   const KnownKernel kernel = AskHipAbout(what);
   if (MayRunChecks(kernel.build)) {
     WidenStackLimit();
@@ -110,16 +117,20 @@ KnownKernel FindKernel(Launchable what, int device) {
   }
   if (kernel.name) {
     const TableLock lock(&handles);
-    handles.FindOrAdd(key)->kernel = kernel;
+    handles.FindOrAdd(KeyOf(what.handle, device))->kernel = kernel;
   }
   return kernel;
 }
 
 KnownKernel FindKernelOfNode(const void *handle) {
+  const int device = CurrentHipDevice();
+  // To tell the kind of a handle, ASan searches all of its large blocks.
+  if (KnownKernel known; Recall(handle, device, &known))
+    return known;
   return FindKernel({IsFunctionHandle(handle) ? Launchable::kModuleFunction
                                               : Launchable::kHostStub,
                      handle},
-                    CurrentHipDevice());
+                    device);
 }
 
 void ForgetKernelHandles() {

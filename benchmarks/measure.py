@@ -9,6 +9,7 @@ from statistics import geometric_mean
 
 from kernel_costs import KERNELS, Cost, measure_kernels, pool_kib, state_share
 from programs import Builder, Program, execute
+from scaling import scaling
 from tables import KIB, MIB, best_in_turns, duration, row, table
 
 
@@ -143,6 +144,7 @@ def races(builder: Builder, _rounds: int) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (calls, memory, canaries, kernels, races, uninit)}
+    parts["scaling"] = scaling
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--rocm", type=Path, required=True)

@@ -2,11 +2,15 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %cxx_asan %s -o %t %link_hip
 // RUN: %cxx %s -o %t.plain %link_hip
-// DEFINE: %{modes} = captured added changed nested updated undisturbed scratch
-// RUN: %recover %run %t %{modes} %if !rocm-5.2 %{ changed-child newer allocations refused-free %}
-// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if !rocm-5.2 %{ changed-child newer allocations refused-free %}
+// DEFINE: %{modes} = captured added changed nested cloned one-of-many updated undisturbed scratch
+// RUN: %recover %run %t %{modes} %if !rocm-5.2 %{ changed-child one-of-many-children newer allocations refused-free %}
+// RUN: %recover %run(xnack=0,small_bar=1) %t.plain %{modes} %if !rocm-5.2 %{ changed-child one-of-many-children newer allocations refused-free %}
 
 #include "Inputs/hip_test.h"
+
+#include <algorithm>
+#include <random>
+#include <vector>
 
 constexpr size_t Size = 256;
 constexpr auto OnDevice = hipMemcpyDeviceToDevice;
@@ -193,6 +197,105 @@ static void changedChild() {
   EXPECT_OK(hipGraphExecChildGraphNodeSetParams(moved, node, replacement));
   expectUses(instantiate(clone), block, "hipGraphAddMemcpyNode1D");
   expectUses(moved, other, "hipGraphAddMemcpyNode1D");
+}
+
+// Copies to cells of their own, with edges that make HIP's order of the nodes
+// differ from that in which they were added.
+struct Tangle {
+  static constexpr size_t Count = 12;
+
+  explicit Tangle(unsigned seed) {
+    std::minstd_rand random(seed);
+    hipGraphNode_t dropped = addCopy(graph, source), empty = nullptr;
+    for (size_t i = 0; i < Count; ++i)
+      nodes.push_back(addCopy(graph, cell(i)));
+    EXPECT_OK(hipGraphDestroyNode(dropped));
+    EXPECT_OK(hipGraphAddEmptyNode(&empty, graph, nullptr, 0));
+    std::vector<hipGraphNode_t> order = nodes;
+    order.push_back(empty);
+    std::shuffle(order.begin(), order.end(), random);
+    for (size_t i = 2; i < order.size(); ++i)
+      EXPECT_OK(
+          hipGraphAddDependencies(graph, &order[random() % i], &order[i], 1));
+  }
+
+  char *cell(size_t index) const { return cells + index * Size; }
+
+  char *cells = deviceBytes(Count * Size);
+  hipGraph_t graph = newGraph();
+  std::vector<hipGraphNode_t> nodes;
+};
+
+static void moveCopy(hipGraphExec_t exec, hipGraphNode_t node, char *block) {
+  EXPECT_OK(hipGraphExecMemcpyNodeSetParams1D(exec, node, block, source, Size,
+                                              OnDevice));
+}
+
+static void expectPoisonIsFound(hipGraphExec_t exec, char *cell) {
+  __asan_poison_memory_region(cell, Size);
+  EXPECT_REFUSED(hipGraphLaunch(exec, stream), "use-after-poison");
+  __asan_unpoison_memory_region(cell, Size);
+}
+
+// Each node of a clone has the parameters of the one that HIP calls its twin.
+static void cloned() {
+  for (unsigned seed = 1; seed <= 2; ++seed) {
+    const Tangle tangle(seed);
+    hipGraph_t clone = nullptr;
+    EXPECT_OK(hipGraphClone(&clone, tangle.graph));
+    hipGraphExec_t exec = instantiate(clone);
+    expectPoisonIsFound(exec, tangle.cell(seed));
+    char *other = deviceBytes(Size);
+    for (size_t i = 0; i < Tangle::Count; ++i) {
+      hipGraphNode_t twin = nullptr;
+      EXPECT_OK(hipGraphNodeFindInClone(&twin, tangle.nodes[i], clone));
+      moveCopy(exec, twin, other);
+      __asan_poison_memory_region(tangle.cell(i), Size);
+      launch(exec, stream);
+    }
+    EXPECT_OK(hipGraphDestroy(tangle.graph));
+    EXPECT_OK(hipGraphDestroy(clone));
+    expectUses(exec, other, "hipGraphExecMemcpyNodeSetParams1D");
+  }
+}
+
+static void oneOfMany() {
+  const Tangle tangle(3), update(3);
+  hipGraphExec_t exec = instantiate(tangle.graph);
+  hipGraphNode_t badNode = nullptr;
+  hipGraphExecUpdateResult result{};
+  EXPECT_OK(hipGraphExecUpdate(exec, update.graph, &badNode, &result));
+  EXPECT_OK(hipFree(tangle.cells));
+  char *other = deviceBytes(Size);
+  moveCopy(exec, tangle.nodes[5], other);
+  __asan_poison_memory_region(update.cell(5), Size);
+  launch(exec, stream);
+  expectPoisonIsFound(exec, update.cell(6));
+
+  // After an update that fails, a node is checked once it has new parameters.
+  EXPECT(hipGraphExecUpdate(exec, newGraph(), &badNode, &result) != hipSuccess);
+  EXPECT(hipGetLastError() != hipSuccess);
+  __asan_poison_memory_region(update.cell(6), Size);
+  moveCopy(exec, tangle.nodes[7], other);
+  expectUses(exec, other, "hipGraphExecMemcpyNodeSetParams1D");
+}
+
+// A child graph's change reaches all of its nodes, and none of its siblings'.
+static void oneOfManyChildren() {
+  const Tangle children[] = {Tangle(4), Tangle(4), Tangle(4)}, update(4);
+  hipGraph_t parent = newGraph();
+  hipGraphNode_t nodes[3] = {};
+  for (size_t i = 0; i < 3; ++i) {
+    EXPECT_OK(hipGraphAddChildGraphNode(&nodes[i], parent, nullptr, 0,
+                                        children[i].graph));
+    EXPECT_OK(hipGraphDestroy(children[i].graph));
+  }
+  hipGraphExec_t exec = instantiate(parent);
+  EXPECT_OK(hipGraphExecChildGraphNodeSetParams(exec, nodes[1], update.graph));
+  EXPECT_OK(hipFree(children[1].cells));
+  launch(exec, stream);
+  for (char *cell : {children[0].cell(3), update.cell(3), children[2].cell(3)})
+    expectPoisonIsFound(exec, cell);
 }
 
 static void updated() {
@@ -467,6 +570,9 @@ int main(int, char **argv) {
                             {"changed", changed},
                             {"nested", nested},
                             {"changed-child", changedChild},
+                            {"cloned", cloned},
+                            {"one-of-many", oneOfMany},
+                            {"one-of-many-children", oneOfManyChildren},
                             {"updated", updated},
                             {"undisturbed", undisturbed},
                             {"scratch", scratch},

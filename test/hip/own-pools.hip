@@ -3,7 +3,7 @@
 // RUN: %hip_asan -O2 %for_any_mode --offload-arch=gfx1030 %s -o %t %link_hip
 // DEFINE: %{modes} = bounds odd-pointers frees poison nested misuse queued reused captured empty destroyed-stream
 // RUN: %recover %run %t %{modes} host
-// RUN: %run %t null-stream
+// RUN: %run %t null-stream many-streams
 // RUN: %recover %run(arch=gfx1030,small_bar=1) %t %{modes} many %if long %{ 1000000 %} %else %{ 50000 %}
 // RUN: %run(gpus=2,xnack=0) %t churn %if long %{ 5000 %} %else %{ 150 %}
 

@@ -79,9 +79,10 @@ HIP_INTERCEPTOR(hipMemGetInfo, uptr *free, uptr *total) {
       (!CountsPoolUsage() && !HoldsPoolBlocks()))
     return error;
   *free += BytesHeldOfDestroyedPools(CurrentHipDevice());
-  InternalMmapVector<HipPool> pools;
+  Vector<HipPool> pools;
   ListPoolsWithKeptBlocks(CurrentHipDevice(), &pools);
-  for (const HipPool pool : pools) {
+  for (uptr i = 0; i < pools.Size(); i++) {
+    const HipPool pool = pools[i];
     u64 reserved = 0;
     real_hip::hipMemPoolGetAttribute(pool, kHipPoolReservedBytes, &reserved);
     *free += reserved;

@@ -167,9 +167,10 @@ static void AwaitAllFrees(int device) {
 }
 
 static void TrimPools(int device) {
-  InternalMmapVector<HipPool> pools;
+  Vector<HipPool> pools;
   ListPoolsWithKeptBlocks(device, &pools);
-  for (const HipPool pool : pools) real_hip::hipMemPoolTrimTo(pool, 0);
+  for (uptr i = 0; i < pools.Size(); i++)
+    real_hip::hipMemPoolTrimTo(pools[i], 0);
 }
 
 // A pool gives a block to the device only once its stream has passed the free.

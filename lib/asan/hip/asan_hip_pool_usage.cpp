@@ -252,11 +252,11 @@ void CorrectPoolAttribute(HipPool pool, u32 attribute, u64 *value) {
   });
 }
 
-void ListPoolsWithKeptBlocks(int device, InternalMmapVector<HipPool> *list) {
+void ListPoolsWithKeptBlocks(int device, Vector<HipPool> *list) {
   const TableLock lock(&pools);
   pools.ForEach([&](const PoolUsage *pool) {
     if (pool->device == device && pool->has_kept_blocks)
-      list->push_back(reinterpret_cast<HipPool>(pool->key));
+      list->PushBack(reinterpret_cast<HipPool>(pool->key));
   });
 }
 

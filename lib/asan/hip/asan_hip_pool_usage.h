@@ -14,6 +14,7 @@
 
 #include "asan/core/asan_hip_types.h"
 #include "sanitizer_common/sanitizer_common.h"
+#include "sanitizer_common/sanitizer_vector.h"
 
 namespace __asan {
 
@@ -48,7 +49,7 @@ int NoteBlockIsKeptFrom(HipPool pool);
 
 // Takes HIP's own answer in `*value`.
 void CorrectPoolAttribute(HipPool pool, u32 attribute, u64 *value);
-void ListPoolsWithKeptBlocks(int device, InternalMmapVector<HipPool> *list);
+void ListPoolsWithKeptBlocks(int device, Vector<HipPool> *list);
 
 }  // namespace __asan
 

@@ -47,16 +47,27 @@ struct Marker {
   int device;
   HipEvent event;  // Null while some thread is making or querying it.
 };
+
+// There is none while the stream has no marker.
+struct MarkerCount {
+  uptr key;  // A StreamId.
+  uptr count;
+};
 }  // namespace
 
 static RecordTable<Queue> queues;
 static RecordTable<Entry> entries;
 static RecordTable<Marker> markers;
+static RecordTable<MarkerCount> marker_counts;
 static atomic_uint64_t free_count;
+// The marker at which the last poll gave up, or 0 if it has seen them all.
+static atomic_uint64_t unfinished_poll;
 
 // Each takes signals from a small ring of its stream, and HIP blocks when that
 // is full. Further frees pass with a later marker or with a wait.
 static constexpr uptr kMaxMarkersPerStream = 4;
+// Keeps the cost of a call from growing with the number of busy streams.
+static constexpr uptr kMaxVainQueriesPerPoll = 4 * kMaxMarkersPerStream;
 
 static Queue *QueueOf(StreamId stream) SANITIZER_REQUIRES(queues) {
   return queues.Find(static_cast<uptr>(stream));
@@ -102,47 +113,59 @@ static void Pass(u64 number) {
 
 // Returns false if the stream has enough of them, or the free has one.
 static bool ReserveMarker(const Marker &marker, uptr most) {
-  const TableLock lock(&markers);
-  uptr count = 0;
-  markers.ForEach(
-      [&](const Marker *other) { count += other->stream == marker.stream; });
-  if (count >= most || markers.Find(marker.key))
+  const TableLock markers_lock(&markers), counts_lock(&marker_counts);
+  if (markers.Find(marker.key))
     return false;
+  MarkerCount *of_stream =
+      marker_counts.FindOrAdd(static_cast<uptr>(marker.stream));
+  if (of_stream->count >= most)
+    return false;
+  of_stream->count++;
   *markers.FindOrAdd(marker.key) = marker;
   return true;
 }
 
 // Hands the event to the table. A null one ends the marker.
 static void PutMarker(u64 number, HipEvent event) {
-  const TableLock lock(&markers);
+  const TableLock markers_lock(&markers);
+  Marker *marker = markers.Find(number);
+  marker->event = event;
   if (event)
-    markers.Find(number)->event = event;
-  else
-    markers.Erase(markers.Find(number));
+    return;
+  const TableLock counts_lock(&marker_counts);
+  MarkerCount *of_stream =
+      marker_counts.Find(static_cast<uptr>(marker->stream));
+  if (!--of_stream->count)
+    marker_counts.Erase(of_stream);
+  markers.Erase(marker);
 }
 
-// Takes the event of the newest marker below `before` that no thread has.
-static bool TakeMarker(u64 before, Marker *taken) {
+// Takes the event of the newest marker in [first, last] that no thread has.
+static bool TakeMarker(u64 first, u64 last, Marker *taken) {
   const TableLock lock(&markers);
-  Marker *marker = markers.Floor(before - 1);
+  Marker *marker = markers.Floor(last);
   while (marker && !marker->event) marker = markers.Floor(marker->key - 1);
-  if (!marker)
+  if (!marker || marker->key < first)
     return false;
   *taken = *marker;
   marker->event = nullptr;
   return true;
 }
 
-// Ends the markers for which `is_over` says so.
+// Ends the markers in [first, last] for which `is_over` says so, from the
+// newest down. Each one that stays uses up some of `patience`. Returns the
+// marker at which that ran out, or 0.
 template <class Predicate>
-static void EndMarkers(Predicate is_over) {
-  Marker marker;
-  for (u64 before = ~u64{0}; TakeMarker(before, &marker); before = marker.key) {
+static u64 EndMarkers(u64 first, u64 last, uptr *patience, Predicate is_over) {
+  for (Marker marker; TakeMarker(first, last, &marker); last = marker.key - 1) {
     const bool ends = is_over(marker);
     if (ends)
       DropMarker(marker.event);
     PutMarker(marker.key, ends ? nullptr : marker.event);
+    if (!ends && !--*patience)
+      return marker.key;
   }
+  return 0;
 }
 
 // The marker's stream may be destroyed, so we cannot ask whether it is
@@ -152,19 +175,29 @@ static bool IsKnownToHavePassed(const Marker &marker) {
   return guard.AllowsAnyCall() && StreamHasPassed(marker.event);
 }
 
+static bool PassIfReached(const Marker &marker) {
+  const bool has_passed = IsKnownToHavePassed(marker);
+  if (has_passed)
+    Pass(marker.key);
+  return has_passed;
+}
+
+// Goes round once, from where the last poll gave up.
 void PollStreamMarkers() {
   if (LIKELY(markers.IsEmpty()) || !DeviceChecksAreOn())
     return;
-  EndMarkers([](const Marker &marker) {
-    const bool has_passed = IsKnownToHavePassed(marker);
-    if (has_passed)
-      Pass(marker.key);
-    return has_passed;
-  });
+  const u64 start = atomic_load_relaxed(&unfinished_poll);
+  uptr patience = kMaxVainQueriesPerPoll;
+  u64 end = start ? EndMarkers(0, start - 1, &patience, PassIfReached) : 0;
+  if (!end)
+    end = EndMarkers(start, ~u64{0}, &patience, PassIfReached);
+  atomic_store_relaxed(&unfinished_poll, end);
 }
 
 void ForgetStreamMarkers(int device) {
-  EndMarkers([&](const Marker &marker) { return marker.device == device; });
+  uptr patience = ~uptr{0};
+  EndMarkers(0, ~u64{0}, &patience,
+             [&](const Marker &marker) { return marker.device == device; });
 }
 
 // The marker that the stream's last free would get. Its key is 0 if there is no

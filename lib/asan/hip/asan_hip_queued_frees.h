@@ -29,7 +29,8 @@ struct QueuedFree {
 void FinishInStreamOrder(HipStream stream, QueuedFree free);
 
 // Lets the frees take effect whose markers their streams have passed. It never
-// waits, and costs one load while there is no marker.
+// waits, and costs one load while there is no marker. If many have not been
+// passed, it leaves some to the next call.
 void PollStreamMarkers();
 // The same, and for those of `stream` if that is idle. `follows_own_work` tells
 // that the program's call queues something in the stream.

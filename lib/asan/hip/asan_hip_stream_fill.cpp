@@ -23,12 +23,21 @@ struct Fill {
   uptr key;
   HipStream stream;
   int device;
+  u64 stream_serial;
+};
+
+// A stream that has had a fill. Its handle gets a new serial when it is reused.
+struct FilledStream {
+  uptr key;
+  u64 serial;
 };
 }  // namespace
 
 // From HIP 7 on, hipFree does not wait for the device. A fill that is still
 // queued would then land in freed memory, so the free has to wait for it.
 static RecordTable<Fill> fills;
+static RecordTable<FilledStream> streams;
+static u64 last_serial SANITIZER_GUARDED_BY(streams);
 // Of a fill's stream, under way.
 static atomic_uint32_t queries;
 static constexpr u64 kTimeoutSeconds = 5;
@@ -41,17 +50,20 @@ void QueueFill(void *ptr, uptr size, HipStream stream, int byte) {
     return WarnOfUnfilledBlock(ptr, "HIP", error);
   if (!HipIsAtLeast(7))
     return;
-  const Fill fill = {reinterpret_cast<uptr>(ptr), stream,
-                     DeviceOfStream(stream)};
-  const TableLock lock(&fills);
-  *fills.FindOrAdd(ptr) = fill;
+  const int device = DeviceOfStream(stream);
+  const TableLock fills_lock(&fills), streams_lock(&streams);
+  u64 &serial = streams.FindOrAdd(stream)->serial;
+  if (!serial)
+    serial = ++last_serial;
+  *fills.FindOrAdd(ptr) = {reinterpret_cast<uptr>(ptr), stream, device, serial};
 }
 
 // Copies the block's fill, and keeps its stream from being destroyed.
 static bool BeginQuery(uptr beg, Fill *fill) {
-  const TableLock lock(&fills);
+  const TableLock fills_lock(&fills), streams_lock(&streams);
   const Fill *record = fills.Find(beg);
-  if (!record)
+  const FilledStream *stream = record ? streams.Find(record->stream) : nullptr;
+  if (!stream || stream->serial != record->stream_serial)
     return false;
   *fill = *record;
   atomic_fetch_add(&queries, 1, memory_order_relaxed);
@@ -94,22 +106,25 @@ void FinishFill(uptr beg, bool is_in_stream_order) {
   fills.Erase(fills.Find(beg));
 }
 
-template <class Predicate>
-static void ForgetFills(Predicate goes) {
-  if (UNLIKELY(!fills.IsEmpty())) {
-    const TableLock lock(&fills);
-    fills.EraseIf(goes);
-  }
+static void AwaitQueries() {
   if (UNLIKELY(atomic_load(&queries, memory_order_acquire)))
     AwaitEndOf([] { return atomic_load(&queries, memory_order_acquire); });
 }
 
 void ForgetFillsInStream(HipStream stream) {
-  ForgetFills([&](const Fill *fill) { return fill->stream == stream; });
+  if (UNLIKELY(!streams.IsEmpty())) {
+    const TableLock lock(&streams);
+    streams.Erase(streams.Find(stream));
+  }
+  AwaitQueries();
 }
 
 void ForgetFillsOfDevice(int device) {
-  ForgetFills([&](const Fill *fill) { return fill->device == device; });
+  {
+    const TableLock lock(&fills);
+    fills.EraseIf([&](const Fill *fill) { return fill->device == device; });
+  }
+  AwaitQueries();
 }
 
 }  // namespace __asan

@@ -30,51 +30,55 @@ static void OnHipDeviceSynchronized(u64 frees) {
   FillCachedPoolBlocks();
 }
 
+enum class Returns { kAtOnce, kWhenDone };
+
 // Unlike a query, a wait also makes HIP's pools give memory back, from HIP 6
 // on.
-static void NoteIfPoolsRelease(const char *function, HipStream stream) {
-  if (UNLIKELY(CountsPoolUsage()) && HipIsAtLeast(6) &&
-      internal_strstr(function, "Synchronize"))
+static void NoteIfPoolsRelease(Returns returns, HipStream stream) {
+  if (returns == Returns::kWhenDone && UNLIKELY(CountsPoolUsage()) &&
+      HipIsAtLeast(6))
     NotePoolsReleaseMemory(DeviceOfStream(stream));
 }
 
 // `on_success` may use `frees`.
-#define WAIT(for_what, on_stream, on_success, name, ...)       \
-  HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                  \
-  [[maybe_unused]] const u64 frees = StreamOrderedFreeCount(); \
-  const HipWait wait = HipWait::for_what;                      \
-  const HipError error = REAL_HIP(name)(__VA_ARGS__);          \
-  ReportPendingKernelErrors();                                 \
-  if (error == kHipSuccess) {                                  \
-    on_success;                                                \
-    NoteIfPoolsRelease(#name, on_stream);                      \
-  }                                                            \
+#define WAIT(returns, for_what, on_stream, on_success, name, ...) \
+  HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                     \
+  [[maybe_unused]] const u64 frees = StreamOrderedFreeCount();    \
+  const HipWait wait = HipWait::for_what;                         \
+  const HipError error = REAL_HIP(name)(__VA_ARGS__);             \
+  ReportPendingKernelErrors();                                    \
+  if (error == kHipSuccess) {                                     \
+    on_success;                                                   \
+    NoteIfPoolsRelease(Returns::returns, on_stream);              \
+  }                                                               \
   return wait.End(error)
 
-#define WAIT_FOR_DEVICE_INTERCEPTOR(name)                             \
-  HIP_INTERCEPTOR(name, void) {                                       \
-    WAIT(ForDevice(), nullptr, OnHipDeviceSynchronized(frees), name); \
+#define WAIT_FOR_DEVICE_INTERCEPTOR(name)                                 \
+  HIP_INTERCEPTOR(name, void) {                                           \
+    WAIT(kWhenDone, ForDevice(), nullptr, OnHipDeviceSynchronized(frees), \
+         name);                                                           \
   }
 
-#define WAIT_FOR_EVENT_INTERCEPTOR(name)                                 \
-  HIP_INTERCEPTOR(name, void *event) {                                   \
-    WAIT(ForEvent(event), nullptr, FillCachedPoolBlocks(), name, event); \
+#define WAIT_FOR_EVENT_INTERCEPTOR(name, returns)                         \
+  HIP_INTERCEPTOR(name, void *event) {                                    \
+    WAIT(returns, ForEvent(event), nullptr, FillCachedPoolBlocks(), name, \
+         event);                                                          \
   }
 
-#define WAIT_FOR_STREAM_INTERCEPTORS(name)                                    \
+#define WAIT_FOR_STREAM_INTERCEPTORS(name, returns)                           \
   HIP_INTERCEPTOR(name, HipStream stream) {                                   \
-    WAIT(ForStream(stream), stream, OnHipStreamSynchronized(stream, frees),   \
-         name, stream);                                                       \
+    WAIT(returns, ForStream(stream), stream,                                  \
+         OnHipStreamSynchronized(stream, frees), name, stream);               \
   }                                                                           \
   HIP_INTERCEPTOR(name##_spt, HipStream stream) {                             \
-    WAIT(ForStream(PerThreadStream(stream)), stream,                          \
+    WAIT(returns, ForStream(PerThreadStream(stream)), stream,                 \
          OnHipStreamSynchronized(PerThreadStream(stream), frees), name##_spt, \
          stream);                                                             \
   }
 
 WAIT_FOR_DEVICE_INTERCEPTOR(hipDeviceSynchronize)
 WAIT_FOR_DEVICE_INTERCEPTOR(hipCtxSynchronize)
-WAIT_FOR_EVENT_INTERCEPTOR(hipEventQuery)
-WAIT_FOR_EVENT_INTERCEPTOR(hipEventSynchronize)
-WAIT_FOR_STREAM_INTERCEPTORS(hipStreamQuery)
-WAIT_FOR_STREAM_INTERCEPTORS(hipStreamSynchronize)
+WAIT_FOR_EVENT_INTERCEPTOR(hipEventQuery, kAtOnce)
+WAIT_FOR_EVENT_INTERCEPTOR(hipEventSynchronize, kWhenDone)
+WAIT_FOR_STREAM_INTERCEPTORS(hipStreamQuery, kAtOnce)
+WAIT_FOR_STREAM_INTERCEPTORS(hipStreamSynchronize, kWhenDone)

@@ -22,9 +22,33 @@
 
 namespace __asan {
 
-static TableMutex list_mutex;
-static CodeObject *code_objects SANITIZER_GUARDED_BY(list_mutex);
-static u64 last_serial SANITIZER_GUARDED_BY(list_mutex);
+namespace {
+
+struct Executable {
+  uptr key;
+  CodeObject *objects;
+};
+
+struct LoadedObject {
+  uptr key;  // Where it begins.
+  CodeObject *object;
+};
+
+// Counts the loaded kernels of one name.
+struct Namesakes {
+  static constexpr uptr kBuilds = static_cast<uptr>(KernelBuild::kPlain) + 1;
+
+  uptr key;  // The hash of the name.
+  u32 all, noting_writes, of_build[kBuilds];
+};
+
+}  // namespace
+
+// They are locked in this order.
+static RecordTable<Executable> executables;
+static RecordTable<LoadedObject> loaded;
+static RecordTable<Namesakes> kernel_names;
+static u64 last_serial SANITIZER_GUARDED_BY(loaded);
 
 static void Release(CodeObject *object) {
   if (atomic_fetch_sub(&object->references, 1, memory_order_acq_rel) > 1)
@@ -34,11 +58,12 @@ static void Release(CodeObject *object) {
 }
 
 CodeObjectRef::CodeObjectRef(uptr addr) {
-  const TableLock lock(&list_mutex);
-  object_ = code_objects;
-  while (object_ && !object_->place.Contains(addr)) object_ = object_->next;
-  if (object_)
-    atomic_fetch_add(&object_->references, 1, memory_order_relaxed);
+  const TableLock lock(&loaded);
+  const LoadedObject *below = loaded.Floor(addr);
+  if (!below || !below->object->place.Contains(addr))
+    return;
+  object_ = below->object;
+  atomic_fetch_add(&object_->references, 1, memory_order_relaxed);
 }
 
 CodeObjectRef::~CodeObjectRef() {
@@ -46,9 +71,17 @@ CodeObjectRef::~CodeObjectRef() {
     Release(object_);
 }
 
-static bool HasLowerHash(const CodeObject::Kernel &a,
-                         const CodeObject::Kernel &b) {
-  return a.name_hash < b.name_hash;
+static bool HasLowerDescriptor(const CodeObject::Kernel &a,
+                               const CodeObject::Kernel &b) {
+  return a.descriptor < b.descriptor;
+}
+
+const CodeObject::Kernel *CodeObject::FindKernel(uptr descriptor) const {
+  Kernel wanted = {};
+  wanted.descriptor = descriptor;
+  const uptr i = InternalLowerBound(kernels, wanted, HasLowerDescriptor);
+  return i < kernels.size() && kernels[i].descriptor == descriptor ? &kernels[i]
+                                                                   : nullptr;
 }
 
 static bool HasLowerAddress(const CodeObjectGlobal &a,
@@ -74,6 +107,7 @@ static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
                                  found.descriptor + object->place.load_bias,
                                  {},
                                  KernelBuild::kPlain,
+                                 false,
                                  false};
     if (object->is_instrumented) {
       kernel.name = {found.name, found.name_length};
@@ -85,10 +119,12 @@ static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
       continue;
     InternalScopedString name;
     AppendBytes(&name, kernel.name);
-    if (IsKernelSuppressed(name.data()))
-      object->suppressed_kernels.push_back(kernel.descriptor);
+    if (!IsKernelSuppressed(name.data()))
+      continue;
+    object->kernels.back().is_suppressed = true;
+    object->suppressed_kernels.push_back(kernel.descriptor);
   }
-  Sort(object->kernels.data(), object->kernels.size(), HasLowerHash);
+  Sort(object->kernels.data(), object->kernels.size(), HasLowerDescriptor);
 }
 
 static void ReadGlobals(const CodeObjectFile &file, CodeObject *object) {
@@ -133,6 +169,31 @@ void PoisonGlobals(const CodeObject &object) {
   }
 }
 
+static void CountNames(const CodeObject &object, int change) {
+  const TableLock lock(&kernel_names);
+  for (const CodeObject::Kernel &kernel : object.kernels) {
+    Namesakes *namesakes = kernel_names.FindOrAdd(kernel.name_hash);
+    namesakes->all += change;
+    namesakes->noting_writes += kernel.notes_writes ? change : 0;
+    namesakes->of_build[static_cast<uptr>(kernel.build)] += change;
+    if (!namesakes->all)
+      kernel_names.Erase(namesakes);
+  }
+}
+
+static void Enter(CodeObject *object) {
+  const TableLock executables_lock(&executables), loaded_lock(&loaded);
+  // Two threads that load into one executable may both have found it.
+  if (loaded.Find(object->place.beg))
+    return Release(object);
+  object->serial = ++last_serial;
+  loaded.FindOrAdd(object->place.beg)->object = object;
+  Executable *executable = executables.FindOrAdd(object->place.executable);
+  object->next = executable->objects;
+  executable->objects = object;
+  CountNames(*object, 1);
+}
+
 void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
                    const char *uri) {
   auto *object = new (InternalAlloc(sizeof(CodeObject))) CodeObject();
@@ -168,31 +229,26 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
           object->is_instrumented ? "an instrumented" : "a plain",
           reinterpret_cast<void *>(place.beg), object->kernels.size());
 
-  const TableLock lock(&list_mutex);
-  object->serial = ++last_serial;
-  object->next = code_objects;
-  code_objects = object;
+  Enter(object);
 }
 
 void ListCodeObjects(HsaHandle executable,
                      InternalMmapVector<uptr> *addresses) {
-  const TableLock lock(&list_mutex);
-  for (const CodeObject *object = code_objects; object; object = object->next)
-    if (object->place.executable == executable)
+  const TableLock lock(&executables);
+  if (const Executable *record = executables.Find(executable))
+    for (const CodeObject *object = record->objects; object;
+         object = object->next)
       addresses->push_back(object->place.beg);
 }
 
-template <class Predicate>
-static void RemoveIf(ForgetRange forget_sites, Predicate goes) {
-  const TableLock lock(&list_mutex);
-  for (CodeObject **link = &code_objects; CodeObject *object = *link;) {
-    if (!goes(*object)) {
-      link = &object->next;
-      continue;
-    }
-    *link = object->next;
-    ClearShadow(*object);
+static void RemoveObjectsOf(Executable *executable, ForgetRange forget_sites) {
+  const TableLock lock(&loaded);
+  while (CodeObject *object = executable->objects) {
+    executable->objects = object->next;
     const CodeObjectPlace &place = object->place;
+    loaded.Erase(loaded.Find(place.beg));
+    CountNames(*object, -1);
+    ClearShadow(*object);
     if (object->bounds_control)
       RemoveGlobalsFromBounds(place.beg, place.size);
     if (object->control)
@@ -202,57 +258,49 @@ static void RemoveIf(ForgetRange forget_sites, Predicate goes) {
 }
 
 void RemoveCodeObjects(HsaHandle executable, ForgetRange forget_sites) {
-  RemoveIf(forget_sites, [&](const CodeObject &object) {
-    return object.place.executable == executable;
-  });
-}
-
-void RemoveAllCodeObjects(ForgetRange forget_sites) {
-  RemoveIf(forget_sites, [](const CodeObject &) { return true; });
-}
-
-template <class Visitor>
-static void ForEachKernelNamed(const char *name, Visitor visit) {
-  CodeObject::Kernel wanted = {};
-  wanted.name_hash = HashName(name, internal_strlen(name));
-  const TableLock lock(&list_mutex);
-  for (const CodeObject *object = code_objects; object; object = object->next) {
-    const uptr i = InternalLowerBound(object->kernels, wanted, HasLowerHash);
-    if (i < object->kernels.size() &&
-        object->kernels[i].name_hash == wanted.name_hash)
-      visit(object->kernels[i]);
+  const TableLock lock(&executables);
+  if (Executable *record = executables.Find(executable)) {
+    RemoveObjectsOf(record, forget_sites);
+    executables.Erase(record);
   }
 }
 
+void RemoveAllCodeObjects(ForgetRange forget_sites) {
+  const TableLock lock(&executables);
+  executables.ForEach(
+      [&](Executable *record) { RemoveObjectsOf(record, forget_sites); });
+  executables.Clear();
+}
+
+static Namesakes KernelsNamed(const char *name) {
+  const uptr hash = HashName(name, internal_strlen(name));
+  const TableLock lock(&kernel_names);
+  const Namesakes *namesakes = kernel_names.Find(hash);
+  return namesakes ? *namesakes : Namesakes{};
+}
+
 KernelBuild HowKernelWasBuilt(const char *name) {
-  KernelBuild build = KernelBuild::kUnknown;
-  ForEachKernelNamed(name, [&](const CodeObject::Kernel &kernel) {
-    build = Max(build, kernel.build);
-  });
-  return build;
+  const Namesakes namesakes = KernelsNamed(name);
+  uptr worst = Namesakes::kBuilds - 1;
+  while (worst && !namesakes.of_build[worst]) worst--;
+  return static_cast<KernelBuild>(worst);
 }
 
 bool KernelNotesWrites(const char *name) {
-  uptr all = 0, noting = 0;
-  ForEachKernelNamed(name, [&](const CodeObject::Kernel &kernel) {
-    all++;
-    noting += kernel.notes_writes;
-  });
-  return all && noting == all;
+  const Namesakes namesakes = KernelsNamed(name);
+  return namesakes.all && namesakes.noting_writes == namesakes.all;
 }
 
 const char *GetKernelName(uptr descriptor) {
   const CodeObjectRef object(descriptor);
-  if (!object || !object->is_instrumented)
+  const CodeObject::Kernel *kernel = object && object->is_instrumented
+                                         ? object->FindKernel(descriptor)
+                                         : nullptr;
+  if (!kernel)
     return nullptr;
-  for (const CodeObject::Kernel &kernel : object->kernels) {
-    if (kernel.descriptor == descriptor) {
-      InternalScopedString name;
-      AppendBytes(&name, kernel.name);
-      return InternName(name.data());
-    }
-  }
-  return nullptr;
+  InternalScopedString name;
+  AppendBytes(&name, kernel->name);
+  return InternName(name.data());
 }
 
 // The index of the first global that begins after `addr`.

@@ -40,7 +40,11 @@ struct CodeObject {
     ByteRange name;  // Only if instrumented.
     KernelBuild build;
     bool notes_writes;
+    bool is_suppressed;
   };
+
+  // Null if no kernel has this descriptor.
+  const Kernel *FindKernel(uptr descriptor) const;
 
   CodeObjectPlace place;
   u64 serial;  // Never reused.
@@ -51,7 +55,7 @@ struct CodeObject {
   uptr bounds_control;
   uptr written_map;  // Where it wants the address of that map.
   uptr shared_shadow_pools[kSharedShadowModeCount];
-  InternalMmapVector<Kernel> kernels;  // By hash.
+  InternalMmapVector<Kernel> kernels;  // By descriptor.
 
   // Only if instrumented. The program may free its image after loading it.
   InternalMmapVector<char> image;
@@ -60,7 +64,7 @@ struct CodeObject {
   InternalMmapVector<u64> suppressed_kernels;
 
   atomic_uintptr_t references;
-  CodeObject *next;
+  CodeObject *next;  // Of the same executable.
 };
 
 // Keeps the record of a code object that another thread may unload.

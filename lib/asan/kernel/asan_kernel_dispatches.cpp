@@ -131,10 +131,8 @@ static bool IsGenerated(const CodeObject::Kernel &kernel) {
 
 static void CountKernel(const CodeObject &object,
                         const CodeObject::Kernel &kernel) {
-  bool is_suppressed = false;
-  for (const u64 descriptor : object.suppressed_kernels)
-    is_suppressed |= descriptor == kernel.descriptor;
-  const LaunchOutcome outcome = OutcomeOfLaunch(kernel.build, is_suppressed);
+  const LaunchOutcome outcome =
+      OutcomeOfLaunch(kernel.build, kernel.is_suppressed);
   CountLaunches(outcome, 1);
   // A plain code object keeps no names, and got its warning when it was loaded.
   if (outcome != kLaunchUnchecked || !object.is_instrumented)
@@ -146,16 +144,13 @@ static void CountKernel(const CodeObject &object,
 }
 
 static void Count(const Dispatch &dispatch) {
-  if (const CodeObjectRef object{dispatch.descriptor}) {
-    for (const CodeObject::Kernel &kernel : object->kernels) {
-      if (kernel.descriptor != dispatch.descriptor)
-        continue;
-      if (!IsGenerated(kernel))
-        CountKernel(*object, kernel);
-      return;
-    }
-  }
-  CountLaunches(kLaunchUnchecked, dispatch.is_certain);
+  const CodeObjectRef object(dispatch.descriptor);
+  const CodeObject::Kernel *kernel =
+      object ? object->FindKernel(dispatch.descriptor) : nullptr;
+  if (!kernel)
+    CountLaunches(kLaunchUnchecked, dispatch.is_certain);
+  else if (!IsGenerated(*kernel))
+    CountKernel(*object, *kernel);
 }
 
 void CountDispatchesIfDoorbell(HsaHandle signal) {

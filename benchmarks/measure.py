@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from kernel_costs import KERNELS, Cost, measure_kernels, pool_kib, state_share
+from mixed_sizes import sizes
 from programs import Builder, Program, execute
 from scaling import scaling
 from tables import KIB, MIB, best_in_turns, duration, row, table
@@ -75,8 +76,8 @@ def memory(builder: Builder, rounds: int) -> None:
         before, after, unpacked_before, unpacked_after = (
             replace(program, packs=packs).figures("device-memory", str(kib * KIB))["per_block"]
             for packs in (True, False) for program in (stock, ours))
-        sizes = (kib * KIB, before, after - before, unpacked_after - unpacked_before)
-        row(*(f"{size / KIB:.0f} KiB" for size in sizes))
+        figures = (kib * KIB, before, after - before, unpacked_after - unpacked_before)
+        row(*(f"{size / KIB:.0f} KiB" for size in figures))
 
 
 def canaries(builder: Builder, rounds: int) -> None:
@@ -143,8 +144,8 @@ def races(builder: Builder, _rounds: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (calls, memory, canaries, kernels, races, uninit)}
-    parts["scaling"] = scaling
+    parts = {part.__name__: part
+             for part in (sizes, calls, scaling, memory, canaries, kernels, races, uninit)}
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--rocm", type=Path, required=True)

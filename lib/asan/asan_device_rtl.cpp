@@ -140,6 +140,8 @@ void InitializeDeviceChecks() {
   // An IPC handle can skip a left redzone of less than one of ROCr's blocks.
   RequireInRange("device_redzone", flags()->device_redzone,
                  kHsaVramBlockSize / 2);
+  RequireInRange("device_redzone_max_percent",
+                 flags()->device_redzone_max_percent, 100);
   RequireInRange("device_quarantine_size_mb",
                  flags()->device_quarantine_size_mb, 1 << 24);
   RequireInRange("device_shutdown_timeout", flags()->device_shutdown_timeout,

@@ -72,15 +72,19 @@ class DeviceAllocator {
     // Asking for exactly what the program asked for gets its block if it can
     // be had at all, and otherwise the status that it would have got.
     const bool lost_redzones = request.Padding() != 0;
-    request.left_redzone = request.right_redzone = 0;
+    request.DropRedzones();
     void *bare = AllocateFromBackend(request, status);
-    if (bare && lost_redzones &&
-        !atomic_exchange(&warned_of_bare_block_, 1, memory_order_relaxed))
+    if (bare && lost_redzones)
+      WarnOfBareBlock(request.size);
+    return bare;
+  }
+
+  void WarnOfBareBlock(uptr size) {
+    if (!atomic_exchange(&warned_of_bare_block_, 1, memory_order_relaxed))
       Report(
           "WARNING: %s: no room for redzones around a device block of %zu "
           "bytes; overflows of such blocks may go unnoticed\n",
-          SanitizerToolName, request.size);
-    return bare;
+          SanitizerToolName, size);
   }
 
   // Runs `allocate`, which returns a status, and repeats it after giving back
@@ -154,7 +158,10 @@ class DeviceAllocator {
       ReleaseAndRelock(block);
     } else {
       books_.Quarantine(block);
-      TrimQuarantine(block->source.device, /*wanted=*/0);
+      const DeviceId device = block->source.device;
+      books_.quarantine(device).FillBins(
+          quarantine_limit_ - quarantine_limit_ / kShareOfBins, IsReusable);
+      TrimQuarantine(device, /*wanted=*/0);
     }
     mutex_.Unlock();
   }
@@ -240,13 +247,17 @@ class DeviceAllocator {
     return block;
   }
 
-  void AddFlags(uptr addr, u8 flags) {
+  // To each block that overlaps [beg, end).
+  void AddFlags(uptr beg, uptr end, u8 flags) {
     if (books_.IsEmpty())
       return;
     const DeferringLock lock(&mutex_);
-    if (DeviceBlock *block = FindCurrent(addr))
+    while (DeviceBlock *block = books_.FindLast(beg, end)) {
       block->flags |= flags;
+      end = block->RealBeg();
+    }
   }
+  void AddFlags(uptr addr, u8 flags) { AddFlags(addr, addr + 1, flags); }
 
   // Runs `visit` on every block, under the lock. It must not leave the tool's
   // code.
@@ -321,6 +332,8 @@ class DeviceAllocator {
 
  private:
   static constexpr uptr kMaxRetries = 1000;
+  // New blocks may be taken from the oldest sixteenth of a full quarantine.
+  static constexpr uptr kShareOfBins = 16;
 
   DeviceBlock *FindCurrent(uptr addr) const {
     DeviceBlock *block = books_.Find(addr);
@@ -343,23 +356,33 @@ class DeviceAllocator {
       ReleaseAndRelock(books_.OldestQuarantined(device));
   }
 
-  // Takes the block that freeing the new one would push out of the quarantine.
+  static bool IsReusable(const DeviceBlock &block) {
+    return Backend::IsInterchangeable(block.source) && !block.guards &&
+           !(block.flags & (DeviceBlock::kExported | DeviceBlock::kAltered |
+                            DeviceBlock::kWatched));
+  }
+
+  static bool CanServe(const DeviceBlock *old, const DeviceBlock &request) {
+    return old && IsReusable(*old) && old->source == request.source &&
+           old->left_redzone == request.left_redzone &&
+           old->size + old->right_redzone ==
+               request.size + request.right_redzone;
+  }
+
+  // Spares the runtime a free and an allocation. A block that has no bin is
+  // taken if freeing the new one would push it out of the quarantine.
   void *ReuseQuarantined(const DeviceBlock &request) {
-    if (!Backend::IsInterchangeable(request.source))
+    if (!IsReusable(request))
       return nullptr;
     const DeferringLock lock(&mutex_);
-    DeviceBlock *oldest = books_.OldestQuarantined(request.source.device);
-    if (!oldest || oldest->size != request.size ||
-        !(oldest->source == request.source) ||
-        oldest->left_redzone != request.left_redzone ||
-        oldest->right_redzone != request.right_redzone ||
-        (oldest->flags & (DeviceBlock::kExported | DeviceBlock::kAltered |
-                          DeviceBlock::kWatched)) ||
-        books_.QuarantinedBytes(request.source.device) + oldest->RealSize() <=
-            quarantine_limit_)
+    DeviceQuarantine &quarantine = books_.quarantine(request.source.device);
+    DeviceBlock *old = quarantine.FindInBins(request);
+    if (!old && quarantine.bytes() + request.RealSize() > quarantine_limit_)
+      old = quarantine.Oldest();
+    if (!CanServe(old, request))
       return nullptr;
-    books_.Revive(oldest, request);
-    return reinterpret_cast<void *>(oldest->beg);
+    books_.Revive(old, request);
+    return reinterpret_cast<void *>(old->beg);
   }
 
   void *AllocateFromBackend(DeviceBlock block, Status *status) {
@@ -369,16 +392,20 @@ class DeviceAllocator {
     mutex_.Unlock();
     void *real = nullptr;
     RetryWithoutQuarantine(block.source.device, [&] {
-      real =
-          Backend::Allocate(block.source, block.size + block.Padding(), status);
+      real = Backend::Allocate(block.source, block.size + block.MemoryPadding(),
+                               status);
       return *status;
     });
     if (!real)
       return nullptr;
-    block.beg = reinterpret_cast<uptr>(real) + block.left_redzone;
+    block.beg = reinterpret_cast<uptr>(real) + block.MemoryOffset();
+    if (block.guards)
+      ReserveGuardPages(&block);
     const DeferringLock lock(&mutex_);
-    if (UNLIKELY(lifetime != lifetime_ || !Observer::CanTrack(block)))
+    if (UNLIKELY(lifetime != lifetime_ || !Observer::CanTrack(block))) {
+      ReleaseGuardPages(block);
       return real;  // The runtime's own pointer needs no translation.
+    }
     return reinterpret_cast<void *>(books_.AddLive(block)->beg);
   }
 
@@ -392,7 +419,7 @@ class DeviceAllocator {
     mutex_.Unlock();
     if (!(released.flags & DeviceBlock::kWatched) ||
         Observer::OnReleasing(released))
-      Backend::Deallocate(reinterpret_cast<void *>(released.RealBeg()));
+      Backend::Deallocate(reinterpret_cast<void *>(released.MemoryBeg()));
     atomic_fetch_add(&finished_releases_, 1, memory_order_relaxed);
     mutex_.Lock();
   }

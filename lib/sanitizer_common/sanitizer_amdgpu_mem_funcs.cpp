@@ -38,10 +38,14 @@ void *AmdgpuMemFuncs::Allocate(const DeviceSource &source, uptr size,
   // A handler that calls exit would wait for ROCr's lock in our last checks.
   const ScopedSignalDeferral deferral;
   void *ptr = nullptr;
-  *status = function == HsaFunction::hsa_memory_allocate
-                ? real::hsa_memory_allocate(source.pool, size, &ptr)
-                : real::hsa_amd_memory_pool_allocate(source.pool, size,
-                                                     source.flags, &ptr);
+  // ROCr packs no request that has a flag. This one changes nothing else that a
+  // program can rely on.
+  const u32 flags =
+      source.flags | (source.is_unpacked ? kHsaAllocateExecutable : 0);
+  *status =
+      function == HsaFunction::hsa_memory_allocate
+          ? real::hsa_memory_allocate(source.pool, size, &ptr)
+          : real::hsa_amd_memory_pool_allocate(source.pool, size, flags, &ptr);
   if (*status == kHsaSuccess && !ptr)
     *status = kHsaOutOfResources;
   return *status == kHsaSuccess ? ptr : nullptr;
@@ -74,7 +78,7 @@ bool AmdgpuMemFuncs::GetPointerInfo(const void *ptr, HsaPointerInfo *info,
 }
 
 bool AmdgpuMemFuncs::IsInterchangeable(const DeviceSource &source) {
-  return source.device < kHostDevice && !source.flags &&
+  return source.device < kHostDevice && !source.flags && !source.is_unpacked &&
          GetAmdgpuTopology().carves_vram_blocks();
 }
 

@@ -85,6 +85,11 @@ void AmdgpuTopology::Discover() {
   runtime_is_instrumented_ = ElfModule::FindIf([](const ElfModule &module) {
     return HsaLibrary().Matches(module) && module.Imports("__asan_init");
   });
+  // The flag came with this function. The version that ROCr reports stayed.
+  can_unpack_ = ElfModule::FindIf([](const ElfModule &module) {
+    return HsaLibrary().Matches(module) &&
+           module.FindExport("hsa_amd_enable_logging");
+  });
   const char *disabled = getenv("HSA_DISABLE_FRAGMENT_ALLOCATOR");
   carves_vram_blocks_ = !runtime_is_instrumented_ &&
                         !(disabled && !internal_strcmp(disabled, "1"));

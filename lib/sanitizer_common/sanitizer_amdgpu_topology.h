@@ -35,6 +35,8 @@ class AmdgpuTopology {
   uptr VramSize(DeviceId device) const { return vram_sizes_[device]; }
 
   bool carves_vram_blocks() const { return carves_vram_blocks_; }
+  // Whether a request can be exempted from that; see DeviceSource::is_unpacked.
+  bool can_unpack() const { return can_unpack_; }
   // Such a ROCr takes over the CPU's view of each GPU block's first page.
   bool runtime_is_instrumented() const { return runtime_is_instrumented_; }
 
@@ -62,6 +64,7 @@ class AmdgpuTopology {
   uptr gpu_count_;
   uptr vram_sizes_[kDeviceIdCount];
   bool carves_vram_blocks_;
+  bool can_unpack_;
   bool runtime_is_instrumented_;
 };
 

@@ -27,10 +27,12 @@ struct DeviceSource {
   u32 flags;
   u8 entry_point;  // The back end's name for the call that allocates.
   DeviceId device;
+  // The block must not share memory that the runtime packs small blocks into.
+  bool is_unpacked;
 
   bool operator==(const DeviceSource &other) const {
     return pool == other.pool && flags == other.flags &&
-           entry_point == other.entry_point;
+           entry_point == other.entry_point && is_unpacked == other.is_unpacked;
   }
 };
 
@@ -38,6 +40,9 @@ struct DeviceSource {
 // bytes and rounds them up to a page itself.
 //   | left_redzone | size | right_redzone |
 //                  ^ beg
+// The outermost page of a redzone may instead be a guard: addresses that we
+// have reserved next to the allocation. It takes no memory, and an access
+// faults.
 struct DeviceBlock {
   // A block moves down this list and may skip states. Only a free that fails
   // and a new use of its memory take it back to kLive.
@@ -67,6 +72,8 @@ struct DeviceBlock {
     kUnreadable = 1 << 7,  // It has even taken away the right to read some.
   };
 
+  enum Guard : u8 { kLeftGuard = 1 << 0, kRightGuard = 1 << 1 };
+
   // Comes first, so that a block's address is also that of the tool's header.
   u64 tool_header[3];
   uptr beg;
@@ -78,12 +85,20 @@ struct DeviceBlock {
   u32 tool_stream;
   State state;
   u8 flags;
+  u8 guards;
   u8 tool_kind;
   u8 tool_origin;
   u8 tool_device;
   u8 tool_answer;
-  bool is_indexed;    // False once the record is free.
-  DeviceBlock *next;  // In the quarantine.
+  bool is_indexed : 1;  // False once the record is free.
+  bool is_in_bin : 1;   // Of the quarantine.
+  DeviceBlock *next;    // In the quarantine.
+
+  // Makes a request exactly what the program has asked for.
+  void DropRedzones() {
+    left_redzone = right_redzone = guards = 0;
+    source.is_unpacked = false;
+  }
 
   uptr End() const { return beg + size; }
   uptr Padding() const { return uptr{left_redzone} + right_redzone; }
@@ -92,6 +107,17 @@ struct DeviceBlock {
     return RoundUpTo(size + Padding(), GetPageSizeCached());
   }
   uptr RealEnd() const { return RealBeg() + RealSize(); }
+  uptr GuardSize(Guard guard) const {
+    return guards & guard ? GetPageSizeCached() : 0;
+  }
+  // These leave out the guards, and so describe the runtime's allocation.
+  uptr MemoryBeg() const { return RealBeg() + GuardSize(kLeftGuard); }
+  uptr MemoryEnd() const { return RealEnd() - GuardSize(kRightGuard); }
+  uptr MemorySize() const { return MemoryEnd() - MemoryBeg(); }
+  uptr MemoryPadding() const {
+    return Padding() - GuardSize(kLeftGuard) - GuardSize(kRightGuard);
+  }
+  uptr MemoryOffset() const { return beg - MemoryBeg(); }
   bool Contains(uptr addr) const { return addr - beg < size; }
   bool RealContains(uptr addr) const { return addr - RealBeg() < RealSize(); }
   // Whether the runtime's own free has yet to be called.

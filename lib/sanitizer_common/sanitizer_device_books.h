@@ -12,6 +12,7 @@
 #define SANITIZER_DEVICE_BOOKS_H
 
 #include "sanitizer_common/sanitizer_address_map.h"
+#include "sanitizer_common/sanitizer_device_guards.h"
 #include "sanitizer_common/sanitizer_device_quarantine.h"
 #include "sanitizer_common/sanitizer_device_stats.h"
 
@@ -80,7 +81,8 @@ class DeviceBooks {
     Observer::OnQuarantined(*block);
   }
 
-  // Gives a quarantined block's memory to a new block of the same layout.
+  // Gives a quarantined block's memory to a new block with the same padded
+  // size.
   void Revive(DeviceBlock *block, const DeviceBlock &description) {
     LeaveState(block);
     Observer::OnGone(*block);
@@ -104,7 +106,7 @@ class DeviceBooks {
 
   void Orphan(DeviceBlock *block) {
     LeaveState(block);
-    Observer::OnGone(*block);
+    GiveUpAddresses(*block);
     block->state = DeviceBlock::kOrphaned;
   }
 
@@ -113,7 +115,7 @@ class DeviceBooks {
   DeviceBlock Remove(DeviceBlock *block, bool is_free = false) {
     LeaveState(block);
     if (block->state != DeviceBlock::kOrphaned)
-      Observer::OnGone(*block);
+      GiveUpAddresses(*block);
     DeviceBlock removed = *block;
     if (is_free || removed.IsFreed())
       removed.state = DeviceBlock::kReleased;
@@ -128,6 +130,7 @@ class DeviceBooks {
   DeviceBlock *OldestQuarantined(DeviceId device) {
     return quarantines_[device].Oldest();
   }
+  DeviceQuarantine &quarantine(DeviceId device) { return quarantines_[device]; }
   uptr QuarantinedBytes(DeviceId device) const {
     return quarantines_[device].bytes();
   }
@@ -147,6 +150,12 @@ class DeviceBooks {
     block->state = DeviceBlock::kLive;
     stats_.Add(*block);
     Observer::OnLive(*block);
+  }
+
+  static void GiveUpAddresses(const DeviceBlock &block) {
+    Observer::OnGone(block);
+    if (block.guards)
+      ReleaseGuardPages(block);
   }
 
   void LeaveState(DeviceBlock *block) {

@@ -17,7 +17,9 @@
 namespace __sanitizer {
 
 // A queue of freed blocks, counted in the bytes that they take from the
-// runtime. Usable when zero-initialized. Not thread-safe.
+// runtime. Small blocks near its end can be sorted into bins by their size,
+// where a new request finds them. Usable when zero-initialized. Not
+// thread-safe.
 class DeviceQuarantine {
  public:
   void Push(DeviceBlock *block) {
@@ -25,25 +27,71 @@ class DeviceQuarantine {
     bytes_ += block->RealSize();
   }
 
-  DeviceBlock *Oldest() { return queue_.front(); }
+  // The blocks in bins are older than all others. Among them, the bins take
+  // turns, so that a size which is no longer asked for does not stay.
+  DeviceBlock *Oldest() {
+    if (!binned_bytes_)
+      return queue_.front();
+    while (bins_[turn_].empty()) turn_ = (turn_ + 1) % kBinCount;
+    return bins_[turn_].front();
+  }
 
-  // Takes constant time for the oldest block.
+  // Takes constant time for the blocks that the other functions return.
   void Remove(DeviceBlock *block) {
     bytes_ -= block->RealSize();
-    DeviceBlock *previous = queue_.front();
+    if (block->is_in_bin) {
+      binned_bytes_ -= block->RealSize();
+      turn_ = (turn_ + 1) % kBinCount;
+    }
+    List &list = block->is_in_bin ? bins_[BinOf(*block)] : queue_;
+    block->is_in_bin = false;
+    DeviceBlock *previous = list.front();
     if (previous == block) {
-      queue_.pop_front();
+      list.pop_front();
       return;
     }
     while (previous->next != block) previous = previous->next;
-    queue_.extract(previous, block);
+    list.extract(previous, block);
+  }
+
+  // Sorts the oldest blocks into the bins while `is_reusable` accepts them and
+  // the others still come to `kept_bytes`.
+  template <class Predicate>
+  void FillBins(uptr kept_bytes, Predicate is_reusable) {
+    while (DeviceBlock *block = queue_.front()) {
+      if (bytes_ - binned_bytes_ - block->RealSize() < kept_bytes ||
+          BinOf(*block) >= kBinCount || !is_reusable(*block))
+        return;
+      queue_.pop_front();
+      bins_[BinOf(*block)].push_back(block);
+      block->is_in_bin = true;
+      binned_bytes_ += block->RealSize();
+    }
+  }
+
+  // The oldest block in the bins with about the size of `request`, or null.
+  DeviceBlock *FindInBins(const DeviceBlock &request) {
+    return BinOf(request) < kBinCount ? bins_[BinOf(request)].front() : nullptr;
   }
 
   uptr bytes() const { return bytes_; }
 
  private:
-  IntrusiveList<DeviceBlock> queue_;
+  using List = IntrusiveList<DeviceBlock>;
+  static constexpr uptr kBinCount = 128;
+
+  // Sizes of whole pages have bins of their own.
+  static uptr BinOf(const DeviceBlock &block) {
+    const uptr padded = block.size + block.Padding();
+    return padded / GetPageSizeCached() * 2 +
+           !IsAligned(padded, GetPageSizeCached());
+  }
+
+  List queue_;
+  List bins_[kBinCount];
   uptr bytes_;
+  uptr binned_bytes_;
+  uptr turn_;
 };
 
 // Copies of the blocks that were given back last. Their addresses may be in

@@ -45,6 +45,7 @@ constexpr u32 kHsaSymbolVariableAddress = 21;            // u64
 
 constexpr u32 kHsaPoolIsFineGrained = 2;
 constexpr u32 kHsaPoolIsCoarseGrained = 4;
+constexpr u32 kHsaAllocateExecutable = 4;  // From ROCm 6.3.
 constexpr u32 kHsaSegmentGroup = 3;
 constexpr u32 kHsaConditionNotEqual = 1;
 constexpr uptr kHsaPacketSize = 64;

@@ -26,12 +26,15 @@
 
 extern "C" __attribute__((weak)) void __sanitizer_purge_allocator();
 
-// ROCm 5.2 exports whole pages only.
-constexpr size_t Sizes[] = {Page, MiB, 2 * MiB, 733 * Page};
+// ROCm 5.2 exports whole pages only. The later blocks of 1, 2 and 4 MiB have
+// guard pages.
+constexpr size_t Sizes[] = {Page, MiB, 2 * MiB, 733 * Page, 4 * MiB, MiB, MiB};
 
 static void exportBlocks() {
   const ExportingHsa hsa;
+  std::vector<char *> kept;
   for (const size_t size : Sizes) {
+    kept.push_back(allocate(hsa.vram, size));
     char *block = allocate(hsa.vram, size);
     hsa.write(block, pattern(size, 1));
     hsa_amd_ipc_memory_t handle;
@@ -44,6 +47,8 @@ static void exportBlocks() {
     EXPECT(hsa.read(block, size) == pattern(size, 2));
     release(block);
   }
+  for (char *block : kept)
+    release(block);
 }
 
 static void importBlocks() {

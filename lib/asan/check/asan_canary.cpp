@@ -171,7 +171,7 @@ static uptr Capped(uptr size) {
 }
 
 static CanarySpan LeftRedzone(const DeviceBlock &block) {
-  return {block.beg - Capped(block.left_redzone), block.beg};
+  return {block.beg - Capped(block.MemoryOffset()), block.beg};
 }
 
 static CanarySpan Body(const DeviceBlock &block) {
@@ -183,7 +183,8 @@ static CanarySpan RightRedzone(const DeviceBlock &block) {
   const uptr beg = block.flags & DeviceBlock::kPagesAltered
                        ? RoundUpTo(block.End(), GetPageSizeCached())
                        : block.End();
-  return {beg, block.End() + Capped(block.right_redzone)};
+  return {beg, block.End() + Capped(block.right_redzone -
+                                    block.GuardSize(DeviceBlock::kRightGuard))};
 }
 
 // Mends what it finds, so that a program that goes on is told only once.

@@ -27,7 +27,7 @@ static const DeviceBlock *BlockAt(uptr chunk) {
 // the block; without one it would make the block look reachable.
 static bool IsRuntimeBookkeeping(uptr location, uptr chunk) {
   const DeviceBlock *block = BlockAt(chunk);
-  if (!block || block->left_redzone)
+  if (!block || block->MemoryOffset())
     return false;
   const uptr holder =
       __lsan::PointsIntoChunk(reinterpret_cast<void *>(location));

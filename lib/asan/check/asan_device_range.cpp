@@ -21,6 +21,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_copy_shadow.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_device_shadow.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_pieces.h"
 #include "asan/core/asan_reservations.h"
@@ -33,9 +34,16 @@
 
 namespace __asan {
 
-// Up to here the shadow of a live block is read anyway. That costs little, and
-// finds poison that came by ways we do not see, such as from a kernel.
-static constexpr uptr kAlwaysScannedSize = 64 << 10;
+// A kernel's poison is known only roughly, and long ranges must not pay for it.
+static constexpr uptr kLongestScanForKernelPoison = 64 << 10;
+
+// With XNACK, the shadow that kernels use is in VRAM, and each read by the host
+// moves 2 MiB of it back. So it is read only where there may be poison.
+static bool MayHavePoison(const DeviceBlock &block, uptr beg, uptr end) {
+  return (block.flags & DeviceBlock::kUserPoisoned) ||
+         (end - beg <= kLongestScanForKernelPoison &&
+          KernelsMayHavePoisoned(beg, end));
+}
 
 static bool IsUnmapped(uptr addr) {
   const int saved_errno = errno;
@@ -104,8 +112,7 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
     return in_pool;
   for (;;) {
     const uptr inside_end = Min(end, block.End());
-    if (inside_end - beg <= kAlwaysScannedSize ||
-        (block.flags & DeviceBlock::kUserPoisoned)) {
+    if (MayHavePoison(block, beg, inside_end)) {
       if (const uptr poisoned = FindPoison(beg, inside_end))
         return {poisoned, true, {}};
     }

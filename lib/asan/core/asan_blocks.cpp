@@ -14,11 +14,20 @@
 #include "asan/asan_report.h"
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_reservations.h"
+#include "asan/core/asan_unwind.h"
 #include "lsan/lsan_common.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
+
+void TakeStackOfCall(uptr pc, uptr bp, BufferedStackTrace *stack) {
+  // A HIP call that has taken its stack spares us the walk through HIP.
+  if (StackOfHipCall())
+    stack->Unwind(pc, bp, nullptr, /*request_fast=*/true, RecordedStackDepth());
+  else
+    UnwindByTables(pc, bp, RecordedStackDepth(), stack);
+}
 
 ThreadAndStack RecordStack(const StackTrace &stack) {
   const AsanThread *thread = GetCurrentThread();

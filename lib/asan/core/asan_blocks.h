@@ -11,13 +11,11 @@
 #ifndef ASAN_BLOCKS_H
 #define ASAN_BLOCKS_H
 
-// Declares `stack` in an interceptor. ROCm's libraries have no frame pointers,
-// so only the slow unwinder gets through them to the program. A HIP call
-// that has done so already spares us that.
-#define GET_STACK_TRACE_DEVICE                             \
-  GET_STACK_TRACE(Max<u32>(GetMallocContextSize(), 2),     \
-                  common_flags()->fast_unwind_on_malloc && \
-                      (StackOfHipCall() || !IsInRocmModule(GET_CALLER_PC())))
+// Declares `stack` in an interceptor.
+#define GET_STACK_TRACE_DEVICE                                             \
+  UNINITIALIZED BufferedStackTrace stack;                                  \
+  __asan::TakeStackOfCall(StackTrace::GetCurrentPc(), GET_CURRENT_FRAME(), \
+                          &stack)
 
 #include "asan/asan_stack.h"
 #include "asan/core/asan_block_kind.h"
@@ -27,6 +25,7 @@
 
 namespace __asan {
 
+void TakeStackOfCall(uptr pc, uptr bp, BufferedStackTrace *stack);
 ThreadAndStack RecordStack(const StackTrace &stack);
 
 // Whether the interceptor that took `stack` was called by ROCm itself.

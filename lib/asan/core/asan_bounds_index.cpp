@@ -280,20 +280,36 @@ static void Assign(Entry *entry, uptr cell, uptr size, uptr beg, uptr end,
     Replace(entry, size, record);
 }
 
+// Replaces up to `most` entries while they equal `old`, and returns how many.
+static uptr ReplaceRun(Entry *entries, uptr most, Entry old, Entry record) {
+  uptr count = 0;
+  for (; count < most && entries[count] == old; count++)
+    __atomic_store_n(&entries[count], record, __ATOMIC_RELEASE);
+  return count;
+}
+
 void PointToRecord(BoundsRecord *record, uptr beg, uptr end) {
   BoundsTable *table = GetBoundsTable();
   atomic_store_relaxed(&lowest_address,
                        Min(beg, atomic_load_relaxed(&lowest_address)));
   atomic_store_relaxed(&highest_address,
                        Max(end, atomic_load_relaxed(&highest_address)));
-  for (uptr page = RoundDownTo(beg, kPage); page < end; page += kPage) {
+  const Entry target = reinterpret_cast<uptr>(record ? record : unknown_record);
+  for (uptr page = RoundDownTo(beg, kPage); page < end;) {
     BoundsLeaf **leaf = &table->leaves[BoundsTable::IndexOf(page)];
     if (*leaf == unknown_leaf)
       __atomic_store_n(leaf, spare_leaves.Take(), __ATOMIC_RELEASE);
-    Assign(
-        reinterpret_cast<Entry *>(&(*leaf)->records[BoundsLeaf::IndexOf(page)]),
-        page, kPage, beg, end,
-        reinterpret_cast<uptr>(record ? record : unknown_record));
+    auto *entry =
+        reinterpret_cast<Entry *>(&(*leaf)->records[BoundsLeaf::IndexOf(page)]);
+    const Entry old = *entry;
+    const bool was_split = NodeOf(old, kPage);
+    Assign(entry, page, kPage, beg, end, target);
+    page += kPage;
+    // The whole pages that follow mostly had the same record, with no nodes.
+    const uptr limit = Min(RoundDownTo(end, kPage), RoundUpTo(page, kLeafSpan));
+    if (!was_split && page < limit)
+      page +=
+          kPage * ReplaceRun(entry + 1, (limit - page) / kPage, old, target);
   }
 }
 

@@ -18,6 +18,9 @@ ASAN_FLAG(int, device_redzone, 4096,
 ASAN_FLAG(bool, device_left_redzone, true,
           "If false, GPU blocks have no redzone in front. Then any of them can "
           "be shared by IPC, but underflows go unnoticed.")
+ASAN_FLAG(int, device_redzone_max_percent, 8,
+          "Redzones take at most this share of a GPU's memory. Further blocks "
+          "get none, so that a program which needs 90% of it still fits.")
 ASAN_FLAG(int, device_malloc_fill_byte, -1,
           "Value from 0 to 255 used to fill each newly allocated GPU block. -1 "
           "leaves the memory as it is.")

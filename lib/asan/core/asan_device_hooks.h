@@ -72,7 +72,6 @@ bool DescribeAddressIfInPool(uptr addr);
 // Prints where `addr` is, if it is in or near a global of a code object.
 bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
-void OnUserPoisoning(uptr addr);
 // Spans the program's poisoning or unpoisoning of a range.
 struct ScopedUserShadowChange {
   ~ScopedUserShadowChange();
@@ -91,6 +90,9 @@ uptr AsProgramsHandler(uptr installed, uptr replaced);
 
 // Before madvise or mprotect on the range.
 void OnPageCall(uptr addr, bool stays_readable);
+
+// After dlclose, since other code may now get the addresses.
+void OnLibraryUnloaded();
 
 bool GpuHasFaulted();
 
@@ -113,7 +115,6 @@ inline void DescribeDeviceChunk(uptr) {}
 inline bool DescribeAddressIfInPool(uptr) { return false; }
 inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
-inline void OnUserPoisoning(uptr) {}
 struct [[maybe_unused]] ScopedUserShadowChange {
   uptr beg, end;
   bool may_add_poison;
@@ -124,6 +125,7 @@ inline uptr ReplaceSignalHandler(int, uptr handler, int, uptr *) {
 }
 inline uptr AsProgramsHandler(uptr installed, uptr) { return installed; }
 inline void OnPageCall(uptr, bool) {}
+inline void OnLibraryUnloaded() {}
 inline bool GpuHasFaulted() { return false; }
 inline void LockDeviceTables() {}
 inline void UnlockDeviceTables(bool) {}

@@ -21,12 +21,17 @@
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_freed_shadow.h"
 #include "asan/core/asan_pieces.h"
-#include "asan/core/asan_quarantine_cost.h"
+#include "asan/core/asan_vram_cost.h"
 #include "asan/core/asan_written_map.h"
+#include "sanitizer_common/sanitizer_hsa_types.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
+
+// No block has ever been outside these. They are read without the lock.
+static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
 
 static bool IsAdopted(const DeviceBlock &block) {
   return block.flags & DeviceBlock::kAdopted;
@@ -38,14 +43,19 @@ bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
          AddrIsInMem(block.RealBeg()) && AddrIsInMem(block.RealEnd() - 1);
 }
 
+// ROCr maps such a block anew, and ASan's mmap clears the shadow. Clearing it
+// again would take three system calls.
+static bool HasFreshShadow(const DeviceBlock &block) {
+  return !IsAdopted(block) && block.size > kHsaVramBlockSize;
+}
+
 void PoisonLiveDeviceBlock(const DeviceBlock &block) {
   EnterBounds(block);
-  // Clearing a large range remaps its shadow and writes none of it.
   const uptr body_end = RoundDownTo(block.End(), ASAN_SHADOW_GRANULARITY);
   if (block.left_redzone)
     PoisonShadow(block.RealBeg(), block.left_redzone,
                  kAsanHeapLeftRedzoneMagic);
-  if (body_end > block.beg)
+  if (body_end > block.beg && !HasFreshShadow(block))
     PoisonShadow(block.beg, body_end - block.beg, 0);
   if (body_end < block.RealEnd()) {
     PoisonShadow(body_end, block.RealEnd() - body_end,
@@ -62,7 +72,8 @@ static uptr ShadowedCapacity(const DeviceBlock &block) {
 
 // A small use of a huge block must not pay for all of it.
 void PoisonBeyond(const DeviceBlock &block, uptr usable) {
-  constexpr uptr kMaxSize = 1 << 20;
+  const uptr reach = RoundUpTo(Max(flags()->device_redzone, 64 << 10),
+                               ASAN_SHADOW_GRANULARITY);
   UpdateBounds(block, usable);
   const uptr whole = RoundDownTo(usable, ASAN_SHADOW_GRANULARITY);
   if (whole >= ShadowedCapacity(block))
@@ -72,14 +83,13 @@ void PoisonBeyond(const DeviceBlock &block, uptr usable) {
                                   kAsanHeapLeftRedzoneMagic);
   const uptr rest = whole + ASAN_SHADOW_GRANULARITY;
   if (rest < ShadowedCapacity(block))
-    PoisonShadow(block.beg + rest,
-                 Min(ShadowedCapacity(block) - rest, kMaxSize),
+    PoisonShadow(block.beg + rest, Min(ShadowedCapacity(block) - rest, reach),
                  kAsanHeapLeftRedzoneMagic);
 }
 
 void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
   EndPoolsIn(block);
-  PoisonShadow(block.beg, ShadowedCapacity(block), 0);
+  ClearShadowOfBlock(block.beg, ShadowedCapacity(block));
   ClearPoisonInBounds(block);
   PoisonBeyond(block, usable);
 }
@@ -91,12 +101,15 @@ void PoisonCachedDeviceBlock(const DeviceBlock &block) {
   EndPoolsIn(block);
   UpdateBounds(block, block.size);
   if (limit)
-    PoisonShadow(block.beg,
-                 Min(RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY), limit),
-                 kAsanHeapFreeMagic);
+    PoisonAsFreed(block.beg,
+                  Min(RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY), limit));
 }
 
 void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
+  if (block.beg < atomic_load_relaxed(&lowest_address))
+    atomic_store_relaxed(&lowest_address, block.beg);
+  if (block.End() > atomic_load_relaxed(&highest_address))
+    atomic_store_relaxed(&highest_address, block.End());
   EndPoolsIn(block);
   PoisonLiveDeviceBlock(block);
   if (IsAdopted(block))
@@ -123,8 +136,7 @@ void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
 void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
   EndPoolsIn(block);
   UpdateBounds(block, block.size);
-  PoisonShadow(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY),
-               kAsanHeapFreeMagic);
+  PoisonAsFreed(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY));
   if (!IsAdopted(block))
     CountQuarantinedBlock(block, 1);
 }
@@ -135,7 +147,7 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
     EndPoolsIn(block);
   EndTrackingIn(block);
   RemoveBounds(block.RealBeg(), block.RealEnd());
-  PoisonShadow(block.RealBeg(), block.RealSize(), 0);
+  ClearShadowOfBlock(block.RealBeg(), block.RealSize());
   // HIP has unmapped it at its free, and the addresses have been ours since.
   if (KindOf(block) == DeviceBlockKind::kManaged &&
       block.state == DeviceBlock::kQuarantined)
@@ -156,11 +168,20 @@ bool AsanDeviceObserver::OnReleasing(const DeviceBlock &block) {
   return block_listener.on_release(block);
 }
 
-void OnUserPoisoning(uptr addr) {
-  GetDeviceAllocator().AddFlags(addr, DeviceBlock::kUserPoisoned);
+bool KernelsMayHavePoisoned(uptr beg, uptr end) {
+  return WithAllocatorLock([&] {
+    if (SuspectsPoisonEverywhere())
+      return true;
+    // The ends may be in different pieces of one of the program's pools.
+    const BoundsRecord *first = FindBoundsRecord(beg);
+    return first && (first->has_poison || first != FindBoundsRecord(end - 1));
+  });
 }
 
 ScopedUserShadowChange::~ScopedUserShadowChange() {
+  if (may_add_poison && end > atomic_load_relaxed(&lowest_address) &&
+      beg < atomic_load_relaxed(&highest_address))
+    GetDeviceAllocator().AddFlags(beg, end, DeviceBlock::kUserPoisoned);
   if (MayBeInBoundsTable(beg, end))
     WithAllocatorLock([&] { CopyPoisonToBounds(beg, end, may_add_poison); });
 }

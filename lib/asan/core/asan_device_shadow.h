@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Writes the shadow of device blocks. All of these need the allocator's lock.
+// Writes the shadow of device blocks. All but the last of these need the
+// allocator's lock.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,6 +26,10 @@ void PoisonBeyond(const DeviceBlock &block, uptr usable);
 void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable);
 
 void PoisonCachedDeviceBlock(const DeviceBlock &block);
+
+// Whether a kernel may have poisoned part of this range, which lies in one live
+// block. This does not read the shadow.
+bool KernelsMayHavePoisoned(uptr beg, uptr end);
 
 }  // namespace __asan
 

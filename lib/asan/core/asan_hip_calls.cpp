@@ -11,6 +11,7 @@
 #include "asan/core/asan_hip_calls.h"
 
 #include "asan/core/asan_thread_context.h"
+#include "asan/core/asan_unwind.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
@@ -62,12 +63,7 @@ ScopedHipCall::~ScopedHipCall() {
 ScopedHipCall *ScopedHipCall::Current() { return ThisThread().hip_call; }
 
 void ScopedHipCall::Unwind(BufferedStackTrace *stack) const {
-  // The unwinder counts our own frames against the depth before it drops them.
-  constexpr u32 kOwnFrames = 8;
-  const u32 depth = Max<u32>(GetMallocContextSize(), 2);
-  stack->Unwind(pc_, bp_, nullptr, /*request_fast=*/false,
-                Min(depth + kOwnFrames, kStackTraceMax));
-  stack->size = Min(stack->size, depth);
+  UnwindByTables(pc_, bp_, RecordedStackDepth(), stack);
 }
 
 void ScopedHipCall::UnwindInto(BufferedStackTrace *stack) {

@@ -106,10 +106,9 @@ class ScopedHipCall {
   uptr pc() const { return pc_; }
   uptr bp() const { return bp_; }
 
-  // Unwinds from the interceptor, slowly: neither ROCm's libraries nor a
-  // program that was not rebuilt have frame pointers. From then on, what the
-  // call allocates, maps or frees through HSA is recorded with this stack.
-  // Call it from the interceptor or close below. `stack` must outlive the call.
+  // Takes the stack from the interceptor on. From then on, what the call
+  // allocates, maps or frees through HSA is recorded with this stack. Call it
+  // from the interceptor or close below. `stack` must outlive the call.
   void UnwindInto(BufferedStackTrace *stack);
   // The same, but the call does not keep the stack.
   void Unwind(BufferedStackTrace *stack) const;

@@ -35,3 +35,6 @@
 
 #define COMMON_INTERCEPTOR_BEFORE_MPROTECT(addr, prot) \
   OnPageCall(reinterpret_cast<uptr>(addr), (prot) != 0)
+
+#undef COMMON_INTERCEPTOR_LIBRARY_UNLOADED
+#define COMMON_INTERCEPTOR_LIBRARY_UNLOADED() OnLibraryUnloaded()

@@ -101,7 +101,7 @@ HIP_INTERCEPTOR(hipMemGetHandleForAddressRange, int *dmabuf, void *ptr,
   DeviceBlock block;
   if (error != kHipSuccess ||
       !GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), &block) ||
-      !block.left_redzone)
+      !block.MemoryOffset())
     return error;
   internal_close(*dmabuf);
   *dmabuf = -1;

@@ -54,7 +54,7 @@ static int PrepareContents(const void *ptr, HipOrigin origin) {
 template <class RealCall>
 static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
                          void *const *ptr, uptr size, RealCall allocate) {
-  BufferedStackTrace stack;
+  UNINITIALIZED BufferedStackTrace stack;
   call.UnwindInto(&stack);
   call.set_allocates();
   const HipError error = WithAllMemory(nullptr, nullptr, allocate);
@@ -174,7 +174,7 @@ FREE_ARRAY_INTERCEPTOR(hipMipmappedArrayDestroy)
 #define FREE_INTERCEPTOR(name)                                        \
   HIP_INTERCEPTOR(name, void *ptr) {                                  \
     HIP_INTERCEPTOR_ENTER(name, ptr);                                 \
-    HipFree free(call, ptr, /*stream=*/nullptr);                      \
+    UNINITIALIZED HipFree free(call, ptr, /*stream=*/nullptr);        \
     return free.Run([](void *real) { return REAL_HIP(name)(real); }); \
   }
 
@@ -196,7 +196,7 @@ template <class RealCall>
 static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
                                  HipPool pool, HipStream stream,
                                  RealCall allocate) {
-  BufferedStackTrace stack;
+  UNINITIALIZED BufferedStackTrace stack;
   call.UnwindInto(&stack);
   call.set_allocates();
   const StreamCapture capture(stream);
@@ -253,7 +253,7 @@ HIP_INTERCEPTOR(hipFreeAsync, void *ptr, HipStream stream) {
   const StreamCapture capture(stream);
   if (!capture.active()) {
     NoteFreeInStream(ptr, stream);
-    HipFree free(call, ptr, &stream);
+    UNINITIALIZED HipFree free(call, ptr, &stream);
     return free.Run(
         [&](void *real) { return REAL_HIP(hipFreeAsync)(real, stream); });
   }

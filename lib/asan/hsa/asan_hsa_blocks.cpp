@@ -22,26 +22,12 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/hsa/asan_hsa_deallocation_callbacks.h"
+#include "asan/hsa/asan_hsa_redzones.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "lsan/lsan_common.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 namespace __asan {
-
-static void ChooseRedzones(DeviceBlock *request) {
-  const uptr page = GetPageSizeCached();
-  const uptr redzone = RoundUpTo(flags()->device_redzone, page);
-  request->right_redzone = redzone;
-  request->left_redzone = flags()->device_left_redzone ? redzone : 0;
-  if (request->IsHostMemory())
-    return;
-  const ScopedHipCall *hip_call = ScopedHipCall::Current();
-  if (GetAmdgpuTopology().runtime_is_instrumented())
-    request->left_redzone = Max<uptr>(request->left_redzone, page);
-  else if (IsAligned(request->size, kHsaVramBlockSize) &&
-           !(hip_call && hip_call->allocates()))
-    request->left_redzone = 0;  // Device-side malloc needs its slabs aligned.
-}
 
 HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                               u32 pool_flags, void **result,
@@ -49,8 +35,8 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
   const ScopedHsaCall call(function);
   DeviceBlock request = {};
   request.size = size;
-  request.source = {pool, pool_flags, static_cast<u8>(function),
-                    kUnknownDevice};
+  request.source = {pool, pool_flags, static_cast<u8>(function), kUnknownDevice,
+                    /*is_unpacked=*/false};
   HsaStatus status;
   if (!call.admitted() || !DeviceChecksAreOn() || !size) {
     *result = AmdgpuMemFuncs::Allocate(request.source, size, &status);
@@ -62,8 +48,10 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
       static_cast<u8>(function == HsaFunction::hsa_memory_allocate
                           ? DeviceBlockKind::kRegionAllocation
                           : DeviceBlockKind::kPoolAllocation);
-  ChooseRedzones(&request);
-  if (ScopedHipCall *hip_call = ScopedHipCall::Current())
+  ScopedHipCall *hip_call = ScopedHipCall::Current();
+  ChooseRedzones(&request,
+                 hip_call ? hip_call->allocates() : !IsCalledByRocm(stack));
+  if (hip_call)
     hip_call->set_last_allocation_size(size);
   InitDeviceChunk(&request, RecordStack(stack),
                   !IsCalledByRocm(stack) && !__lsan::DisabledInThisThread());

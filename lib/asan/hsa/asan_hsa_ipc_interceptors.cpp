@@ -29,11 +29,11 @@ static constexpr u32 kFragmentOffsetMask = 0x1FF;
 static constexpr uptr kFragmentPageSize = 4096;
 
 static bool SkipLeftRedzone(const DeviceBlock &block, HsaIpcHandle *handle) {
-  if (!block.left_redzone)
+  if (!block.MemoryOffset())
     return true;
   u32 &word = handle->words[kFragmentWord];
   const u32 offset = word & kFragmentOffsetMask;
-  const uptr skipped = block.left_redzone / kFragmentPageSize;
+  const uptr skipped = block.MemoryOffset() / kFragmentPageSize;
   const bool is_carved = AmdgpuMemFuncs::IsInterchangeable(block.source);
   // ROCr maps shared host memory in a way that cannot be undone at an offset.
   if (block.IsHostMemory() || (offset && !is_carved) ||
@@ -49,15 +49,23 @@ static bool SkipLeftRedzone(const DeviceBlock &block, HsaIpcHandle *handle) {
 static bool IsStamped(const DeviceBlock &block, const HsaIpcHandle &handle) {
   constexpr uptr kStampWord = 7;
   const u64 address = u64{handle.words[1]} << 32 | handle.words[0];
-  return address == block.RealBeg() && handle.words[kStampWord];
+  return address == block.MemoryBeg() && handle.words[kStampWord];
 }
 
 // ROCr wipes the stamp when it gets an exported block back. The program has
 // freed these before the new export, so that must not happen after it.
 static void ReleaseStampedNeighbours(const DeviceBlock &block) {
-  GetDeviceAllocator().Drain(RoundDownTo(block.RealBeg(), kHsaVramBlockSize),
-                             RoundUpTo(block.RealEnd(), kHsaVramBlockSize),
+  GetDeviceAllocator().Drain(RoundDownTo(block.MemoryBeg(), kHsaVramBlockSize),
+                             RoundUpTo(block.MemoryEnd(), kHsaVramBlockSize),
                              DeviceBlock::kStamped);
+}
+
+// Versions of ROCr want the exact size, or the one that is rounded up to pages,
+// or take either. The same must hold for the program's size.
+static uptr PaddedLength(const DeviceBlock &block, uptr length) {
+  return length == RoundUpTo(block.size + block.slack, GetPageSizeCached())
+             ? block.MemorySize()
+             : length + block.MemoryPadding() - block.slack;
 }
 
 HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
@@ -67,10 +75,9 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
   if (!FindAllocationAt(ptr, &block))
     return real::hsa_amd_ipc_memory_create(HideFromRuntime(ptr), size, handle);
   ReleaseStampedNeighbours(block);
-  // ROCr's rule for the size, which differs between versions, applies as it is.
   const HsaStatus status = real::hsa_amd_ipc_memory_create(
-      reinterpret_cast<void *>(block.RealBeg()),
-      size + block.Padding() - block.slack, handle);
+      reinterpret_cast<void *>(block.MemoryBeg()), PaddedLength(block, size),
+      handle);
   if (status != kHsaSuccess)
     return status;
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kExported);
@@ -143,7 +150,7 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_detach, void *ptr) {
   // ROCr refuses the base of an allocation, but would unmap one at an offset.
   if (FindAllocationAt(ptr, &block))
     return real::hsa_amd_ipc_memory_detach(
-        reinterpret_cast<void *>(block.RealBeg()));
+        reinterpret_cast<void *>(block.MemoryBeg()));
   ForgetMapping(DeviceBlockKind::kIpcImport, reinterpret_cast<uptr>(ptr),
                 RecordStack(stack));
   return real::hsa_amd_ipc_memory_detach(HideFromRuntime(ptr));

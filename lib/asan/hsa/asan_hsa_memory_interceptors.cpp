@@ -11,8 +11,8 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
-#include "asan/core/asan_quarantine_cost.h"
 #include "asan/core/asan_rocm_interceptor.h"
+#include "asan/core/asan_vram_cost.h"
 #include "asan/hsa/asan_hsa_blocks.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
@@ -59,7 +59,7 @@ static const void *BaseToAlter(const void *ptr) {
     if (const DeviceBlock *altered = books.Find(block.beg))
       UpdateBoundsForPeers(*altered);
   });
-  return reinterpret_cast<const void *>(block.RealBeg());
+  return reinterpret_cast<const void *>(block.MemoryBeg());
 }
 
 HSA_INTERCEPTOR(hsa_amd_agents_allow_access, u32 agent_count,

@@ -50,11 +50,12 @@ static u8 NumberOf(const Form &form) {
 }
 
 void RememberAnswer(const DeviceBlock &block, const HsaPointerInfo &answer) {
-  const bool is_rounded = answer.size_in_bytes != block.size + block.Padding();
+  const bool is_rounded =
+      answer.size_in_bytes != block.size + block.MemoryPadding();
   if (block.tool_answer || !HasFixedAnswer(block) ||
-      answer.size > sizeof(Form) || answer.agent_base != block.RealBeg() ||
-      (answer.host_base && answer.host_base != block.RealBeg()) ||
-      (is_rounded && answer.size_in_bytes != block.RealSize()))
+      answer.size > sizeof(Form) || answer.agent_base != block.MemoryBeg() ||
+      (answer.host_base && answer.host_base != block.MemoryBeg()) ||
+      (is_rounded && answer.size_in_bytes != block.MemorySize()))
     return;
   Form form;
   internal_memset(form.bytes, 0, sizeof(form));
@@ -72,10 +73,11 @@ bool RepeatAnswer(const DeviceBlock &block, HsaPointerInfo *answer) {
   if (answer->size != form.info.size)
     return false;
   internal_memcpy(answer, form.bytes, form.info.size);
-  answer->agent_base = block.RealBeg();
-  answer->host_base = form.info.host_base ? block.RealBeg() : 0;
-  answer->size_in_bytes =
-      form.info.size_in_bytes ? block.RealSize() : block.size + block.Padding();
+  answer->agent_base = block.MemoryBeg();
+  answer->host_base = form.info.host_base ? block.MemoryBeg() : 0;
+  answer->size_in_bytes = form.info.size_in_bytes
+                              ? block.MemorySize()
+                              : block.size + block.MemoryPadding();
   return true;
 }
 

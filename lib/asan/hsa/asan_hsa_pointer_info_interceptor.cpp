@@ -24,17 +24,19 @@ __attribute__((disable_tail_calls)) static void *AllocateList(uptr size) {
   return ThisThread().list_allocator(size);
 }
 
-// The padding is whole pages, so the runtime's own rounding, which differs
-// between versions, survives taking it off again.
+// Old versions answer with a size that they have rounded up to pages.
 static bool RemovePadding(const DeviceBlock &block, HsaPointerInfo *info) {
-  if (info->agent_base != block.RealBeg() ||
-      info->size_in_bytes < block.size + block.Padding() ||
-      info->size_in_bytes > block.RealSize())
+  if (info->agent_base != block.MemoryBeg() ||
+      info->size_in_bytes < block.size + block.MemoryPadding() ||
+      info->size_in_bytes > block.MemorySize())
     return false;
   info->agent_base = block.beg;
   if (info->host_base)
-    info->host_base += block.left_redzone;
-  info->size_in_bytes -= block.Padding();
+    info->host_base += block.MemoryOffset();
+  const bool is_rounded =
+      info->size_in_bytes != block.size + block.MemoryPadding();
+  info->size_in_bytes =
+      is_rounded ? RoundUpTo(block.size, GetPageSizeCached()) : block.size;
   return true;
 }
 

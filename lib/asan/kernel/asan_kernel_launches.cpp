@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps the launch log, as a ring. A launch costs a walk of the frame pointers.
+// Keeps the launch log, as a ring.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +14,7 @@
 #include "asan/core/asan_stream_id.h"
 #include "asan/core/asan_table.h"
 #include "asan/core/asan_thread_context.h"
+#include "asan/core/asan_unwind.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
@@ -48,8 +49,7 @@ static LogEntry *FindEntry(u64 sequence) SANITIZER_REQUIRES(log_mutex) {
 void LogLaunch(KernelLaunch *launch, uptr pc, uptr bp) {
   constexpr u32 kMostFrames = sizeof(LogEntry::frames) / sizeof(uptr);
   UNINITIALIZED BufferedStackTrace stack;
-  stack.Unwind(pc, bp, nullptr, common_flags()->fast_unwind_on_malloc,
-               Min(Max<u32>(GetMallocContextSize(), 2), kMostFrames));
+  UnwindByTables(pc, bp, Min(RecordedStackDepth(), kMostFrames), &stack);
   const u32 tid = GetCurrentTidOrInvalid();
 
   const TableLock lock(&log_mutex);

@@ -11,6 +11,7 @@ target_compile_options(allocator-threads-test PRIVATE -fsanitize=thread -g)
 target_link_options(allocator-threads-test PRIVATE -fsanitize=thread)
 
 foreach(test allocator-test allocator-threads-test)
+  target_sources(${test} PRIVATE "${PROJECT_SOURCE_DIR}/lib/sanitizer_common/sanitizer_device_guards.cpp")
   target_compile_definitions(${test} PRIVATE SANITIZER_COMMON_NO_REDEFINE_BUILTINS)
   target_include_directories(${test} PRIVATE "${PROJECT_SOURCE_DIR}/lib")
   target_include_directories(${test} SYSTEM PRIVATE "${AMDGPU_ASAN_COMPILER_RT_SOURCE}/lib")

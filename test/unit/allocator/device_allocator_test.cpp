@@ -37,6 +37,8 @@ uptr realBytes(const Blocks &blocks) {
 struct Model {
   uptr limit;
   Blocks live, quarantine, history;
+  uptr binned = 0; // So many of the oldest may leave in any order.
+  std::deque<uptr> released;
 
   void remember(const ModelBlock &block) {
     history.push_back(block);
@@ -48,19 +50,47 @@ struct Model {
       history.erase(std::ranges::find_if(history, isAlike));
   }
 
+  Blocks::iterator endOfOldest() {
+    return quarantine.begin() + std::max<uptr>(binned, !quarantine.empty());
+  }
+
+  void leaveQuarantine(Blocks::iterator block) {
+    quarantine.erase(block);
+    binned -= binned != 0;
+  }
+
   void shrinkQuarantineTo(uptr bytes) {
-    for (; realBytes(quarantine) > bytes; quarantine.pop_front())
-      remember(quarantine.front());
+    for (; realBytes(quarantine) > bytes; released.pop_front()) {
+      ASSERT_FALSE(released.empty());
+      const auto block =
+          std::find_if(quarantine.begin(), endOfOldest(),
+                       [&](auto &old) { return old.holds(released.front()); });
+      ASSERT_TRUE(block != endOfOldest());
+      remember(*block);
+      leaveQuarantine(block);
+    }
+    released.clear();
+  }
+
+  void fillBins() {
+    while (FakeRuntime::interchangeable && binned < quarantine.size() &&
+           !quarantine[binned].isLarge() &&
+           realBytes({quarantine.begin() + binned + 1, quarantine.end()}) >=
+               limit - limit / 16)
+      ++binned;
   }
 
   // The block that a request of this size must get, or 0 for a new one.
   uptr takeReusable(uptr size) {
-    if (!FakeRuntime::interchangeable || quarantine.empty() ||
-        quarantine.front().size != size ||
-        realBytes(quarantine) + quarantine.front().realSize() <= limit)
+    const bool isFull =
+        realBytes(quarantine) + ModelBlock{0, size}.realSize() > limit;
+    const auto end = binned || isFull ? endOfOldest() : quarantine.begin();
+    const auto block = std::find_if(
+        quarantine.begin(), end, [&](auto &old) { return old.size == size; });
+    if (!FakeRuntime::interchangeable || block == end)
       return 0;
-    const uptr beg = quarantine.front().beg;
-    quarantine.pop_front();
+    const uptr beg = block->beg;
+    leaveQuarantine(block);
     return beg;
   }
 
@@ -73,10 +103,12 @@ struct Model {
       return found ? DeviceFreeVerdict::kInterior : DeviceFreeVerdict::kUnknown;
     const ModelBlock block = *found;
     std::erase_if(live, [&](auto &other) { return other.beg == address; });
-    if (block.realSize() > limit)
+    if (block.realSize() > limit) {
       remember(block);
-    else
+    } else {
       quarantine.push_back(block);
+      fillBins();
+    }
     shrinkQuarantineTo(limit);
     return DeviceFreeVerdict::kClaimed;
   }
@@ -94,16 +126,20 @@ protected:
       model.shrinkQuarantineTo(0);
     } else if (choice < 50) {
       const uptr address = anyAddress();
-      ASSERT_EQ(release(address), model.release(address));
+      releaseInBoth(address);
     } else if (random() % 100 >= model.live.size()) {
       const uptr size = Sizes[random() % std::size(Sizes)];
       const uptr reusable = model.takeReusable(size);
       model.live.push_back({allocate(size), size});
       ASSERT_TRUE(!reusable || reusable == model.live.back().beg);
     } else {
-      const uptr beg = model.live[random() % model.live.size()].beg;
-      ASSERT_EQ(release(beg), model.release(beg));
+      releaseInBoth(model.live[random() % model.live.size()].beg);
     }
+  }
+
+  void releaseInBoth(uptr address) {
+    const DeviceFreeVerdict verdict = release(address);
+    ASSERT_EQ(verdict, model.release(address));
   }
 
   // At or beside an edge of a block that is or was.
@@ -147,12 +183,13 @@ protected:
   }
 
   std::mt19937 random{1};
-  Model model{std::get<0>(GetParam()), {}, {}, {}};
+  Model model{std::get<0>(GetParam()), {}, {}, {}, 0, {}};
 };
 
 TEST_P(AgainstModel, AgreesAfterEveryStep) {
   allocator.SetQuarantineLimit(model.limit);
   FakeRuntime::interchangeable = std::get<1>(GetParam());
+  FakeRuntime::released = &model.released;
   for (int i = 0; i < steps(10000) && !HasFailure(); ++i) {
     step();
     compareLookups(anyAddress());
@@ -196,6 +233,30 @@ TEST_F(AllocatorTest, NeverReusesABlockThatOthersMayKnow) {
     release(block);
     EXPECT_NE(allocate(1), block);
   }
+}
+
+TEST_F(AllocatorTest, ReusesMixedSizesOnlyFromTheOldestSixteenth) {
+  constexpr uptr Limit = 8000 * Page, Steps = 20000;
+  FakeRuntime::interchangeable = true;
+  allocator.SetQuarantineLimit(Limit);
+  std::minstd_rand random(1);
+  std::map<uptr, uptr> freedAt;
+  uptr freedBytes = 0, reuses = 0;
+  for (uptr step = 0; step < Steps; ++step) {
+    const uptr size = (1 + random() % 8) * Page;
+    const uptr quarantined = counts().quarantined.blocks;
+    const uptr block = allocate(size);
+    if (counts().quarantined.blocks < quarantined) {
+      ++reuses;
+      ASSERT_GE(freedBytes - freedAt.at(block), Limit - Limit / 16);
+    }
+    release(block);
+    freedAt[block] = freedBytes += size + 2 * Page;
+    ASSERT_LE(counts().quarantined.bytes, Limit);
+  }
+  EXPECT_GT(reuses, Steps * 3 / 4);
+  allocator.Drain();
+  EXPECT_EQ(CountingObserver::coveredBytes, 0U);
 }
 
 TEST_F(AllocatorTest, TrustsNoHintWhoseRecordIsFreeOrReused) {

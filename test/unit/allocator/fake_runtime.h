@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <deque>
 #include <map>
 #include <mutex>
 
@@ -31,12 +32,14 @@ struct FakeRuntime {
   static inline std::map<uptr, uptr> allocations;
   static inline uptr room, knownCapacity;
   static inline bool interchangeable;
+  static inline std::deque<uptr> *released; // Gets their addresses, if set.
 
   static void reset(uptr bytes = uptr{1} << 40) {
     allocations.clear();
     room = bytes;
     knownCapacity = 0;
     interchangeable = false;
+    released = nullptr;
   }
 
   static void *Allocate(const DeviceSource &, uptr size, Status *status) {
@@ -61,6 +64,8 @@ struct FakeRuntime {
     const auto found = allocations.find(reinterpret_cast<uptr>(pointer));
     ASSERT_NE(found, allocations.end());
     room += found->second;
+    if (released)
+      released->push_back(found->first);
     allocations.erase(found);
   }
 
@@ -100,7 +105,7 @@ protected:
   uptr allocate(uptr size, DeviceId device = 0) {
     DeviceBlock request = {};
     request.size = size;
-    request.source = {device, 0, 0, device};
+    request.source = {device, 0, 0, device, false};
     request.left_redzone = request.right_redzone = Page;
     FakeRuntime::Status status;
     void *block = allocator.Allocate(request, &status);

@@ -1,0 +1,141 @@
+//===-- asan_unwind.cpp ---------------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The full unwinder reads the unwind tables anew for each frame. This one reads
+// them once for each return address, and keeps the rule.
+//
+//===----------------------------------------------------------------------===//
+#include "asan/core/asan_unwind.h"
+
+#include "asan/core/asan_device_hooks.h"
+#include "sanitizer_common/sanitizer_frame_rule.h"
+
+namespace __asan {
+
+namespace {
+
+// A rule and its address fit one word, so that the cache needs no lock. The
+// address's low bits follow from the place in the cache.
+struct CachedRule {
+  static constexpr uptr kIndexBits = 13, kTagBits = 47 - kIndexBits;
+
+  u64 tag : kTagBits;
+  u64 kind : 3;
+  u64 rbp_words : 5;
+  u64 cfa_words : 64 - kTagBits - 3 - 5;
+
+  static CachedRule Of(uptr pc, const FrameRule &rule) {
+    return {pc >> kIndexBits, rule.kind, rule.rbp_offset / sizeof(uptr),
+            rule.cfa_offset / sizeof(uptr)};
+  }
+  FrameRule Rule() const {
+    return {static_cast<FrameRule::Kind>(kind), cfa_words * sizeof(uptr),
+            rbp_words * sizeof(uptr)};
+  }
+};
+
+// The registers of a frame at the moment that its callee returns.
+struct Frame {
+  uptr pc, sp, bp;
+};
+
+enum class Step { kTaken, kEnd, kFailed };
+
+}  // namespace
+
+static atomic_uint64_t cache[1 << CachedRule::kIndexBits];
+
+static FrameRule RuleAt(uptr pc) {
+  const uptr tag = pc >> CachedRule::kIndexBits;
+  atomic_uint64_t &slot = cache[(pc ^ tag) % ARRAY_SIZE(cache)];
+  auto cached = __builtin_bit_cast(CachedRule, atomic_load_relaxed(&slot));
+  if (LIKELY(cached.tag == tag))
+    return cached.Rule();
+  const FrameRule rule = FindFrameRule(pc);
+  cached = CachedRule::Of(pc, rule);
+  if (cached.Rule().cfa_offset == rule.cfa_offset &&
+      cached.Rule().rbp_offset == rule.rbp_offset)
+    atomic_store_relaxed(&slot, __builtin_bit_cast(u64, cached));
+  return rule;
+}
+
+void OnLibraryUnloaded() {
+  for (atomic_uint64_t &slot : cache)
+    if (atomic_load_relaxed(&slot))
+      atomic_store_relaxed(&slot, 0);
+}
+
+// Reads only the stack between the frame and `top`, whatever the rule says.
+static Step StepOut(FrameRule rule, uptr top, Frame *frame) {
+  const auto load = [&](uptr addr, uptr *value) {
+    if (addr < frame->sp || addr >= top || !IsAligned(addr, sizeof(uptr)))
+      return false;
+    *value = *reinterpret_cast<const uptr *>(addr);
+    return true;
+  };
+  Frame caller = *frame;
+  Step otherwise = Step::kFailed;
+  switch (rule.kind) {
+    case FrameRule::kUnsupported:
+      return Step::kFailed;
+    case FrameRule::kOutermost:
+      return Step::kEnd;
+    case FrameRule::kNoTable:
+      rule.rbp_offset = 2 * sizeof(uptr);
+      caller.sp = frame->bp + rule.rbp_offset;
+      otherwise = Step::kEnd;
+      break;
+    case FrameRule::kFromRsp:
+      caller.sp = frame->sp + rule.cfa_offset;
+      break;
+    case FrameRule::kFromRbp:
+      caller.sp = frame->bp + rule.cfa_offset;
+      break;
+    case FrameRule::kRealigned:
+      if (!load(frame->bp - rule.cfa_offset, &caller.sp))
+        return Step::kFailed;
+      rule.rbp_offset = caller.sp - frame->bp;
+      break;
+  }
+  if (!load(caller.sp - sizeof(uptr), &caller.pc) ||
+      (rule.rbp_offset && !load(caller.sp - rule.rbp_offset, &caller.bp)))
+    return otherwise;
+  const bool is_code = caller.pc >= GetPageSizeCached() &&
+                       (caller.pc < frame->sp || caller.pc >= top);
+  *frame = caller;
+  return is_code ? Step::kTaken : Step::kEnd;
+}
+
+static bool UnwindByRules(uptr pc, uptr bp, u32 depth,
+                          BufferedStackTrace *stack) {
+  AsanThread *thread = GetCurrentThread();
+  if (!thread || !thread->AddrIsInStack(bp))
+    return false;
+  const uptr top = thread->stack_top();
+  Frame frame = {pc, bp, bp};
+  FrameRule rule = {FrameRule::kFromRbp, 2 * sizeof(uptr), 2 * sizeof(uptr)};
+  stack->top_frame_bp = bp;
+  for (stack->size = 0;; rule = RuleAt(frame.pc)) {
+    stack->trace_buffer[stack->size++] = frame.pc;
+    const Step step =
+        stack->size < depth ? StepOut(rule, top, &frame) : Step::kEnd;
+    if (step != Step::kTaken)
+      return step == Step::kEnd;
+  }
+}
+
+void UnwindByTables(uptr pc, uptr bp, u32 depth, BufferedStackTrace *stack) {
+  depth = Min(depth, kStackTraceMax);
+  if (LIKELY(UnwindByRules(pc, bp, depth, stack)))
+    return;
+  // The full unwinder counts our frames against the depth before it drops them.
+  constexpr u32 kOwnFrames = 8;
+  stack->Unwind(pc, bp, nullptr, /*request_fast=*/false,
+                Min(depth + kOwnFrames, kStackTraceMax));
+  stack->size = Min(stack->size, depth);
+}
+
+}  // namespace __asan

@@ -1,0 +1,28 @@
+//===-- asan_unwind.h -------------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Takes stacks through code without frame pointers, such as ROCm's libraries
+// and most of those that are built on them, at nearly the cost of following
+// frame pointers.
+//
+//===----------------------------------------------------------------------===//
+#ifndef ASAN_UNWIND_H
+#define ASAN_UNWIND_H
+
+#include "asan/asan_stack.h"
+
+namespace __asan {
+
+// The depth of a stack that is kept for a later report. The second frame tells
+// who has called an interceptor, so it is always there.
+inline u32 RecordedStackDepth() { return Max<u32>(GetMallocContextSize(), 2); }
+
+// `pc` and `bp` belong to one running function that has a frame pointer.
+void UnwindByTables(uptr pc, uptr bp, u32 depth, BufferedStackTrace *stack);
+
+}  // namespace __asan
+
+#endif  // ASAN_UNWIND_H

@@ -1,0 +1,52 @@
+//===-- sanitizer_device_guards.cpp ---------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The driver's library leaves a page unmapped on either side of each
+// allocation. A mapping without access keeps other memory from getting those
+// addresses.
+//
+//===----------------------------------------------------------------------===//
+#include "sanitizer_common/sanitizer_device_guards.h"
+
+#include <sys/mman.h>
+
+#include "sanitizer_common/sanitizer_posix.h"
+
+namespace __sanitizer {
+
+static bool ReservePage(uptr page) {
+  const uptr size = GetPageSizeCached();
+  const uptr mapped =
+      internal_mmap(reinterpret_cast<void *>(page), size, PROT_NONE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped != page && !internal_iserror(mapped))
+    internal_munmap(reinterpret_cast<void *>(mapped), size);
+  return mapped == page;
+}
+
+void ReserveGuardPages(DeviceBlock *block) {
+  const uptr size = GetPageSizeCached();
+  if ((block->guards & DeviceBlock::kLeftGuard) &&
+      !ReservePage(block->RealBeg())) {
+    block->guards &= ~DeviceBlock::kLeftGuard;
+    block->left_redzone -= size;
+  }
+  if ((block->guards & DeviceBlock::kRightGuard) &&
+      !ReservePage(block->MemoryEnd())) {
+    block->guards &= ~DeviceBlock::kRightGuard;
+    block->right_redzone -= size;
+  }
+}
+
+void ReleaseGuardPages(const DeviceBlock &block) {
+  const uptr size = GetPageSizeCached();
+  if (block.guards & DeviceBlock::kLeftGuard)
+    internal_munmap(reinterpret_cast<void *>(block.RealBeg()), size);
+  if (block.guards & DeviceBlock::kRightGuard)
+    internal_munmap(reinterpret_cast<void *>(block.MemoryEnd()), size);
+}
+
+}  // namespace __sanitizer

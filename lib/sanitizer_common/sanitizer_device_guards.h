@@ -1,0 +1,23 @@
+//===-- sanitizer_device_guards.h -------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Reserves the addresses of the guard pages around a device block.
+//
+//===----------------------------------------------------------------------===//
+#ifndef SANITIZER_DEVICE_GUARDS_H
+#define SANITIZER_DEVICE_GUARDS_H
+
+#include "sanitizer_common/sanitizer_device_block.h"
+
+namespace __sanitizer {
+
+// Takes from `block` each guard whose addresses are in other use.
+void ReserveGuardPages(DeviceBlock *block);
+void ReleaseGuardPages(const DeviceBlock &block);
+
+}  // namespace __sanitizer
+
+#endif  // SANITIZER_DEVICE_GUARDS_H

@@ -104,11 +104,9 @@ void measureAllocations(std::vector<char *> &blocks) {
 
 void measureMappings(std::vector<char *> &blocks) {
   constexpr size_t Chunk = 2 * MiB;
-  hipMemAllocationProp properties{};
-  properties.type = hipMemAllocationTypePinned;
-  properties.location = {hipMemLocationTypeDevice, 0};
+  const hipMemAllocationProp properties = propertiesOfVram();
   hipMemGenericAllocationHandle_t handle{};
-  const hipMemAccessDesc access{properties.location,
+  const hipMemAccessDesc access{{hipMemLocationTypeDevice, 0},
                                 hipMemAccessFlagsProtReadWrite};
   measure("Virtual memory, from reserving to freeing", [&] {
     void *range = nullptr;

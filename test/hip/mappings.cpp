@@ -69,12 +69,7 @@ static void gaps() {
 constexpr size_t Chunk = 2 * MiB;
 
 static hipMemGenericAllocationHandle_t mapNew(char *address) {
-  hipMemAllocationProp properties{};
-  // HIP 6 has the type in front.
-  const int fields[] = {hipMemAllocationTypePinned,
-                        hipMemHandleTypePosixFileDescriptor,
-                        hipMemLocationTypeDevice, 0};
-  std::memcpy(&properties, fields, sizeof fields);
+  const hipMemAllocationProp properties = propertiesOfVram();
   hipMemGenericAllocationHandle_t handle{};
   EXPECT_OK(hipMemCreate(&handle, Chunk, &properties, 0));
   EXPECT_OK(hipMemMap(address, Chunk, 0, handle, 0));

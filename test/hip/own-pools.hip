@@ -3,7 +3,8 @@
 // RUN: %hip_asan -O2 %for_any_mode --offload-arch=gfx1030 %s -o %t %link_hip
 // DEFINE: %{modes} = bounds odd-pointers frees poison nested misuse queued reused captured empty destroyed-stream
 // RUN: %recover %run %t %{modes} host
-// RUN: %run %t null-stream many-streams
+// RUN: %run %t null-stream
+// RUN: %run %t many-streams
 // RUN: %recover %run(arch=gfx1030,small_bar=1) %t %{modes} many %if long %{ 1000000 %} %else %{ 50000 %}
 // RUN: %run(gpus=2,xnack=0) %t churn %if long %{ 5000 %} %else %{ 150 %}
 
@@ -264,6 +265,35 @@ static void nullStream() {
   EXPECT(isPoisoned(slab));
 }
 
+// A call looks at only some of the events of busy streams. A free that its
+// stream has passed must still take effect within a few calls.
+static void manyStreams() {
+  constexpr size_t Streams = 40, Size = 64;
+  char *slab = newSlab(Page);
+  hipStream_t early = newStream();
+  BusyStream first(early);
+  __amdgpu_asan_pool_free_async(newPiece(slab, Size), early);
+  hipEvent_t passed = nullptr, never = nullptr;
+  EXPECT_OK(hipEventCreate(&passed) || hipEventCreate(&never));
+  EXPECT_OK(hipEventRecord(passed, early));
+  hipStream_t held = newStream();
+  BusyStream second(held);
+  EXPECT_OK(hipEventRecord(never, held));
+  for (size_t i = 1; i <= Streams; ++i) {
+    hipStream_t waiting = newStream();
+    EXPECT_OK(hipStreamWaitEvent(waiting, never, 0));
+    __amdgpu_asan_pool_free_async(newPiece(slab + i * Size, Size), waiting);
+  }
+  first.letGo();
+  while (hipEventQuery(passed) == hipErrorNotReady) {
+  }
+  for (size_t call = 0; call < Streams / 8; ++call)
+    EXPECT_OK(hipMemsetAsync(slab + Page - 1, 0, 0, held));
+  EXPECT(isPoisoned(slab) && !isPoisoned(slab + Size, Streams * Size));
+  second.letGo();
+  EXPECT_OK(hipDeviceSynchronize());
+}
+
 static void destroyedStream() {
   char *piece = newPiece(newSlab(Page), 64);
   hipStream_t gone = newStream();
@@ -359,6 +389,7 @@ int main(int, char **argv) {
                             {"captured", captured},
                             {"empty", empty},
                             {"null-stream", nullStream},
+                            {"many-streams", manyStreams},
                             {"destroyed-stream", destroyedStream},
                             {"host", host},
                             {"many", many},

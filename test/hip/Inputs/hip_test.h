@@ -131,6 +131,16 @@ inline hipMemPool_t newPool(size_t maxSize = 0) {
   return pool;
 }
 
+// For hipMemCreate. From HIP 6 on, the type comes first.
+inline hipMemAllocationProp propertiesOfVram() {
+  hipMemAllocationProp properties{};
+  const int fields[] = {hipMemAllocationTypePinned,
+                        hipMemHandleTypePosixFileDescriptor,
+                        hipMemLocationTypeDevice, 0};
+  std::memcpy(&properties, fields, sizeof fields);
+  return properties;
+}
+
 // A pool with a limit has no quarantine, and so reuses its blocks at once.
 inline void useLimitedPool() {
   EXPECT_OK(hipDeviceSetMemPool(0, newPool(1024 * MiB)));

@@ -123,7 +123,7 @@ static RecordTable<ExecRecord> execs;
 
 static Steps AccessSteps(const ScopedHipCall &call,
                          const HipAccesses &accesses) {
-  BufferedStackTrace stack;
+  UNINITIALIZED BufferedStackTrace stack;
   call.Unwind(&stack);
   const ThreadAndStack origin = RecordStack(stack);
   // An empty batch keeps a step, so that it is still known for a batch.

@@ -84,6 +84,11 @@ static bool isOurOwnCall(const char *function) {
     return i < count && dladdr(frames[i], &frame) &&
            frame.dli_fbase == executable.dli_fbase;
   };
+  // Nor can a checked kernel run if we fail to set its code object up.
+  for (int i = 0; i < count; ++i)
+    if (isInExecutable(i) && frame.dli_sname &&
+        strstr(frame.dli_sname, "hsa_executable_"))
+      return false;
   int i = 0;
   while (isInExecutable(i))
     ++i;

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 set(AMDGPU_ASAN_LIB "${CMAKE_CURRENT_LIST_DIR}")
+include("${AMDGPU_ASAN_LIB}/CanaryKernel.cmake")
 include_directories("${AMDGPU_ASAN_LIB}")
 add_compile_definitions(SANITIZER_AMDGPU=$<BOOL:${AMDGPU_ASAN_BACKEND}>)
 
@@ -17,6 +18,7 @@ function(add_amdgpu_asan_sources)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${AMDGPU_ASAN_LIB}/sanitizer_common/*.cpp" "${AMDGPU_ASAN_LIB}/asan/*.cpp")
   # One set of objects serves the static and the shared runtime.
   add_library(RTAsan_amdgpu OBJECT ${sources})
+  add_canary_kernel(RTAsan_amdgpu)
   get_target_property(asan_options RTAsan_dynamic.x86_64 COMPILE_OPTIONS)
   separate_arguments(warnings UNIX_COMMAND "${AMDGPU_ASAN_WARNINGS}")
   list(FILTER asan_options EXCLUDE REGEX "^-Wno-(format|unused-parameter)$")

@@ -16,7 +16,8 @@ USES_STACK = re.compile(
 USES_SIMULATOR_SETTINGS = re.compile(r"%run(_bare)?\(")
 # Without the feature "long", these run on the newest installed stack alone.
 SLOW = re.compile(
-    r"canary/(correct|faults|mixed|writes)|command/(doctor|example|report\.|require-checks)"
+    r"canary/(batches|correct|faults|jobs|mixed|writes)"
+    r"|command/(doctor|example|report\.|require-checks)"
     r"|hip/(stream-races|fill|example|frees|kernels|last-error|own-pools|undisturbed)"
     r"|install/(cmake-hip-package|cmake-launcher|make)"
     r"|kernel/(races|race-shadow|crashes|delivery|generated|globals|launches|link"

@@ -34,6 +34,8 @@ constexpr u32 kHsaSystemVersionMinor = 1;                // u16
 constexpr u32 kHsaSystemSvmAccessibleByDefault = 0x202;  // bool
 constexpr u32 kHsaSystemExtensionMajor = 0x207;          // u16, from ROCm 6.1
 constexpr u32 kHsaSystemExtensionMinor = 0x208;          // u16, from ROCm 6.1
+constexpr u32 kHsaAgentName = 0;                         // char[64]
+constexpr u32 kHsaAgentQueueMinSize = 13;                // u32
 constexpr u32 kHsaAgentDeviceType = 17;                  // u32
 constexpr u32 kHsaAgentComputeUnits = 0xA002;            // u32
 constexpr u32 kHsaAgentMemoryAvailable = 0xA015;         // u64
@@ -42,12 +44,18 @@ constexpr u32 kHsaPoolGlobalFlags = 1;                   // u32
 constexpr u32 kHsaPoolSize = 2;                          // uptr
 constexpr u32 kHsaSymbolVariableSize = 9;                // u32
 constexpr u32 kHsaSymbolVariableAddress = 21;            // u64
+constexpr u32 kHsaSymbolKernelObject = 22;               // u64
 
 constexpr u32 kHsaPoolIsFineGrained = 2;
 constexpr u32 kHsaPoolIsCoarseGrained = 4;
 constexpr u32 kHsaAllocateExecutable = 4;  // From ROCm 6.3.
 constexpr u32 kHsaSegmentGroup = 3;
+constexpr u32 kHsaConditionEqual = 0;
 constexpr u32 kHsaConditionNotEqual = 1;
+constexpr u32 kHsaWaitBlocked = 0;
+constexpr u32 kHsaQueueTypeMulti = 0;
+constexpr u32 kHsaProfileFull = 1;
+constexpr u32 kHsaRoundingDefault = 0;
 constexpr uptr kHsaPacketSize = 64;
 
 // The flag HSA_AMD_VMEM_ADDRESS_NO_REGISTER.
@@ -91,6 +99,13 @@ struct HsaPointerInfo {
   uptr size_in_bytes;
 };
 
+// The same with the next two fields, which every version that we know has.
+struct HsaPointerOwner {
+  HsaPointerInfo info;
+  void *user_data;
+  HsaHandle agent;
+};
+
 struct HsaIpcHandle {
   u32 words[8];
 };
@@ -111,6 +126,21 @@ struct HsaQueue {
   uptr ring;
   HsaHandle doorbell;
   u32 packet_count;
+};
+
+struct HsaDispatchPacket {
+  // A dispatch in one dimension, with fences of system scope at both ends.
+  static constexpr u32 kFencedHeader = 2 | 2 << 9 | 2 << 11 | 1 << 16;
+
+  u32 header;  // Includes the field `setup`.
+  u16 group_size[3];
+  u16 reserved;
+  u32 grid_size[3];
+  u32 private_bytes, group_bytes;
+  u64 kernel_object;
+  const void *arguments;
+  u64 reserved2;
+  HsaHandle completion;
 };
 
 // The start of hsa_ven_amd_loader_1_01_pfn_t.

@@ -9,7 +9,6 @@
 #include "hsa_test.h"
 
 #include <dlfcn.h>
-#include <sanitizer/allocator_interface.h>
 
 static void scribble(char *address) {
   const char zero = 0;
@@ -34,36 +33,6 @@ static void shutdown() {
   }
 }
 
-// The queue that the canaries use is held up by a copy of the program's.
-// RUN: %env_asan_opts=%{options}:device_canary_timeout=2 not %{run} stalled 2>&1 | \
-// RUN:   FileCheck %s --check-prefix=STALLED --implicit-check-not=Sanitizer:
-// STALLED: WARNING: AddressSanitizer: a copy of canaries has waited 2 s
-// STALLED-NEXT: the queue runs again
-// STALLED: ERROR: AddressSanitizer: heap-buffer-overflow
-// STALLED: is located 0 bytes after 30-byte region
-// STALLED: SUMMARY: AddressSanitizer:
-static void stalled() {
-  const Hsa hsa;
-  char *large = allocate(hsa.vram, 2 * MiB);
-  hsa_signal_t gate{}, done{};
-  EXPECT_OK(hsa_signal_create(1, 0, nullptr, &gate));
-  EXPECT_OK(hsa_signal_create(1, 0, nullptr, &done));
-  EXPECT_OK(hsa_amd_memory_async_copy(large, hsa.gpu, large + MiB, hsa.gpu, MiB,
-                                      1, &gate, done));
-  char *awaited = allocate(hsa.vram, 20);
-  release(awaited);
-  __sanitizer_purge_allocator();
-  // Our copy may yet write there, so the addresses are not given out again.
-  EXPECT(allocate(hsa.vram, 20) != awaited);
-  std::fprintf(stderr, "the queue runs again\n");
-  hsa_signal_store_screlease(gate, 0);
-  for (int attempt = 0; attempt < 100; attempt++) {
-    char *block = allocate(hsa.vram, 30);
-    scribble(block + 30);
-    release(block);
-  }
-}
-
 // A library's constructor runs under the loader's lock.
 // RUN: %cxx -DLIBRARY -shared -fPIC %s -o %t.so %link_hsa
 // RUN: %env_asan_opts=%{options} not %{run} %t.so 2>&1 | FileCheck %s --check-prefix=LOADING
@@ -82,8 +51,6 @@ static void stalled() {
 int main(int, char **argv) {
   if (is(argv[1], "shutdown"))
     shutdown();
-  else if (is(argv[1], "stalled"))
-    stalled();
   else
     EXPECT(dlopen(argv[1], RTLD_NOW));
 }

@@ -17,6 +17,13 @@
 // CHECK: ERROR: AddressSanitizer: heap-buffer-overflow {{.*}} found by a canary
 // CHECK: is located 0 bytes after 8-byte region
 
+// Pinned blocks get the pattern only at a launch, since the host is checked.
+// RUN: %env_asan_opts=halt_on_error=0 %run(small_bar=1) %t pinned 2>&1 | FileCheck %s --check-prefix=PINNED
+// PINNED: ERROR: AddressSanitizer: heap-buffer-overflow {{.*}} found by a canary
+// PINNED: is located 0 bytes after 4-byte region
+// PINNED: ERROR: AddressSanitizer: heap-use-after-free {{.*}} found by a canary
+// PINNED: is located 4096 bytes inside of 8192-byte region
+
 #include <hip/hip_runtime.h>
 
 void launchUnchecked(int *data, int index);
@@ -43,6 +50,16 @@ int main(int argc, char **argv) {
     launchUnchecked(old, 1);
     EXPECT_OK(hipFree(old));
     launchUnchecked(deviceInts(2), 2);
+  } else if (is(argv[1], "pinned")) {
+    launchUnchecked(old, 0);
+    int *pinned = nullptr;
+    EXPECT_OK(hipDeviceSynchronize());
+    EXPECT_OK(hipHostMalloc(&pinned, sizeof(int)));
+    launchUnchecked(pinned, 1);
+    EXPECT_OK(hipHostFree(pinned));
+    EXPECT_OK(hipHostMalloc(&pinned, 2 * Page));
+    EXPECT_OK(hipHostFree(pinned));
+    launchUnchecked(pinned, Page / sizeof(int));
   }
 }
 

@@ -10,9 +10,7 @@
 
 #include "asan/check/asan_canary.h"
 
-#include "asan/check/asan_canary_pattern.h"
-#include "asan/check/asan_canary_report.h"
-#include "asan/check/asan_canary_transfer.h"
+#include "asan/check/asan_canary_device.h"
 #include "asan/check/asan_canary_wait.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_states.h"
@@ -23,6 +21,7 @@
 #include "asan/kernel/asan_kernel_exit.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
+#include "sanitizer_common/sanitizer_elf_module.h"
 #include "sanitizer_common/sanitizer_flag_parser.h"
 #include "sanitizer_common/sanitizer_placement_new.h"
 #include "sanitizer_common/sanitizer_signal_deferral.h"
@@ -33,74 +32,52 @@ namespace {
 
 enum class Mode : u8 { kNever, kAuto, kAlways };
 
-// What is known of one watched block's canaries.
-struct Canaries {
-  uptr key;  // The start of the block.
-  uptr real_end;
-  u64 serial;
-  u64 innocent_launch;  // No launch up to this one has changed them.
-  bool body_is_filled;
-  DeviceId device;  // Whose lock guards the record.
-};
-
-// Found by some thread, and not yet reported.
-atomic_uint32_t pending_findings;
-
-// What one look at a block's canaries has found.
-class Findings {
- public:
-  void Add(const ChangedCanary &finding) {
-    findings_[count_++] = finding;
-    atomic_fetch_add(&pending_findings, 1, memory_order_relaxed);
-  }
-
-  void Report() const {
-    for (uptr i = 0; i < count_; i++) {
-      ReportChangedCanary(findings_[i]);
-      atomic_fetch_sub(&pending_findings, 1, memory_order_release);
-      FutexWake(&pending_findings, 1);
-    }
-  }
-
- private:
-  uptr count_ = 0;
-  ChangedCanary findings_[3];
+struct DeviceState {
+  // Guards the canaries of the device's blocks, whose memory stays ours while
+  // it is held. Its holder may wait for a job, for a bounded time, but neither
+  // calls a runtime nor reports.
+  Mutex mutex{MutexUnchecked};
+  DeviceCanaries canaries = {};
 };
 
 }  // namespace
 
 static Mode mode;
+static bool plants_for_host_code;
 static atomic_uint8_t saw_unchecked_kernel;
+static atomic_uint8_t saw_unseen_writer;
 static atomic_uint8_t stopped;
 static atomic_uint8_t exit_check_registered;
 static atomic_uint8_t verified_at_exit;
-
-namespace {
-struct DeviceState {
-  // Guards the canaries of the device's blocks, whose memory stays ours while
-  // it is held. Its holder may wait for a copy, for a bounded time, but neither
-  // calls a runtime nor reports.
-  Mutex mutex{MutexUnchecked};
-  VramCopier copier = {};
-};
-}  // namespace
+// Found by some thread, and not yet reported.
+static atomic_uint32_t pending_findings;
 
 static DeviceState devices[kDeviceIdCount];
 // Its own lock is held only briefly, so that fork need not wait.
 static RecordTable<Canaries> table;
 static atomic_uint64_t last_serial;
 
-// For the parts of a pool's heap, only HIP's number of the device is known.
+// The blocks of kUnknownDevice are reached through copies alone.
+template <class Visitor>
+static void ForEachDevice(Visitor visit) {
+  for (uptr gpu = 0; gpu < GetAmdgpuTopology().gpu_count(); gpu++) visit(gpu);
+  visit(kHostDevice);
+  visit(kUnknownDevice);
+}
+
+// For the parts of a pool's heap, only the runtime knows which GPU has them.
 static DeviceId DeviceOf(const DeviceBlock &block) {
   if (CpuCanReach(block))
     return kHostDevice;
-  return block.source.device == kUnknownDevice ? HipDeviceOf(block)
-                                               : block.source.device;
-}
-
-static CanaryPattern PatternOf(const DeviceBlock &block,
-                               const Canaries &canaries) {
-  return {block, canaries.serial, &devices[canaries.device].copier};
+  if (block.source.device != kUnknownDevice)
+    return block.source.device;
+  HsaPointerOwner owner = {};
+  owner.info.size = sizeof(owner);
+  if (real::hsa_amd_pointer_info(reinterpret_cast<void *>(block.beg),
+                                 &owner.info, nullptr, nullptr, nullptr))
+    return kUnknownDevice;
+  const DeviceId device = GetAmdgpuTopology().DeviceOfAgent(owner.agent);
+  return device == kHostDevice ? kUnknownDevice : device;
 }
 
 // Runs `use` under the device's lock, unless the runtime or the GPU is past
@@ -112,118 +89,91 @@ static void WithDevice(DeviceId device, Use use) {
     return;
   const ScopedSignalDeferral deferral;
   if (device != kHostDevice)
-    devices[device].copier.AcquireBuffer();
+    devices[device].canaries.worker().Prepare(device);
   const Lock lock(&devices[device].mutex);
-  use();
+  use(devices[device].canaries);
 }
 
-// kUnknownDevice if the block has no canaries.
-static DeviceId DeviceOfCanaries(uptr beg) {
+// Returns false if the block has no canaries.
+static bool FindDeviceOfCanaries(uptr beg, DeviceId *device) {
   const TableLock lock(&table);
-  const Canaries *canaries = table.Find(beg);
-  return canaries ? canaries->device : kUnknownDevice;
+  const Canaries *record = table.Find(beg);
+  if (record)
+    *device = record->device;
+  return record;
 }
 
 // Needs the device's lock.
 static Canaries *Find(uptr beg, DeviceId device) {
   const TableLock lock(&table);
-  Canaries *canaries = table.Find(beg);
-  return canaries && canaries->device == device ? canaries : nullptr;
+  Canaries *record = table.Find(beg);
+  return record && record->device == device ? record : nullptr;
+}
+
+// Needs the device's lock.
+static void Erase(Canaries *record) {
+  devices[record->device].canaries.Remove(record);
+  const TableLock lock(&table);
+  table.Erase(record);
 }
 
 // Lets `check` look at the canaries of the block at `beg`, if it has any, and
 // then reports what it has found.
 template <class Check>
-static void CheckAndReport(uptr beg, DeviceId device, Check check) {
-  if (device == kUnknownDevice)
+static void CheckAndReport(uptr beg, Check check) {
+  DeviceId device;
+  if (!FindDeviceOfCanaries(beg, &device))
     return;
-  Findings findings;
-  WithDevice(device, [&] {
-    if (Canaries *canaries = Find(beg, device))
-      check(canaries, &findings);
+  CanaryFindings findings;
+  WithDevice(device, [&](DeviceCanaries &canaries) {
+    if (Canaries *record = Find(beg, device))
+      check(canaries, record, &findings);
+    if (findings.count)
+      atomic_fetch_add(&pending_findings, findings.count, memory_order_relaxed);
   });
-  findings.Report();
+  for (uptr i = 0; i < findings.count; i++) {
+    ReportChangedCanary(findings.changes[i]);
+    atomic_fetch_sub(&pending_findings, 1, memory_order_release);
+    FutexWake(&pending_findings, 1);
+  }
 }
 
 // The same, with the block as it is by then.
 template <class Check>
 static void CheckCurrentBlock(uptr beg, Check check) {
-  CheckAndReport(
-      beg, DeviceOfCanaries(beg), [&](Canaries *canaries, Findings *findings) {
-        DeviceBlock block;
-        if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg)
-          check(block, canaries, findings);
-      });
+  CheckAndReport(beg, [&](DeviceCanaries &canaries, Canaries *record,
+                          CanaryFindings *findings) {
+    DeviceBlock block;
+    if (GetDeviceAllocator().Find(beg, &block) && block.beg == beg)
+      check(canaries, block, record, findings);
+  });
 }
 
-static void Erase(Canaries *canaries) {
-  const TableLock lock(&table);
-  table.Erase(canaries);
-}
-
-static void Insert(const Canaries &description) {
-  const TableLock lock(&table);
-  *table.FindOrAdd(description.key) = description;
-}
-
-static uptr Capped(uptr size) {
-  return Min<uptr>(size, flags()->device_canary_max_size);
-}
-
-static CanarySpan LeftRedzone(const DeviceBlock &block) {
-  return {block.beg - Capped(block.MemoryOffset()), block.beg};
-}
-
-static CanarySpan Body(const DeviceBlock &block) {
-  return {block.beg, block.beg + Capped(block.size)};
-}
-
-// The rest of the last page is left out: ROCr does not count it as allocated.
-static CanarySpan RightRedzone(const DeviceBlock &block) {
-  const uptr beg = block.flags & DeviceBlock::kPagesAltered
-                       ? RoundUpTo(block.End(), GetPageSizeCached())
-                       : block.End();
-  return {beg, block.End() + Capped(block.right_redzone -
-                                    block.GuardSize(DeviceBlock::kRightGuard))};
-}
-
-// Mends what it finds, so that a program that goes on is told only once.
-static void Verify(const DeviceBlock &block, Canaries *canaries,
-                   CanaryOccasion occasion, u64 finished_launch,
-                   Findings *findings) {
-  CanaryPattern pattern = PatternOf(block, *canaries);
-  // A copy must stay within one allocation, which a mapping need not be.
-  if (!(block.flags & DeviceBlock::kAdopted) &&
-      (canaries->body_is_filled || block.Padding()) &&
-      !pattern.Prefetch({LeftRedzone(block).beg, RightRedzone(block).end}))
-    return;
-  const CanarySpan spans[] = {
-      canaries->body_is_filled ? Body(block) : CanarySpan{},
-      RightRedzone(block), LeftRedzone(block)};
-  for (const CanarySpan &span : spans) {
-    CanaryDamage damage;
-    if (!pattern.Compare(span, &damage))
-      return;
-    if (!damage.count)
-      continue;
-    findings->Add({block, damage, occasion, canaries->innocent_launch});
-    pattern.Fill({damage.first, damage.last + 1});
-  }
-  canaries->innocent_launch = Max(canaries->innocent_launch, finished_launch);
+static bool HasRecords(DeviceId device) {
+  const ScopedSignalDeferral deferral;
+  const Lock lock(&devices[device].mutex);
+  return !devices[device].canaries.IsEmpty();
 }
 
 static void VerifyAll(CanaryOccasion occasion, u64 finished_launch = 0) {
-  InternalMmapVector<uptr> begs;
-  {
-    const TableLock lock(&table);
-    table.ForEach([&](Canaries *canaries) { begs.push_back(canaries->key); });
-  }
+  InternalMmapVector<uptr> suspects;
+  ForEachDevice([&](DeviceId device) {
+    if (HasRecords(device))
+      WithDevice(device, [&](DeviceCanaries &canaries) {
+        canaries.CompareAll(&suspects, finished_launch);
+      });
+  });
+  Sort(suspects.data(), suspects.size());
   // A block that has been released is verified by whoever releases it.
-  for (const uptr beg : begs)
-    CheckCurrentBlock(beg, [&](const DeviceBlock &block, Canaries *canaries,
-                               Findings *findings) {
-      if (block.flags & DeviceBlock::kWatched)
-        Verify(block, canaries, occasion, finished_launch, findings);
+  for (const uptr beg : suspects)
+    CheckCurrentBlock(beg, [&](DeviceCanaries &canaries,
+                               const DeviceBlock &block, Canaries *record,
+                               CanaryFindings *findings) {
+      if (!(block.flags & DeviceBlock::kWatched))
+        return;
+      canaries.FindDamage(block, record, occasion, findings);
+      if (record->is_known_intact)
+        record->innocent_launch = Max(record->innocent_launch, finished_launch);
     });
 }
 
@@ -238,6 +188,13 @@ static void VerifyAtExit() {
       break;
 }
 
+static bool ExecutableIsInstrumented() {
+  return ElfModule::FindIf([](const ElfModule &module) {
+    return !module.path()[0] &&
+           (module.Imports("__asan_init") || module.FindExport("__asan_init"));
+  });
+}
+
 void InitializeCanaries() {
   const char *value = flags()->device_canaries;
   bool on;
@@ -250,6 +207,11 @@ void InitializeCanaries() {
            SanitizerToolName, value);
     Die();
   }
+  // Instrumented host code meets the poison by itself.
+  plants_for_host_code = mode == Mode::kAlways || !ExecutableIsInstrumented();
+  // Copies that are not checked may write anywhere.
+  if (!flags()->check_hip_calls)
+    ExposeCanariesFromNowOn();
 }
 
 bool CanariesAreForced() { return mode == Mode::kAlways; }
@@ -263,30 +225,57 @@ static bool CanHaveCanaries(const DeviceBlock &block) {
            !(block.flags & DeviceBlock::kAdopted)));
 }
 
-static void Plant(uptr beg) {
-  DeviceBlock block;
-  if (!GetDeviceAllocator().Find(beg, &block))
+// Whoever sees that the block is watched also finds the record. Null if the
+// block is to have none. Needs the device's lock.
+static Canaries *AddRecord(uptr beg, DeviceId device, DeviceBlock *block) {
+  const TableLock lock(&table);
+  if (table.Find(beg) || !WatchBlock(beg, CanHaveCanaries, block))
+    return nullptr;
+  Canaries *record = table.FindOrAdd(beg);
+  record->real_end = block->RealEnd();
+  record->real_size = block->RealSize();
+  record->serial = atomic_fetch_add(&last_serial, 1, memory_order_relaxed) + 1;
+  record->innocent_launch = LastKernelLaunch();
+  record->device = device;
+  record->is_known_intact = true;
+  return record;
+}
+
+// An earlier block at these addresses may have gone unnoticed.
+static void DropStaleRecord(uptr beg) {
+  DeviceId device;
+  if (LIKELY(!FindDeviceOfCanaries(beg, &device)))
     return;
+  WithDevice(device, [&](DeviceCanaries &) {
+    Canaries *record = Find(beg, device);
+    DeviceBlock block;
+    if (record && GetDeviceAllocator().Find(beg, &block) &&
+        !(block.flags & DeviceBlock::kWatched))
+      Erase(record);
+  });
+}
+
+static Planting PlantingOf(const DeviceBlock &block) {
+  return plants_for_host_code && CpuCanReach(block) ? Planting::kAtOnce
+                                                    : Planting::kWhenExposed;
+}
+
+static void Watch(uptr beg, bool is_deferred) {
+  DeviceBlock block;
+  if (!GetDeviceAllocator().Find(beg, &block) || !CanHaveCanaries(block))
+    return;
+  // We see neither the launches nor the waits of a program that uses HSA.
+  if (!IsApplicationHipBlock(block))
+    ExposeCanariesFromNowOn();
+  DropStaleRecord(beg);
   const DeviceId device = DeviceOf(block);
-  bool planted = false;
-  WithDevice(device, [&] {
-    if (!WatchBlock(beg, CanHaveCanaries, &block))
-      return;
-    const Canaries canaries = {
-        beg,
-        block.RealEnd(),
-        atomic_fetch_add(&last_serial, 1, memory_order_relaxed) + 1,
-        LastKernelLaunch(),
-        /*body_is_filled=*/false,
-        device};
-    CanaryPattern pattern = PatternOf(block, canaries);
-    planted =
-        pattern.Fill(LeftRedzone(block)) && pattern.Fill(RightRedzone(block));
-    if (planted)
-      Insert(canaries);
+  WithDevice(device, [&](DeviceCanaries &canaries) {
+    if (Canaries *record = AddRecord(beg, device, &block))
+      canaries.Add(block, record,
+                   is_deferred ? Planting::kByPlantDue : PlantingOf(block));
   });
   // Only now, so that it runs before the destructors of ROCm's own objects.
-  if (planted &&
+  if (UNLIKELY(!atomic_load_relaxed(&exit_check_registered)) &&
       !atomic_exchange(&exit_check_registered, 1, memory_order_relaxed))
     Atexit(VerifyAtExit);
 }
@@ -296,7 +285,7 @@ void PlantCanaries(const void *ptr) {
       (mode == Mode::kAuto &&
        (atomic_load(&saw_unchecked_kernel, memory_order_seq_cst) ||
         !KernelsAreChecked())))
-    Plant(reinterpret_cast<uptr>(ptr));
+    Watch(reinterpret_cast<uptr>(ptr), /*is_deferred=*/false);
 }
 
 void PlantCanariesForUncheckedKernel() {
@@ -309,71 +298,111 @@ void PlantCanariesForUncheckedKernel() {
     if (IsApplicationHipBlock(block) && CanHaveCanaries(block))
       begs.push_back(block.beg);
   });
-  for (const uptr beg : begs) Plant(beg);
+  for (const uptr beg : begs) Watch(beg, /*is_deferred=*/true);
+  PlantDueCanaries();
 }
 
-// Another process may still have a right to an exported block's contents.
-static bool IsFilledWhenFreed(const DeviceBlock &block) {
-  return !(block.flags &
-           (DeviceBlock::kExported | DeviceBlock::kPagesAltered)) &&
-         KindOf(block) != DeviceBlockKind::kManaged &&
-         block.RealSize() <=
-             static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
+void PlantDueCanaries() {
+  ForEachDevice([](DeviceId device) {
+    if (devices[device].canaries.MayHaveDue())
+      WithDevice(device, [](DeviceCanaries &canaries) { canaries.PlantDue(); });
+  });
 }
 
-static void VerifyAndFill(const DeviceBlock &block, Canaries *canaries,
-                          Findings *findings) {
-  Verify(block, canaries, CanaryOccasion::kFree, LastKernelLaunch(), findings);
-  if (IsFilledWhenFreed(block))
-    canaries->body_is_filled = PatternOf(block, *canaries).Fill(Body(block));
-  else
-    Erase(canaries);
+void ExposeCanariesFromNowOn() {
+  if (!atomic_load(&saw_unseen_writer, memory_order_acquire)) {
+    NoteUnseenWork();
+    atomic_store(&saw_unseen_writer, 1, memory_order_release);
+  }
+  PlantDueCanaries();
+}
+
+void SetWorkAwaitedByFree(uptr beg, WorkMark mark) {
+  const TableLock lock(&table);
+  if (Canaries *record = table.Find(beg))
+    record->awaited_by_free = mark;
+}
+
+static WorkMark TakeWorkAwaitedByFree(uptr beg) {
+  const TableLock lock(&table);
+  Canaries *record = table.Find(beg);
+  if (!record)
+    return WorkMark::kNone;
+  const WorkMark mark = record->awaited_by_free;
+  record->awaited_by_free = WorkMark::kNone;
+  return mark;
+}
+
+static void StopWatching(Canaries *record) {
+  const uptr beg = record->key;
+  // From the moment that the block is not watched, its addresses may be reused.
+  Erase(record);
+  UnwatchFreedBlock(beg);
+}
+
+static void EndUse(DeviceCanaries &canaries, const DeviceBlock &block,
+                   Canaries *record, Canaries::Stage stage,
+                   CanaryFindings *findings) {
+  if (IsFilledWhenFreed(block)) {
+    canaries.VerifyAndFill(block, record, stage, PlantingOf(block), findings);
+    if (stage == Canaries::kQuarantined)
+      canaries.EndLeaving(StopWatching);
+    return;
+  }
+  canaries.Verify(block, record, CanaryOccasion::kFree, findings);
+  Erase(record);
 }
 
 void CheckCanariesAtFree(const DeviceBlock &block) {
-  CheckAndReport(block.beg, DeviceOfCanaries(block.beg),
-                 [&](Canaries *canaries, Findings *findings) {
-                   VerifyAndFill(block, canaries, findings);
-                 });
+  NoteDeviceIsDone(HipDeviceOf(block), TakeWorkAwaitedByFree(block.beg));
+  CheckAndReport(block.beg, [&](DeviceCanaries &canaries, Canaries *record,
+                                CanaryFindings *findings) {
+    EndUse(canaries, block, record, Canaries::kQuarantined, findings);
+  });
 }
 
 // A new use retires the canaries first, for which it needs the lock.
 void CheckCanariesOfCachedBlock(uptr beg) {
-  CheckCurrentBlock(beg, [](const DeviceBlock &block, Canaries *canaries,
-                            Findings *findings) {
+  CheckCurrentBlock(beg, [](DeviceCanaries &canaries, const DeviceBlock &block,
+                            Canaries *record, CanaryFindings *findings) {
     if (block.state == DeviceBlock::kCached)
-      VerifyAndFill(block, canaries, findings);
+      EndUse(canaries, block, record, Canaries::kCachedByPool, findings);
   });
 }
 
 void CheckCanariesIfStillHeld(uptr beg, CanaryOccasion occasion) {
-  CheckCurrentBlock(beg, [&](const DeviceBlock &block, Canaries *canaries,
-                             Findings *findings) {
+  // Most blocks are not, and are spared the locks.
+  if (DeviceBlock now;
+      !GetDeviceAllocator().Find(beg, &now) || !now.IsAllocated())
+    return;
+  CheckCurrentBlock(beg, [&](DeviceCanaries &canaries, const DeviceBlock &block,
+                             Canaries *record, CanaryFindings *findings) {
     if (block.IsAllocated())
-      Verify(block, canaries, occasion, /*finished_launch=*/0, findings);
+      canaries.Verify(block, record, occasion, findings);
   });
 }
 
 bool RetireCanaries(const DeviceBlock &block) {
   // A pool may have carved another block at the same address since `block` was
   // copied.
-  const auto are_its_own = [&](const Canaries *canaries) {
-    return canaries && canaries->real_end == block.RealEnd();
+  const auto is_its_own = [&](const Canaries *record) {
+    return record && record->real_end == block.RealEnd();
   };
-  // Canaries that are being planted have no record yet, so the block tells the
-  // device.
-  const DeviceId device = DeviceOf(block);
-  CheckAndReport(block.beg, device,
-                 [&](Canaries *canaries, Findings *findings) {
-                   if (are_its_own(canaries))
-                     Verify(block, canaries, CanaryOccasion::kLeavingQuarantine,
-                            /*finished_launch=*/0, findings);
-                 });
+  CheckAndReport(block.beg, [&](DeviceCanaries &canaries, Canaries *record,
+                                CanaryFindings *findings) {
+    if (is_its_own(record))
+      canaries.Verify(block, record, CanaryOccasion::kLeavingQuarantine,
+                      findings);
+  });
+  // A job may be stuck even if the record has gone.
+  DeviceId device = block.source.device;
+  FindDeviceOfCanaries(block.beg, &device);
   const ScopedSignalDeferral deferral;
   const Lock lock(&devices[device].mutex);
-  if (Canaries *canaries = Find(block.beg, device); are_its_own(canaries))
-    Erase(canaries);
-  return !devices[device].copier.IsPending(block.RealBeg(), block.RealEnd());
+  if (Canaries *record = Find(block.beg, device); is_its_own(record))
+    Erase(record);
+  return !devices[device].canaries.worker().IsPending(block.RealBeg(),
+                                                      block.RealEnd());
 }
 
 void VerifyCanariesAfterKernel(u64 finished_launch) {
@@ -384,25 +413,21 @@ void FinishCanaries() {
   if (!atomic_load_relaxed(&verified_at_exit))
     VerifyAll(CanaryOccasion::kShutdown);
   StopCanaries();
-  for (DeviceState &device : devices) device.copier.ReleaseBuffer();
+  for (DeviceState &device : devices) device.canaries.worker().Release();
 }
 
 void StopCanaries() { atomic_store_relaxed(&stopped, 1); }
 
-static void ForgetRecordsOf(DeviceId device) {
-  const TableLock lock(&table);
-  table.EraseIf(
-      [&](const Canaries *canaries) { return canaries->device == device; });
-}
-
 void ForgetCanaries() {
   const ScopedSignalDeferral deferral;
-  for (uptr device = 0; device < kDeviceIdCount; device++) {
-    const Lock lock(&devices[device].mutex);
-    devices[device].copier.ForgetBuffer();
-    if (device < GetAmdgpuTopology().gpu_count() || device == kHostDevice)
-      ForgetRecordsOf(device);
-  }
+  ForEachDevice([](DeviceId device) {
+    const Lock device_lock(&devices[device].mutex);
+    devices[device].canaries.worker().Forget();
+    devices[device].canaries.RemoveAll();
+    const TableLock lock(&table);
+    table.EraseIf(
+        [&](const Canaries *record) { return record->device == device; });
+  });
   atomic_store_relaxed(&stopped, 0);
 }
 

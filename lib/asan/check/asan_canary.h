@@ -15,6 +15,7 @@
 #ifndef ASAN_CANARY_H
 #define ASAN_CANARY_H
 
+#include "asan/kernel/asan_running_work.h"
 #include "asan/report/asan_finding.h"
 #include "sanitizer_common/sanitizer_device_block.h"
 
@@ -25,12 +26,23 @@ void InitializeCanaries();
 // Whether every block of the application gets them, HIP's or not.
 bool CanariesAreForced();
 
-// Fills the redzones of the application's new block, if it is to have canaries.
-// The block is then marked as watched.
+// Marks the application's new block as watched, if it is to have canaries. Its
+// redzones are filled now, or else by PlantDueCanaries.
 void PlantCanaries(const void *ptr);
 
 // From now on blocks get canaries, and so do those that exist already.
 void PlantCanariesForUncheckedKernel();
+
+// Plants what was put off because nothing could write there. Call it after
+// NoteLaunchBegins, and before another process gets to see a block.
+void PlantDueCanaries();
+
+// For a writer whose beginning and end we cannot see. From now on nothing is
+// put off.
+void ExposeCanariesFromNowOn();
+
+// HIP's free of this block will wait for the work of its device up to `mark`.
+void SetWorkAwaitedByFree(uptr beg, WorkMark mark);
 
 // For a watched block that no kernel may use any more, before the quarantine.
 void CheckCanariesAtFree(const DeviceBlock &block);
@@ -43,7 +55,7 @@ void CheckCanariesOfCachedBlock(uptr beg);
 void CheckCanariesIfStillHeld(uptr beg, CanaryOccasion occasion);
 
 // Verifies a watched block's canaries for the last time, before its memory gets
-// another use. Returns false if a copy of ours may still write to it.
+// another use. Returns false if a job of ours may still write to it.
 bool RetireCanaries(const DeviceBlock &block);
 
 // The launches up to `finished_launch` are known to be over.
@@ -51,7 +63,7 @@ void VerifyCanariesAfterKernel(u64 finished_launch);
 
 // Verifies all canaries before the runtime's last shutdown, and ends their use.
 void FinishCanaries();
-// After a fault, the GPU may never run another copy.
+// After a fault, the GPU may never run another job.
 void StopCanaries();
 // At the end of a lifetime of the runtime.
 void ForgetCanaries();

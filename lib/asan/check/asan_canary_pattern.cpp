@@ -4,10 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The pattern counts from 0x90 to 0xae, again and again. Few programs store
-// those bytes. Read as a half, float or double they are tiny, so that adding to
-// one changes it. The period is prime, so that moving elements along changes
-// them too.
+// Writes and reads the pattern on the CPU, which reaches VRAM through copies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,19 +14,16 @@
 
 namespace __asan {
 
-static constexpr u8 kFirstValue = 0x90;
-static constexpr uptr kPeriod = 31;
 // A whole number of periods, so that the phase is the same for each piece.
-static constexpr uptr kPieceSize = 128 * kPeriod;
+static constexpr uptr kPieceSize = uptr{128} * kCanaryPeriod;
 
 namespace {
 
 struct Periods {
-  u8 bytes[kPieceSize + kPeriod] = {};
+  u8 bytes[kPieceSize + kCanaryPeriod] = {};
 
   constexpr Periods() {
-    for (uptr i = 0; i < sizeof(bytes); i++)
-      bytes[i] = kFirstValue + i % kPeriod;
+    for (uptr i = 0; i < sizeof(bytes); i++) bytes[i] = CanaryByte(i);
   }
 };
 
@@ -38,13 +32,13 @@ struct Periods {
 static constexpr Periods kPeriods;
 
 CanaryPattern::CanaryPattern(const DeviceBlock &block, u64 serial,
-                             VramCopier *copier)
+                             VramWorker *worker)
     : origin_(block.RealBeg()),
       serial_(serial),
-      copier_(CpuCanReach(block) ? nullptr : copier) {}
+      worker_(CpuCanReach(block) ? nullptr : worker) {}
 
 uptr CanaryPattern::PhaseAt(uptr addr) const {
-  return (addr - origin_ + serial_) % kPeriod;
+  return (addr - origin_ + serial_) % kCanaryPeriod;
 }
 
 void CanaryPattern::Generate(uptr addr, uptr size, u8 *bytes) const {
@@ -76,18 +70,18 @@ void CanaryPattern::FindDamage(uptr addr, uptr size, const u8 *bytes,
 bool CanaryPattern::Fill(CanarySpan span) {
   if (span.IsEmpty())
     return true;
-  if (!copier_) {
+  if (!worker_) {
     Generate(span.beg, span.end - span.beg, reinterpret_cast<u8 *>(span.beg));
     return true;
   }
   fetched_ = {};
   for (uptr size; !span.IsEmpty(); span.beg += size) {
     size = Min(span.end - span.beg, kStagingBufferSize);
-    u8 *buffer = copier_->Buffer();
+    u8 *buffer = worker_->Buffer();
     if (!buffer)
       return false;
     Generate(span.beg, size, buffer);
-    if (!copier_->CopyToVram(span.beg, size))
+    if (!worker_->CopyToVram(span.beg, size))
       return false;
   }
   return true;
@@ -97,9 +91,9 @@ bool CanaryPattern::Prefetch(CanarySpan span) {
   // Up to here the wait for a copy costs more than its bytes.
   constexpr uptr kMaxSize = 32 << 10;
   static_assert(kMaxSize <= kStagingBufferSize);
-  if (!copier_ || span.IsEmpty() || span.end - span.beg > kMaxSize)
+  if (!worker_ || span.IsEmpty() || span.end - span.beg > kMaxSize)
     return true;
-  const bool copied = copier_->CopyFromVram(span.beg, span.end - span.beg);
+  const bool copied = worker_->CopyFromVram(span.beg, span.end - span.beg);
   fetched_ = copied ? span : CanarySpan{};
   return copied;
 }
@@ -108,22 +102,22 @@ bool CanaryPattern::Compare(CanarySpan span, CanaryDamage *damage) {
   *damage = {};
   if (span.IsEmpty())
     return true;
-  if (!copier_) {
+  if (!worker_) {
     FindDamage(span.beg, span.end - span.beg,
                reinterpret_cast<const u8 *>(span.beg), damage);
     return true;
   }
   if (fetched_.Includes(span)) {
     FindDamage(span.beg, span.end - span.beg,
-               copier_->Buffer() + (span.beg - fetched_.beg), damage);
+               worker_->Buffer() + (span.beg - fetched_.beg), damage);
     return true;
   }
   fetched_ = {};
   for (uptr size; !span.IsEmpty(); span.beg += size) {
     size = Min(span.end - span.beg, kStagingBufferSize);
-    if (!copier_->CopyFromVram(span.beg, size))
+    if (!worker_->CopyFromVram(span.beg, size))
       return false;
-    FindDamage(span.beg, size, copier_->Buffer(), damage);
+    FindDamage(span.beg, size, worker_->Buffer(), damage);
   }
   return true;
 }

@@ -23,6 +23,7 @@ struct CanarySpan {
   uptr end;
 
   bool IsEmpty() const { return beg >= end; }
+  uptr Size() const { return IsEmpty() ? 0 : end - beg; }
   bool Includes(CanarySpan other) const {
     return beg <= other.beg && other.end <= end;
   }
@@ -34,10 +35,10 @@ inline bool CpuCanReach(const DeviceBlock &block) {
 
 // The pattern of one block. Blocks with nearby serial numbers differ in every
 // byte, so that a copy from one redzone into another shows. For one thread at
-// a time, among all patterns with the same copier.
+// a time, among all patterns with the same worker.
 class CanaryPattern {
  public:
-  CanaryPattern(const DeviceBlock &block, u64 serial, VramCopier *copier);
+  CanaryPattern(const DeviceBlock &block, u64 serial, VramWorker *worker);
 
   // These return false if the memory could not be reached.
   bool Fill(CanarySpan span);
@@ -45,16 +46,17 @@ class CanaryPattern {
   // Reads a short span in one copy, which then serves the comparisons within.
   bool Prefetch(CanarySpan span);
 
- private:
   uptr PhaseAt(uptr addr) const;
+
+ private:
   void Generate(uptr addr, uptr size, u8 *bytes) const;
   void FindDamage(uptr addr, uptr size, const u8 *bytes,
                   CanaryDamage *damage) const;
 
   const uptr origin_;
   const u64 serial_;
-  VramCopier *const copier_;  // Null where the CPU can reach the block.
-  CanarySpan fetched_ = {};   // What the copier's buffer holds.
+  VramWorker *const worker_;  // Null where the CPU can reach the block.
+  CanarySpan fetched_ = {};   // What the worker's buffer holds.
 };
 
 }  // namespace __asan

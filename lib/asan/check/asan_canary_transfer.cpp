@@ -6,11 +6,11 @@
 //
 // hsa_memory_copy is the one copy that every version runs on a queue of the
 // runtime's own. The asynchronous ones share an engine with the program's
-// copies, and would wait for the kernels that those wait for. But it cannot be
-// given a deadline, so a thread of ours makes the call.
+// copies, and would wait for the kernels that those wait for. Neither it nor
+// the upload of a kernel can be given a deadline, so a thread of ours makes
+// the calls.
 //
 //===----------------------------------------------------------------------===//
-
 #include "asan/check/asan_canary_transfer.h"
 
 #include "asan/asan_flags.h"
@@ -21,40 +21,61 @@
 
 namespace __asan {
 
-enum : u32 { kIdle, kCopying };
+enum : u32 { kIdle, kBusy };
 
-bool VramCopier::IsCopying() const {
-  return atomic_load(&state_, memory_order_acquire) == kCopying;
+static CanaryTask *TasksIn(u8 *buffer) {
+  return reinterpret_cast<CanaryTask *>(buffer + VramWorker::kArgumentsSize);
 }
 
-void *VramCopier::CopyOnRequest(void *self) {
-  VramCopier &copier = *static_cast<VramCopier *>(self);
+bool VramWorker::IsBusy() const {
+  return atomic_load(&state_, memory_order_acquire) == kBusy;
+}
+
+bool VramWorker::Perform(const Job &job) {
+  // The thread that asked was admitted, but may stop waiting for us.
+  const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
+  const auto copy = [&](void *to, const void *from) {
+    return real::hsa_memory_copy.EvenIfShutDown(to, from, job.count) ==
+           kHsaSuccess;
+  };
+  switch (job.kind) {
+    case Job::kUploadKernel:
+      if (!kernel_.Upload())
+        return false;
+      atomic_store(&kernel_state_, kUploaded, memory_order_release);
+      return true;
+    case Job::kCopyFromVram:
+      return copy(job.buffer, reinterpret_cast<void *>(job.addr));
+    case Job::kCopyToVram:
+      return copy(reinterpret_cast<void *>(job.addr), job.buffer);
+    case Job::kRunTasks:
+      *reinterpret_cast<CanaryTask **>(job.buffer) = TasksIn(job.buffer);
+      kernel_.Run(job.buffer, job.count);
+      return true;
+  }
+  return false;
+}
+
+void *VramWorker::Serve(void *self) {
+  VramWorker &worker = *static_cast<VramWorker *>(self);
   for (;;) {
-    while (!copier.IsCopying()) FutexWait(&copier.state_, kIdle);
-    {
-      // The thread that asked was admitted, but may stop waiting for us.
-      const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
-      copier.status_ = real::hsa_memory_copy.EvenIfShutDown(
-          copier.to_, copier.from_, copier.size_);
-    }
-    atomic_store(&copier.state_, kIdle, memory_order_release);
-    FutexWake(&copier.state_, 1);
+    while (!worker.IsBusy()) FutexWait(&worker.state_, kIdle);
+    worker.succeeded_ = worker.Perform(worker.job_);
+    atomic_store(&worker.state_, kIdle, memory_order_release);
+    FutexWake(&worker.state_, 1);
   }
 }
 
-bool VramCopier::Copy(void *to, const void *from, uptr size, uptr vram_addr) {
-  if (!to || !from)
+bool VramWorker::Submit(const Job &job) {
+  if (!job.buffer)
     return false;
   if (!has_thread_)
-    has_thread_ = internal_start_thread(CopyOnRequest, this);
-  to_ = to;
-  from_ = from;
-  size_ = size;
-  vram_addr_ = vram_addr;
-  atomic_store(&state_, kCopying, memory_order_release);
+    has_thread_ = internal_start_thread(Serve, this);
+  job_ = job;
+  atomic_store(&state_, kBusy, memory_order_release);
   FutexWake(&state_, 1);
-  if (WaitForChange(&state_, kCopying))
-    return status_ == kHsaSuccess;
+  if (WaitForChange(&state_, kBusy))
+    return succeeded_;
   Report(
       "WARNING: AddressSanitizer: a copy of canaries has waited %d s "
       "(device_canary_timeout) for the GPU; until it is done, canaries in VRAM "
@@ -63,7 +84,7 @@ bool VramCopier::Copy(void *to, const void *from, uptr size, uptr vram_addr) {
   return false;
 }
 
-void VramCopier::AcquireBuffer() {
+void VramWorker::AcquireBuffer() {
   if (LIKELY(atomic_load(&buffer_, memory_order_acquire)))
     return;
   // Our thread could not look it up while this one runs a library's
@@ -81,30 +102,90 @@ void VramCopier::AcquireBuffer() {
     real::hsa_memory_free(buffer);
 }
 
-void VramCopier::ReleaseBuffer() {
+static void LogMissingKernel() {
+  VReport(1, "%s: amdgpu: a GPU has no kernel for canaries, and uses copies\n",
+          SanitizerToolName);
+}
+
+bool VramWorker::KernelIs(KernelState state) const {
+  return atomic_load(&kernel_state_, memory_order_acquire) == state;
+}
+
+void VramWorker::Prepare(DeviceId device) {
+  AcquireBuffer();
+  // Meanwhile, other threads use copies.
+  u8 untried = kUntried;
+  if (LIKELY(!KernelIs(kUntried)) ||
+      !atomic_compare_exchange_strong(&kernel_state_, &untried, kUnusable,
+                                      memory_order_acquire))
+    return;
+  if (device < GetAmdgpuTopology().gpu_count() &&
+      kernel_.Prepare(GetAmdgpuTopology().AgentOf(device)))
+    atomic_store(&kernel_state_, kPrepared, memory_order_release);
+  else
+    LogMissingKernel();
+}
+
+void VramWorker::Release() {
   const uptr buffer = atomic_exchange(&buffer_, 0, memory_order_acq_rel);
-  if (buffer && !IsCopying())
+  if (IsBusy())
+    return;
+  atomic_store_relaxed(&kernel_state_, kUntried);
+  kernel_.Destroy();
+  if (buffer)
     real::hsa_memory_free(reinterpret_cast<void *>(buffer));
 }
 
-void VramCopier::ForgetBuffer() { atomic_store_relaxed(&buffer_, 0); }
+void VramWorker::Forget() {
+  atomic_store_relaxed(&buffer_, 0);
+  // A job that is stuck has kept the runtime loaded, and so the kernel too.
+  if (IsBusy())
+    return;
+  atomic_store_relaxed(&kernel_state_, kUntried);
+  kernel_ = {};
+}
 
-u8 *VramCopier::Buffer() const {
-  if (IsCopying())
+void VramWorker::UploadKernel() {
+  if (LIKELY(!KernelIs(kPrepared)) || !Buffer())
+    return;
+  atomic_store_relaxed(&kernel_state_, kUnusable);
+  if (!Submit({Job::kUploadKernel, Buffer(), 0, 0}))
+    LogMissingKernel();
+}
+
+u8 *VramWorker::Buffer() const {
+  if (IsBusy())
     return nullptr;
   return reinterpret_cast<u8 *>(atomic_load_relaxed(&buffer_));
 }
 
-bool VramCopier::CopyFromVram(uptr addr, uptr size) {
-  return Copy(Buffer(), reinterpret_cast<void *>(addr), size, addr);
+bool VramWorker::CopyFromVram(uptr addr, uptr size) {
+  return Submit({Job::kCopyFromVram, Buffer(), addr, size});
 }
 
-bool VramCopier::CopyToVram(uptr addr, uptr size) {
-  return Copy(reinterpret_cast<void *>(addr), Buffer(), size, addr);
+bool VramWorker::CopyToVram(uptr addr, uptr size) {
+  return Submit({Job::kCopyToVram, Buffer(), addr, size});
 }
 
-bool VramCopier::IsPending(uptr beg, uptr end) const {
-  return IsCopying() && vram_addr_ >= beg && vram_addr_ < end;
+CanaryTask *VramWorker::Tasks() const {
+  u8 *buffer = Buffer();
+  return buffer && KernelIs(kUploaded) ? TasksIn(buffer) : nullptr;
+}
+
+bool VramWorker::RunTasks(uptr count) {
+  return Submit({Job::kRunTasks, Buffer(), 0, count});
+}
+
+bool VramWorker::IsPending(uptr beg, uptr end) const {
+  if (LIKELY(!IsBusy()))
+    return false;
+  const auto is_inside = [&](uptr addr) { return addr >= beg && addr < end; };
+  if (job_.kind != Job::kRunTasks)
+    return is_inside(job_.addr);
+  for (uptr i = 0; i < job_.count; i++)
+    if (is_inside(TasksIn(job_.buffer)[i].beg))
+      return true;
+  return false;
 }
 
 }  // namespace __asan

@@ -7,51 +7,80 @@
 // Reads and writes VRAM, which the CPU may be unable to reach.
 //
 //===----------------------------------------------------------------------===//
-
 #ifndef ASAN_CANARY_TRANSFER_H
 #define ASAN_CANARY_TRANSFER_H
 
 #include "asan/asan_internal.h"
-#include "sanitizer_common/sanitizer_hsa_types.h"
+#include "asan/check/asan_canary_kernel.h"
+#include "asan_device/asan_canary_layout.h"
+#include "sanitizer_common/sanitizer_device_block.h"
 
 namespace __asan {
 
 constexpr uptr kStagingBufferSize = 1 << 20;
 
-// Each GPU has one, with a staging buffer and a thread, so that a busy GPU
-// holds up no other. Callers must be inside a ScopedHsaCall that was admitted.
-// Usable when zero-initialized.
-class VramCopier {
+// Each GPU has one, with a staging buffer, a kernel and a thread, so that a
+// busy GPU holds up no other. Callers must be inside a ScopedHsaCall that was
+// admitted. Usable when zero-initialized.
+class VramWorker {
  public:
-  // These call the runtime, and are thread-safe.
-  void AcquireBuffer();
-  void ReleaseBuffer();
-  // For when the runtime is gone, and the buffer with it.
-  void ForgetBuffer();
+  // The staging buffer has the kernel's arguments, and then its tasks.
+  static constexpr uptr kArgumentsSize = 512;
+  static constexpr uptr kMaxTasks =
+      (kStagingBufferSize - kArgumentsSize) / sizeof(CanaryTask);
+
+  // This calls the runtime, and is thread-safe.
+  void Prepare(DeviceId device);
+  // This calls the runtime, and is for when no other thread can use the worker.
+  void Release();
+  // For when the runtime is gone, and the buffer and the kernel with it.
+  void Forget();
 
   // The rest is for one thread at a time, and makes no call into the runtime on
-  // that thread. A copy gets device_canary_timeout at most.
+  // that thread. A job gets device_canary_timeout at most.
 
-  // Null if there is none, or if a copy that was given up on still has it.
+  // Does nothing if that has been tried, or if no kernel is prepared.
+  void UploadKernel();
+
+  // Null if there is none, or if a job that was given up on still has it.
   u8 *Buffer() const;
   bool CopyFromVram(uptr addr, uptr size);
   bool CopyToVram(uptr addr, uptr size);
-  // Whether a copy that was given up on may yet touch [beg, end).
+
+  // Lies in the buffer. Null also if the kernel is not uploaded.
+  CanaryTask *Tasks() const;
+  bool RunTasks(uptr count);
+
+  // Whether a job that was given up on may yet touch [beg, end).
   bool IsPending(uptr beg, uptr end) const;
 
  private:
-  static void *CopyOnRequest(void *copier);
-  bool IsCopying() const;
-  bool Copy(void *to, const void *from, uptr size, uptr vram_addr);
+  struct Job {
+    enum Kind : u8 { kUploadKernel, kCopyFromVram, kCopyToVram, kRunTasks };
+
+    Kind kind;
+    u8 *buffer;
+    uptr addr;
+    uptr count;  // Of bytes or of tasks.
+  };
+
+  enum KernelState : u8 { kUntried, kUnusable, kPrepared, kUploaded };
+
+  void AcquireBuffer();
+  bool KernelIs(KernelState state) const;
+  static void *Serve(void *worker);
+  bool IsBusy() const;
+  bool Submit(const Job &job);
+  bool Perform(const Job &job);
 
   atomic_uintptr_t buffer_;
-  bool has_thread_;
   atomic_uint32_t state_;
-  void *to_;
-  const void *from_;
-  uptr size_;
-  uptr vram_addr_;
-  HsaStatus status_;
+  bool has_thread_;
+  atomic_uint8_t kernel_state_;
+  // These belong to our thread while it is busy.
+  Job job_;
+  bool succeeded_;
+  CanaryKernel kernel_;
 };
 
 }  // namespace __asan

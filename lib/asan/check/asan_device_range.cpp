@@ -16,6 +16,7 @@
 #include "asan/asan_mapping.h"
 #include "asan/asan_report.h"
 #include "asan/asan_suppressions.h"
+#include "asan/check/asan_canary.h"
 #include "asan/check/asan_host_access.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_blocks.h"
@@ -133,6 +134,8 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
 
 bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
   found_error_ = true;
+  // The copy may go ahead all the same.
+  ExposeCanariesFromNowOn();
   const ScopedHipCall *hip_call = ScopedHipCall::Current();
   if (hip_call && hip_call->ranges_checked() && hip_call->bp() != bp_)
     return false;

@@ -31,8 +31,11 @@ void OnPageCall(uptr addr, bool stays_readable) {
     return;
   // This is the last chance to see what has been written there.
   if ((block.flags & DeviceBlock::kWatched) &&
-      !(block.flags & DeviceBlock::kPagesAltered))
+      !(block.flags & DeviceBlock::kPagesAltered)) {
+    // Another thread's launch must not plant them while the pages change.
+    PlantDueCanaries();
     CheckCanariesIfStillHeld(block.beg, CanaryOccasion::kPageCall);
+  }
   GetDeviceAllocator().AddFlags(
       addr, DeviceBlock::kPagesAltered |
                 (stays_readable ? 0 : DeviceBlock::kUnreadable));

@@ -228,6 +228,14 @@ bool WatchLastBlock(uptr beg, uptr end, DeviceBlock *before) {
   });
 }
 
+void UnwatchFreedBlock(uptr beg) {
+  WithBlockAt(beg, [](Books &, DeviceBlock *block) {
+    if (!block->IsAllocated())
+      block->flags &= ~DeviceBlock::kWatched;
+    return true;
+  });
+}
+
 void MarkLive(DeviceBlock *record) {
   record->state = DeviceBlock::kLive;
   InitDeviceChunk(record, GetDeviceChunkStart(*record), /*may_leak=*/false);

@@ -69,11 +69,14 @@ void DropBlock(const DeviceBlock &copy);
 // was made of.
 void SetBlockAnswer(const DeviceBlock &copy, u8 answer);
 
-// Canaries. Both set the flag kWatched, and give a copy from before that.
+// Canaries. The first two set the flag kWatched, and give a copy from before
+// that.
 
 bool WatchBlock(uptr beg, BlockPredicate is_wanted, DeviceBlock *before);
 // For the highest block that overlaps the range.
 bool WatchLastBlock(uptr beg, uptr end, DeviceBlock *before);
+// Clears the flag.
+void UnwatchFreedBlock(uptr beg);
 
 // Records that the allocator does not hold, and copies of those that it does.
 

@@ -19,6 +19,7 @@
 #include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_running_work.h"
 
 using namespace __asan;
 
@@ -50,6 +51,8 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
   for (uptr i = 0; i < tracked; i++) MarkDestination(accesses[i]);
   const HipError error =
       QueuedAccesses(call, accesses, stream, order).Run(real);
+  if (error == kHipSuccess)
+    NoteCopyQueued(stream);
   for (uptr i = 0; error == kHipSuccess && i < tracked; i++)
     CarryStateOfSource(accesses[i], stream);
   ReportPendingKernelErrors();

@@ -149,6 +149,10 @@ bool HipFree::BeginForBlock() {
     QueuePoolFree(block_, *stream_);
   } else {
     kind_ = Kind::kPlain;
+    if (!stream_ && origin != HipOrigin::kPool)
+      awaited_ = MarkQueuedWork();
+    if (awaited_ != WorkMark::kNone && (block_.flags & DeviceBlock::kWatched))
+      SetWorkAwaitedByFree(block_.beg, awaited_);
   }
   return true;
 }
@@ -160,6 +164,7 @@ void HipFree::Undo() {
     case Kind::kUntracked:
       break;
     case Kind::kPlain:
+      SetWorkAwaitedByFree(block_.beg, WorkMark::kNone);
       CancelFree(block_.beg);
       break;
     case Kind::kManaged:
@@ -182,6 +187,8 @@ HipError HipFree::End(HipError error) {
     QuarantineManagedBlock(block_);
   else if (kind_ == Kind::kPlain && !stream_)
     FinishCachedFree(block_.beg, context_);
+  if (error == kHipSuccess && awaited_ != WorkMark::kNone)
+    NoteDeviceIsDone(HipDeviceOf(block_), awaited_);
   ReportPendingKernelErrors();
   if (error == kHipSuccess && kind_ == Kind::kPlain && !stream_ &&
       (block_.flags & DeviceBlock::kWatched) &&

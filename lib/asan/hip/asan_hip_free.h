@@ -18,6 +18,7 @@
 #include "asan/hip/asan_hip_leaks.h"
 #include "asan/hip/asan_hip_pool_usage.h"
 #include "asan/hip/asan_hip_waits.h"
+#include "asan/kernel/asan_running_work.h"
 
 namespace __asan {
 
@@ -66,6 +67,8 @@ class HipFree {
   ThreadAndStack context_;
   CountedHipFree counted_;
   PoolUse pool_use_ = {};
+  // What the real free waits for, in the block's device.
+  WorkMark awaited_ = WorkMark::kNone;
   BufferedStackTrace stack_;
 };
 

@@ -19,6 +19,7 @@
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
+#include "asan/kernel/asan_running_work.h"
 
 namespace __asan {
 
@@ -40,6 +41,10 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   launch.kernel = kernel.name;
   if (!(kernel.name ? IsBuiltWithChecks(kernel.build) : KernelsAreChecked()))
     PlantCanariesForUncheckedKernel();
+  if (!launch.captured) {
+    NoteLaunchBegins();
+    PlantDueCanaries();
+  }
   if (!launch.captured &&
       (kernel.name ? MayRunChecks(kernel.build) : KernelsAreChecked()))
     FinishFreesBeforeNextWork(stream);
@@ -55,6 +60,8 @@ void EndKernelLaunch(const HipLaunch &launch, HipError error) {
   LogEndOfLaunch(launch, error != kHipSuccess);
   launch.account.Settle(error);
   const bool runs = error == kHipSuccess && !launch.captured;
+  if (!launch.captured)
+    NoteLaunchEnds(launch.stream, runs);
   if (runs) {
     AwaitKernelsAtExit(launch.device);
     NoteLaunchForFrees(launch.stream, launch.device);

@@ -16,6 +16,7 @@
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/kernel/asan_running_work.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -65,13 +66,18 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
 // hipDeviceSynchronize would break captures that allow a free.
 HipError AwaitDeviceAsFreeDoes(int device) {
   const ScopedHipDevice current(device);
+  const WorkMark work = MarkQueuedWork();
   void *spare = nullptr;
   // Managed memory leaves nothing in the quarantine, but HIP 7 refuses it in
   // those captures too.
-  const HipError error = HipIsAtLeast(7) ? real_hip::hipMalloc(&spare, 1)
-                                         : real_hip::hipMallocManaged(
-                                               &spare, 1, kHipMemAttachGlobal);
-  return error == kHipSuccess ? real_hip::hipFree(spare) : error;
+  HipError error = HipIsAtLeast(7) ? real_hip::hipMalloc(&spare, 1)
+                                   : real_hip::hipMallocManaged(
+                                         &spare, 1, kHipMemAttachGlobal);
+  if (error == kHipSuccess)
+    error = real_hip::hipFree(spare);
+  if (error == kHipSuccess)
+    NoteDeviceIsDone(device, work);
+  return error;
 }
 
 void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free) {

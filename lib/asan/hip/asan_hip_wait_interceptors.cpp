@@ -16,15 +16,20 @@
 #include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_waits.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_running_work.h"
 
 using namespace __asan;
 
-static void OnHipStreamSynchronized(HipStream stream, u64 frees) {
+static void OnHipStreamSynchronized(HipStream stream, u64 frees,
+                                    WorkMark work) {
+  NoteStreamIsDone(stream, work);
   FinishFreesOfStream(stream, frees);
   FillCachedPoolBlocks();
 }
 
-static void OnHipDeviceSynchronized(u64 frees) {
+static void OnHipDeviceSynchronized(u64 frees, WorkMark work) {
+  if (work != WorkMark::kNone)
+    NoteDeviceIsDone(CurrentHipDevice(), work);
   if (frees)
     FinishFreesOfDevice(CurrentHipDevice(), frees);
   FillCachedPoolBlocks();
@@ -40,10 +45,11 @@ static void NoteIfPoolsRelease(Returns returns, HipStream stream) {
     NotePoolsReleaseMemory(DeviceOfStream(stream));
 }
 
-// `on_success` may use `frees`.
+// `on_success` may use `frees` and `work`.
 #define WAIT(returns, for_what, on_stream, on_success, name, ...) \
   HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                     \
   [[maybe_unused]] const u64 frees = StreamOrderedFreeCount();    \
+  [[maybe_unused]] const WorkMark work = MarkQueuedWork();        \
   const HipWait wait = HipWait::for_what;                         \
   const HipError error = REAL_HIP(name)(__VA_ARGS__);             \
   ReportPendingKernelErrors();                                    \
@@ -53,10 +59,10 @@ static void NoteIfPoolsRelease(Returns returns, HipStream stream) {
   }                                                               \
   return wait.End(error)
 
-#define WAIT_FOR_DEVICE_INTERCEPTOR(name)                                 \
-  HIP_INTERCEPTOR(name, void) {                                           \
-    WAIT(kWhenDone, ForDevice(), nullptr, OnHipDeviceSynchronized(frees), \
-         name);                                                           \
+#define WAIT_FOR_DEVICE_INTERCEPTOR(name)             \
+  HIP_INTERCEPTOR(name, void) {                       \
+    WAIT(kWhenDone, ForDevice(), nullptr,             \
+         OnHipDeviceSynchronized(frees, work), name); \
   }
 
 #define WAIT_FOR_EVENT_INTERCEPTOR(name, returns)                         \
@@ -65,15 +71,15 @@ static void NoteIfPoolsRelease(Returns returns, HipStream stream) {
          event);                                                          \
   }
 
-#define WAIT_FOR_STREAM_INTERCEPTORS(name, returns)                           \
-  HIP_INTERCEPTOR(name, HipStream stream) {                                   \
-    WAIT(returns, ForStream(stream), stream,                                  \
-         OnHipStreamSynchronized(stream, frees), name, stream);               \
-  }                                                                           \
-  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                             \
-    WAIT(returns, ForStream(PerThreadStream(stream)), stream,                 \
-         OnHipStreamSynchronized(PerThreadStream(stream), frees), name##_spt, \
-         stream);                                                             \
+#define WAIT_FOR_STREAM_INTERCEPTORS(name, returns)                     \
+  HIP_INTERCEPTOR(name, HipStream stream) {                             \
+    WAIT(returns, ForStream(stream), stream,                            \
+         OnHipStreamSynchronized(stream, frees, work), name, stream);   \
+  }                                                                     \
+  HIP_INTERCEPTOR(name##_spt, HipStream stream) {                       \
+    WAIT(returns, ForStream(PerThreadStream(stream)), stream,           \
+         OnHipStreamSynchronized(PerThreadStream(stream), frees, work), \
+         name##_spt, stream);                                           \
   }
 
 WAIT_FOR_DEVICE_INTERCEPTOR(hipDeviceSynchronize)

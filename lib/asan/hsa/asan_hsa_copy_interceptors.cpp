@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/check/asan_canary.h"
 #include "asan/check/asan_device_range.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_rocm_interceptor.h"
@@ -20,6 +21,12 @@ using namespace __asan;
 #define MARK_WRITTEN(ptr, size)                                            \
   if (UNLIKELY(WritesAreTracked()) && ActsForApplication(GET_CALLER_PC())) \
   MarkWritten(reinterpret_cast<uptr>(ptr), size)
+
+// It may run after its destination is freed, and we do not see it end.
+static void NoteAsyncCopy(uptr caller_pc) {
+  if (ActsForApplication(caller_pc))
+    ExposeCanariesFromNowOn();
+}
 
 HSA_INTERCEPTOR(hsa_memory_copy, void *dst, const void *src, uptr size) {
   HSA_INTERCEPTOR_ENTER(hsa_memory_copy);
@@ -37,6 +44,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_async_copy, void *dst, HsaHandle dst_agent,
   DEVICE_RANGE_CHECKER(check, hsa_amd_memory_async_copy);
   check.Copy(dst, src, size);
   MARK_WRITTEN(dst, size);
+  NoteAsyncCopy(GET_CALLER_PC());
   return real::hsa_amd_memory_async_copy(dst, dst_agent, src, src_agent, size,
                                          dependency_count, dependencies,
                                          completion);
@@ -50,6 +58,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_async_copy_on_engine, void *dst,
   DEVICE_RANGE_CHECKER(check, hsa_amd_memory_async_copy_on_engine);
   check.Copy(dst, src, size);
   MARK_WRITTEN(dst, size);
+  NoteAsyncCopy(GET_CALLER_PC());
   return real::hsa_amd_memory_async_copy_on_engine(
       dst, dst_agent, src, src_agent, size, dependency_count, dependencies,
       completion, engine, force_sdma);
@@ -79,6 +88,7 @@ HSA_INTERCEPTOR(hsa_amd_memory_async_copy_rect, const HsaPitchedPointer *dst,
     if (rows.IsWellFormed())
       MARK_WRITTEN(rows.beg, rows.End() - rows.beg);
   }
+  NoteAsyncCopy(GET_CALLER_PC());
   return real::hsa_amd_memory_async_copy_rect(
       dst, dst_offset, src, src_offset, range, agent, direction,
       dependency_count, dependencies, completion);

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
@@ -82,6 +83,7 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
     return status;
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kExported);
   StopTrackingBlock(block.beg);
+  PlantDueCanaries();
   if (IsStamped(block, *handle))
     GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kStamped);
   if (SkipLeftRedzone(block, handle))
@@ -169,6 +171,7 @@ static const void *PrepareDmabufExport(const void *ptr, uptr size) {
     return AddressUnknownToRuntime();
   GetDeviceAllocator().AddFlags(addr, DeviceBlock::kExported);
   StopTrackingBlock(addr);
+  PlantDueCanaries();
   return ptr;
 }
 

@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/check/asan_canary.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_table.h"
 #include "asan/kernel/asan_kernel_dispatches.h"
@@ -53,8 +54,10 @@ HSA_INTERCEPTOR(hsa_queue_create, HsaHandle agent, u32 size, u32 type,
   const HsaStatus status = real::hsa_queue_create(
       agent, size, type, callback ? OnQueueError : nullptr, data, private_size,
       group_size, queue);
-  if (status == kHsaSuccess && ActsForApplication(GET_CALLER_PC()))
+  if (status == kHsaSuccess && ActsForApplication(GET_CALLER_PC())) {
     AddApplicationQueue(*queue);
+    ExposeCanariesFromNowOn();
+  }
   if (status == kHsaSuccess) {
     const TableLock lock(&callbacks);
     callbacks.FindOrAdd(*queue)->callback = callback;

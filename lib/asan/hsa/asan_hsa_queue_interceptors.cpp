@@ -15,20 +15,20 @@
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
+#include "sanitizer_common/sanitizer_hsa_value_calls.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
 using namespace __asan;
 
 // HSA's functions that return no status.
-#define HSA_VALUE_INTERCEPTOR(result, name, ...)            \
-  static result (*Real_##name())(__VA_ARGS__) {             \
-    static atomic_uintptr_t cache;                          \
-    AsanInitFromRtl();                                      \
-    void *real = HsaLibrary().Resolve(#name, &cache);       \
-    if (!real)                                              \
-      Die();                                                \
-    return reinterpret_cast<result (*)(__VA_ARGS__)>(real); \
-  }                                                         \
+#define HSA_VALUE_INTERCEPTOR(result, name, ...) \
+  static result (*Real_##name())(__VA_ARGS__) {  \
+    AsanInitFromRtl();                           \
+    const auto function = real::name.Get();      \
+    if (!function)                               \
+      Die();                                     \
+    return function;                             \
+  }                                              \
   ROCM_INTERCEPTOR(HsaLibrary, result, name, __VA_ARGS__)
 
 // These serve programs that use HSA. HIP waits with its locks held, and an

@@ -15,7 +15,8 @@ LAYERS = ["asan_device", "asan_pass", "sanitizer_common", "lsan", "asan/core", "
 # All that the host and the pass may see of what runs on the GPU.
 SHARED_LAYOUTS = {"asan_device/asan_mailbox.h", "asan_device/asan_bounds_layout.h",
                   "asan_device/asan_poison_map.h", "asan_device/asan_shared_shadow_layout.h",
-                  "asan_device/asan_kernel_marks.h", "asan_device/asan_written_layout.h"}
+                  "asan_device/asan_kernel_marks.h", "asan_device/asan_written_layout.h",
+                  "asan_device/asan_canary_layout.h"}
 # Only the file of named transitions changes the allocator's records.
 MAY_CHANGE_BLOCKS = {"asan/core/asan_block_states.cpp"}
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 
+from canary_costs import canaries
 from kernel_costs import KERNELS, Cost, measure_kernels, pool_kib, state_share
 from mixed_sizes import sizes
 from programs import Builder, Program, execute
@@ -78,17 +79,6 @@ def memory(builder: Builder, rounds: int) -> None:
             for packs in (True, False) for program in (stock, ours))
         figures = (kib * KIB, before, after - before, unpacked_after - unpacked_before)
         row(*(f"{size / KIB:.0f} KiB" for size in figures))
-
-
-def canaries(builder: Builder, rounds: int) -> None:
-    stock, ours = builder.both("hip_calls.hip", "-fno-gpu-sanitize")
-    off, on = (replace(ours, options=f"device_canaries={value}") for value in (0, 1))
-    table("`hipMalloc` and `hipFree`", "Stock", "Ours without canaries", "With canaries", "Ratio")
-    for work, size in [("4 KiB", 4 * KIB), ("16 MiB", 16 * MIB)]:
-        name = f"mallocAndFree/{size}"
-        times = best_in_turns(rounds, lambda: stock.seconds(name), lambda: off.seconds(name),
-                              lambda: on.seconds(name))
-        row(work, *map(duration, times), f"**{times[2] / times[1]:.1f}**")
 
 
 def kernels(builder: Builder, _rounds: int) -> None:

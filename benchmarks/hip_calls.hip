@@ -24,16 +24,33 @@ void launchAndCopy(benchmark::State &state) {
   EXPECT_OK(hipFree(onDevice));
 }
 
-void mallocAndFree(benchmark::State &state) {
-  for ([[maybe_unused]] auto step : state) {
-    void *block = nullptr;
-    EXPECT_OK(hipMalloc(&block, state.range(0)));
-    EXPECT_OK(hipFree(block));
-  }
+// As deep as a call through a library such as rocBLAS.
+// NOLINTNEXTLINE(misc-no-recursion)
+[[gnu::noinline]] void launchFromDepth(int depth, int *value) {
+  if (depth)
+    launchFromDepth(depth - 1, value);
+  else
+    increment<<<1, 1>>>(value);
+  benchmark::ClobberMemory();
 }
 
+// The waits keep the queue from filling up, and are not timed.
+void launch(benchmark::State &state) {
+  constexpr int Depth = 12, LaunchesPerWait = 200;
+  int *value = nullptr;
+  EXPECT_OK(hipMalloc(&value, sizeof *value));
+  while (state.KeepRunningBatch(LaunchesPerWait)) {
+    for (int i = 0; i < LaunchesPerWait; ++i)
+      launchFromDepth(Depth, value);
+    state.PauseTiming();
+    EXPECT_OK(hipDeviceSynchronize());
+    state.ResumeTiming();
+  }
+  EXPECT_OK(hipFree(value));
+}
+
+BENCHMARK(launch)->UseRealTime();
 BENCHMARK(launchAndCopy)->UseRealTime();
-BENCHMARK(mallocAndFree)->Arg(Page)->Arg(16 * MiB)->UseRealTime();
 
 } // namespace
 

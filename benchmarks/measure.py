@@ -47,8 +47,9 @@ def calls(builder: Builder, rounds: int) -> None:
     for work, size in [("64 B", 64), ("1 MiB", MIB)]:
         compare(rounds, f"Host `malloc` and `free` of {work}", f"hostPair/100000/{size}",
                 stock, ours, 1.03)
-    compare(rounds, "HIP: copy, launch, copy", "launchAndCopy",
-            *builder.both("hip_calls.hip", "-fno-gpu-sanitize"), 1.2)
+    hip = builder.both("hip_calls.hip", "-fno-gpu-sanitize", "-fomit-frame-pointer")
+    compare(rounds, "HIP: copy, launch, copy", "launchAndCopy", *hip, 1.2)
+    compare(rounds, "HIP: a launch, 12 calls deep", "launch", *hip, 1.2)
 
     short, long = best_in_turns(rounds, lambda: ours.seconds(f"rangeCheck/{MIB}"),
                                 lambda: ours.seconds(f"rangeCheck/{KIB * MIB}"))
@@ -72,13 +73,12 @@ def memory(builder: Builder, rounds: int) -> None:
     table("16 GiB block: added resident memory", "Of that, shadow")
     row(f"{huge['resident'] / KIB:.0f} KiB", f"{huge['shadow'] / KIB:.0f} KiB")
 
-    table("Block", "VRAM under stock", "Added by us", "Added without ROCr's packing")
-    for kib in (4, 64, 200, 512, 1024, 1536, 2044):
-        before, after, unpacked_before, unpacked_after = (
-            replace(program, packs=packs).figures("device-memory", str(kib * KIB))["per_block"]
-            for packs in (True, False) for program in (stock, ours))
-        figures = (kib * KIB, before, after - before, unpacked_after - unpacked_before)
-        row(*(f"{size / KIB:.0f} KiB" for size in figures))
+    table("Block", "VRAM under stock", "Added by us", "Target")
+    for kib in (4, 64, 100, 200, 512, 1024, 1536, 2044, 2048, 4096, 16384, 65536):
+        before, after = (program.figures("device-memory", str(kib * KIB))["per_block"]
+                         for program in (stock, ours))
+        figures = (kib * KIB, before, after - before, 0.03 * before + 8 * KIB)
+        row(*(f"{size / KIB:,.0f} KiB" for size in figures))
 
 
 def kernels(builder: Builder, _rounds: int) -> None:

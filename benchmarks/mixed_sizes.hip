@@ -23,6 +23,15 @@ struct Device {
   static hipError_t release(void *block) { return hipFree(block); }
 };
 
+// A kernel runs between each allocation and the next free.
+struct Launching : Device {
+  static hipError_t allocate(void **block, size_t size) {
+    const hipError_t error = hipMalloc(block, size + sizeof(int));
+    increment<<<1, 1>>>(static_cast<int *>(*block));
+    return error;
+  }
+};
+
 struct Pinned {
   static hipError_t allocate(void **block, size_t size) {
     return hipHostMalloc(block, size, 0);
@@ -96,6 +105,7 @@ void sizes(benchmark::internal::Benchmark *work) {
 }
 
 BENCHMARK(replace<Device>)->Name("device")->Apply(sizes);
+BENCHMARK(replace<Launching>)->Name("launching")->Apply(sizes);
 BENCHMARK(replace<Pinned>)->Name("pinned")->Apply(sizes);
 BENCHMARK(replace<Pooled>)->Name("pooled")->Apply(sizes);
 

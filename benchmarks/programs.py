@@ -29,15 +29,13 @@ class Program:
     command: Path
     path: Path
     options: str = ""
-    packs: bool = True
 
     def run(self, *arguments: str, sim: str = "vram_mb=32768",
             under: Sequence[str | Path] = ()) -> tuple[str, str]:
         # Google Benchmark is not instrumented, and clang's own ASan reports ROCm's leaks.
         options = f"detect_container_overflow=0:leak_check_at_exit=0:{self.options}"
         return execute([*under, self.command, "run", f"--sim={sim}", "--bare", "--",
-                        self.path, *arguments], ASAN_OPTIONS=options,
-                       HSA_DISABLE_FRAGMENT_ALLOCATOR=str(int(not self.packs)))
+                        self.path, *arguments], ASAN_OPTIONS=options)
 
     def figures(self, *arguments: str) -> Any:
         return json.loads(self.run(*arguments)[0])

@@ -64,8 +64,7 @@ static void BeforeReservationFree(uptr beg) {
 }
 
 static void OnRuntimeStart() {
-  GetDeviceAllocator().SetQuarantineLimit(
-      static_cast<uptr>(flags()->device_quarantine_size_mb) << 20);
+  GetDeviceAllocator().SetQuarantineLimit(DeviceQuarantineLimit());
   StartKernelChecks();
 }
 

@@ -160,7 +160,7 @@ class DeviceAllocator {
       books_.Quarantine(block);
       const DeviceId device = block->source.device;
       books_.quarantine(device).FillBins(
-          quarantine_limit_ - quarantine_limit_ / kShareOfBins, IsReusable);
+          DeviceQuarantine::KeptBytes(quarantine_limit_), IsReusable);
       TrimQuarantine(device, /*wanted=*/0);
     }
     mutex_.Unlock();
@@ -332,8 +332,6 @@ class DeviceAllocator {
 
  private:
   static constexpr uptr kMaxRetries = 1000;
-  // New blocks may be taken from the oldest sixteenth of a full quarantine.
-  static constexpr uptr kShareOfBins = 16;
 
   DeviceBlock *FindCurrent(uptr addr) const {
     DeviceBlock *block = books_.Find(addr);

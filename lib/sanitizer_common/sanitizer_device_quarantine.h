@@ -22,6 +22,10 @@ namespace __sanitizer {
 // thread-safe.
 class DeviceQuarantine {
  public:
+  // New blocks may be taken from the oldest sixteenth of a full quarantine. So
+  // a freed block is safe from reuse until this many bytes have followed it.
+  static uptr KeptBytes(uptr limit) { return limit - limit / 16; }
+
   void Push(DeviceBlock *block) {
     queue_.push_back(block);
     bytes_ += block->RealSize();

@@ -49,16 +49,12 @@ struct PlantedParts {
 };
 }  // namespace
 
-static uptr QuarantineLimit() {
-  return static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
-}
-
 // Another process may still have a right to an exported block's contents.
 bool IsFilledWhenFreed(const DeviceBlock &block) {
   return !(block.flags &
            (DeviceBlock::kExported | DeviceBlock::kPagesAltered)) &&
          KindOf(block) != DeviceBlockKind::kManaged &&
-         block.RealSize() <= QuarantineLimit();
+         block.RealSize() <= DeviceQuarantineLimit();
 }
 
 // Returns false if the block has been released. Whoever did that verifies it.
@@ -259,14 +255,13 @@ void DeviceCanaries::CompareWithNeighbors(const DeviceBlock &block,
 // none that are watched. `visit` may remove its record.
 template <class Visitor>
 void DeviceCanaries::ForEachLeaving(Visitor visit) {
-  constexpr uptr kShareForReuse = 16;
-  const uptr limit = QuarantineLimit();
+  const uptr limit = DeviceQuarantineLimit();
   const Stage &stage = stages_[Canaries::kQuarantined];
   uptr bytes = stage.real_bytes;
   for (Canaries *record = stage.list.front(), *next; record; record = next) {
     next = record->in_stage.next;
     const uptr younger_bytes = bytes - record->real_size;
-    if (bytes <= limit && younger_bytes < limit - limit / kShareForReuse)
+    if (bytes <= limit && younger_bytes < DeviceQuarantine::KeptBytes(limit))
       return;
     bytes = younger_bytes;
     visit(record);

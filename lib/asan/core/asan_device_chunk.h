@@ -12,6 +12,7 @@
 #define ASAN_DEVICE_CHUNK_H
 
 #include "asan/asan_allocator.h"
+#include "asan/asan_flags.h"
 
 #if SANITIZER_AMDGPU
 
@@ -24,6 +25,11 @@ struct ThreadAndStack {
 };
 
 AsanDeviceAllocator &GetDeviceAllocator();
+
+// In bytes, for each device.
+inline uptr DeviceQuarantineLimit() {
+  return static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
+}
 
 // For what that lock guards beside the allocator's own records.
 template <class Use>

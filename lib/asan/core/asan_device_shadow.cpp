@@ -96,8 +96,7 @@ void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
 
 // As in the quarantine, the poison of one block is limited.
 void PoisonCachedDeviceBlock(const DeviceBlock &block) {
-  const uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb)
-                     << 20;
+  const uptr limit = DeviceQuarantineLimit();
   EndPoolsIn(block);
   UpdateBounds(block, block.size);
   if (limit)

@@ -97,8 +97,7 @@ void RestoreManagedBlock(DeviceBlock block) {
 
 // AsanDeviceObserver::OnGone unmaps the addresses at the quarantine's end.
 static bool TakeAddressesOf(const DeviceBlock &block) {
-  if (block.RealSize() > static_cast<uptr>(flags()->device_quarantine_size_mb)
-                             << 20)
+  if (block.RealSize() > DeviceQuarantineLimit())
     return false;
   const uptr mapped = internal_mmap(
       reinterpret_cast<void *>(block.RealBeg()), block.RealSize(), PROT_NONE,

@@ -119,7 +119,7 @@ static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
 
 bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
                    const HipStream *stream) {
-  uptr limit = static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
+  uptr limit = DeviceQuarantineLimit();
   // HIP has its own answers to a bad stream, and to a free beside a capture.
   // A wait for the pool's device would not cover a stream of another.
   if (block.RealSize() > limit || AnyCaptureIsOpen() ||

@@ -6,6 +6,22 @@ include("${AMDGPU_ASAN_LIB}/CanaryKernel.cmake")
 include_directories("${AMDGPU_ASAN_LIB}")
 add_compile_definitions(SANITIZER_AMDGPU=$<BOOL:${AMDGPU_ASAN_BACKEND}>)
 
+# Frames and failed checks must show no path of this machine. A SUMMARY line names the first frame whose path lacks
+# /compiler-rt/lib/, so our files get that too. Through ccache, paths are relative.
+macro(rename_in_output folder name)
+  file(RELATIVE_PATH relative "${CMAKE_BINARY_DIR}" "${folder}")
+  foreach(language CXX ASM)
+    # compiler-rt overwrites its targets' own options.
+    string(APPEND CMAKE_${language}_FLAGS " \"-ffile-prefix-map=${folder}=${name}\"")
+    if(relative)
+      string(APPEND CMAKE_${language}_FLAGS " \"-ffile-prefix-map=${relative}=${name}\"")
+    endif()
+  endforeach()
+endmacro()
+rename_in_output("${CMAKE_BINARY_DIR}" /amdgpu-asan)
+rename_in_output("${CMAKE_SOURCE_DIR}" /amdgpu-asan/compiler-rt)
+rename_in_output("${AMDGPU_ASAN_LIB}" /amdgpu-asan/compiler-rt/lib)
+
 function(add_amdgpu_asan_sources)
   add_library(sanitizer_common STATIC
     $<TARGET_OBJECTS:RTSanitizerCommon.x86_64>
@@ -23,11 +39,6 @@ function(add_amdgpu_asan_sources)
   separate_arguments(warnings UNIX_COMMAND "${AMDGPU_ASAN_WARNINGS}")
   list(FILTER asan_options EXCLUDE REGEX "^-Wno-(format|unused-parameter)$")
   target_compile_options(RTAsan_amdgpu PRIVATE ${asan_options} ${warnings})
-  # A SUMMARY line names the first frame whose path lacks /compiler-rt/lib/. Through ccache, paths are relative.
-  file(RELATIVE_PATH relative_lib "${CMAKE_BINARY_DIR}" "${AMDGPU_ASAN_LIB}")
-  foreach(path "${AMDGPU_ASAN_LIB}" "${relative_lib}")
-    target_compile_options(RTAsan_amdgpu PRIVATE "-fdebug-prefix-map=${path}=/amdgpu-asan/compiler-rt/lib")
-  endforeach()
   # As system headers, compiler-rt's own files are spared our warnings.
   target_include_directories(RTAsan_amdgpu SYSTEM PRIVATE "${CMAKE_SOURCE_DIR}/lib")
   foreach(runtime clang_rt.asan-x86_64 clang_rt.asan-dynamic-x86_64)

@@ -41,7 +41,7 @@ config.environment["XDG_CACHE_HOME"] = f"{config.build_dir}/test/cache"
 config.available_features.add("gpu" if on_hardware else "sim")
 if os.path.exists("/dev/kfd"):
     config.available_features.add("gpu-driver")
-for program in ("clang++-22", "g++-12", "dpkg-shlibdeps", "groff", "mmdebstrap"):
+for program in ("clang++-22", "g++-12", "gdb", "dpkg-shlibdeps", "groff", "mmdebstrap"):
     if shutil.which(program):
         config.available_features.add(program)
 if os.path.exists(f"{parts}/pass/22/clang-version"):

@@ -38,6 +38,7 @@
 #include "asan/kernel/asan_kernel_dispatches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
+#include "asan/kernel/asan_kernel_selection.h"
 #include "asan/kernel/asan_shared_shadow_pools.h"
 #include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
@@ -92,6 +93,7 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
   RemoveAllCodeObjects(ForgetErrorSites);
   ForgetKernelHandles();
   ForgetApplicationQueues();
+  ForgetQueuesForSkipping();
   ForgetCanaries();
   ForgetRegistrations();
   ForgetStreamRaces();
@@ -149,6 +151,7 @@ void InitializeDeviceChecks() {
                  1 << 30);
   RequireInRange("device_canary_timeout", flags()->device_canary_timeout,
                  1 << 24);
+  RequireInRange("skip_launches", flags()->skip_launches, __INT_MAX__);
   RequireInRange("kernel_exit_timeout", flags()->kernel_exit_timeout, 1 << 24);
   RequireInRange("device_malloc_fill_byte", flags()->device_malloc_fill_byte,
                  255, /*min=*/-1);
@@ -163,6 +166,7 @@ void InitializeDeviceChecks() {
   InstallDeviceLeakPolicy();
   InitializeGpuFaults();
   InitializeHipLeakCheck();
+  InitializeKernelSelection();
   if (Verbosity())
     Atexit(LogAmdgpuTotals);
 }

@@ -30,8 +30,7 @@ GPU_INLINE uptr GetPacket() {
 }
 
 GPU_INLINE uptr GetKernelDescriptor() {
-  constexpr uptr kOffsetInPacket = 32;
-  return *reinterpret_cast<const uptr *>(GetPacket() + kOffsetInPacket);
+  return *reinterpret_cast<const uptr *>(GetPacket() + kDescriptorInPacket);
 }
 
 GPU_INLINE KernelMailbox *GetMailbox() {
@@ -59,13 +58,47 @@ GPU_INLINE void DescribeDispatch(Record *record) {
   record->packet_index = GetPacketIndex();
 }
 
+GPU_INLINE void CopyWords(u32 *to, uptr from, u32 count) {
+#pragma nounroll
+  for (u32 i = 0; i < count; i++)
+    to[i] = reinterpret_cast<const u32 *>(from)[i];
+}
+
+GPU_INLINE void CopyDispatch(KernelMailbox *mailbox, uptr site, u32 ticket) {
+  DispatchCopy *copy =
+      &mailbox->dispatches[ticket % KernelMailbox::kDispatches];
+  copy->site = site;
+  copy->ticket = ticket;
+  CopyWords(copy->packet, GetPacket(), sizeof(copy->packet) / sizeof(u32));
+  const uptr arguments =
+      *reinterpret_cast<const uptr *>(GetPacket() + kArgumentsInPacket);
+  const u32 size = *reinterpret_cast<const u32 *>(GetKernelDescriptor() +
+                                                  kArgumentBytesInDescriptor);
+  const u32 bytes = arguments ? Min(size, sizeof(copy->arguments)) : 0;
+  copy->argument_bytes = bytes;
+  CopyWords(copy->arguments, arguments,
+            (bytes + sizeof(u32) - 1) / sizeof(u32));
+}
+
+GPU_INLINE bool IsSkipped(const SkippedLaunches &skipped) {
+  if (__atomic_load_n(&skipped.includes_all, __ATOMIC_ACQUIRE))
+    return true;
+#pragma nounroll
+  for (u32 i = 0; i < skipped.queue_count; i++) {
+    const SkippedLaunches::Queue &queue = skipped.queues[i];
+    if (GetPacket() - queue.ring < queue.ring_size)
+      return GetPacketIndex() < queue.first_checked_packet;
+  }
+  return false;
+}
+
 GPU_INLINE bool IsSuppressed(const KernelControl &control) {
   const auto *kernels =
       reinterpret_cast<const uptr *>(control.suppressed_kernels);
   for (uptr i = 0; i < control.suppressed_count; i++)
     if (kernels[i] == GetKernelDescriptor())
       return true;
-  return false;
+  return IsSkipped(GetMailbox()->skipped);
 }
 
 // Has the host warn, once for each cause.
@@ -150,13 +183,15 @@ GPU_INLINE void Publish(KernelMailbox *mailbox, uptr site, uptr addr, uptr size,
   __builtin_amdgcn_wave_barrier();
   if (!is_first)
     return;
-  record->ticket = __atomic_fetch_add(&mailbox->tickets, 1, __ATOMIC_RELAXED);
+  const u32 ticket = __atomic_fetch_add(&mailbox->tickets, 1, __ATOMIC_RELAXED);
+  record->ticket = ticket;
   record->kind = kind;
   record->is_fatal = is_fatal;
   DescribeDispatch(record);
   record->lane_mask = lane_mask;
   record->size = size;
   describe(record, &mailbox->details[index]);
+  CopyDispatch(mailbox, site, ticket);
   __atomic_store_n(&record->state, KernelErrorRecord::kReady, __ATOMIC_RELEASE);
   __atomic_fetch_add(&mailbox->published, 1, __ATOMIC_RELEASE);
 }

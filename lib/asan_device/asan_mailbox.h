@@ -54,6 +54,11 @@ struct KernelHeapBlock {
   MailboxU64 free_pc;  // 0 while it is live.
 };
 
+// Offsets in a dispatch packet and in a kernel descriptor.
+constexpr unsigned kDescriptorInPacket = 32, kArgumentsInPacket = 40;
+constexpr unsigned kSharedBytesInDescriptor = 0, kArgumentBytesInDescriptor = 8,
+                   kEntryInDescriptor = 16;
+
 struct KernelErrorRecord {
   enum State : MailboxU32 { kEmpty, kReady, kTaken };
   static constexpr unsigned kLanes = 64;
@@ -137,10 +142,39 @@ enum UncheckedCause : MailboxU32 {
   kUncheckedCauseCount,
 };
 
+// The launch that a record is about. The host may look only after the launch
+// has ended, when its packet and its arguments have been reused.
+struct DispatchCopy {
+  static constexpr unsigned kArgumentWords = 256;
+
+  // Those of the record, or else the rest is stale.
+  MailboxU64 site;
+  MailboxU32 ticket;
+
+  MailboxU32 argument_bytes;
+  MailboxU32 packet[8];  // The part that has the sizes.
+  MailboxU32 arguments[kArgumentWords];
+};
+
+// The launches whose errors are not reported, for skip_launches.
+struct SkippedLaunches {
+  static constexpr unsigned kQueues = 64;
+
+  struct Queue {
+    MailboxU64 ring, ring_size;
+    MailboxU64 first_checked_packet;
+  };
+
+  MailboxU32 includes_all;
+  MailboxU32 queue_count;
+  Queue queues[kQueues];
+};
+
 // Objects of earlier releases know a prefix of this, so it only grows.
 struct KernelMailbox {
   static constexpr unsigned kRecords = 1024;
   static constexpr unsigned kNotes = 1021;
+  static constexpr unsigned kDispatches = 256;
 
   MailboxU32 tickets;
   MailboxU32 published;
@@ -154,6 +188,8 @@ struct KernelMailbox {
   MailboxU64 unchecked_kernels[8];
   KernelConflict conflicts[kRecords];
   UnwrittenRun unwritten[kRecords];
+  DispatchCopy dispatches[kDispatches];  // By ticket.
+  SkippedLaunches skipped;
 };
 
 // Each code object has one, which the host fills before any kernel runs.

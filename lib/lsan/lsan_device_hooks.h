@@ -17,6 +17,7 @@
 namespace __lsan {
 
 struct DeviceLeakPolicy {
+  bool (*is_check_impossible)();
   bool (*is_runtime_bookkeeping)(uptr location, uptr chunk);
   bool (*can_scan_chunk)(uptr chunk);
   void (*process_allocations)(InternalMmapVector<uptr> *frontier);
@@ -25,7 +26,12 @@ struct DeviceLeakPolicy {
 // Set by a tool that has a device allocator.
 inline const DeviceLeakPolicy *device_leak_policy;
 
-// These are called with the world stopped.
+// If so, the tool has said why.
+inline bool IsLeakCheckImpossible() {
+  return device_leak_policy && device_leak_policy->is_check_impossible();
+}
+
+// The rest are called with the world stopped.
 
 // Whether the pointer to `chunk` at `location` is only the runtime's note that
 // it has allocated the chunk.

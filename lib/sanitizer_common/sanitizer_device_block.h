@@ -90,6 +90,7 @@ struct DeviceBlock {
   u8 tool_origin;
   u8 tool_device;
   u8 tool_answer;
+  bool tool_is_internal : 1;
   bool is_indexed : 1;  // False once the record is free.
   bool is_in_bin : 1;   // Of the quarantine.
   DeviceBlock *next;    // In the quarantine.

@@ -14,11 +14,19 @@
 namespace __sanitizer {
 
 inline void (*error_callback)();
+inline void (*summary_callback)(const char *summary);
 
 // LeakSanitizer and UBSan call this for each error that they print.
 inline void OnSanitizerError() {
   if (error_callback)
     error_callback();
+}
+
+// Each report ends with a SUMMARY line. `summary` is what follows the name of
+// the tool there.
+inline void OnErrorSummary(const char *summary) {
+  if (summary_callback)
+    summary_callback(summary);
 }
 
 }  // namespace __sanitizer

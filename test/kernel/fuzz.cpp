@@ -58,13 +58,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       reached("a kernel");
     }
   }
-  file.ForEachMetadataNote([](ByteRange metadata) {
-    ForEachKernelSignature(
-        metadata, [](ByteRange name, const KernelSignature &signature) {
-          if (signature.count && !std::string(name.data, name.size).empty())
-            reached("a signature");
-        });
-  });
+  ForEachKernelSignature(
+      file, [](ByteRange name, const KernelSignature &signature, void *) {
+        if (signature.count && !std::string(name.data, name.size).empty())
+          reached("a signature");
+      });
   std::vector<CodeObjectGlobal> globals(file.global_count());
   globals.resize(file.ReadGlobals(globals.data()));
   for (const CodeObjectGlobal &global : globals) {

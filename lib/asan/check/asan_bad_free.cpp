@@ -15,6 +15,7 @@
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/core/asan_gpu_memory_only.h"
 #include "asan/report/asan_finding.h"
 #include "asan/report/asan_report_finding.h"
 
@@ -89,7 +90,7 @@ void ReportPoolMisuse(const PoolVerdict &verdict,
 
 void ReportWrongFree(const char *function, uptr addr,
                      const BufferedStackTrace *stack) {
-  if (!flags()->alloc_dealloc_mismatch)
+  if (!ReportsDeviceFreeMismatch())
     return;
   Finding finding = {};
   finding.wrong_free = function;

@@ -15,21 +15,13 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/kernel/asan_kernel_launches.h"
-#include "asan/kernel/asan_kernel_names.h"
 #include "asan/report/asan_report_finding.h"
 
 namespace __asan {
 
-static bool AreAllSuppressed(const LaunchedKernels &suspects) {
-  for (const char *name : suspects.names)
-    if (!IsKernelSuppressed(name))
-      return false;
-  return suspects.complete && !suspects.names.empty();
-}
-
 void ReportChangedCanary(const ChangedCanary &canary) {
   const LaunchedKernels suspects(canary.innocent_launch);
-  if (AreAllSuppressed(suspects))
+  if (suspects.AreAllLeftOut())
     return;
   const ScopedHipCall *call = ScopedHipCall::Current();
   GET_STACK_TRACE_FATAL(call ? call->pc() : StackTrace::GetCurrentPc(),

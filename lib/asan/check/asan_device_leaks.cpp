@@ -12,6 +12,7 @@
 
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/report/asan_debugger.h"
 #include "lsan/lsan_common.h"
 #include "lsan/lsan_device_hooks.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
@@ -170,7 +171,22 @@ static void ReachThroughUnreadBlocks(__lsan::Frontier *frontier) {
   });
 }
 
+static void ReachHostHeap(__lsan::Frontier *frontier) {
+  __lsan::ForEachChunk(
+      [](uptr chunk, void *arg) {
+        chunk = __lsan::GetUserBegin(chunk);
+        __lsan::LsanMetadata metadata(chunk);
+        if (!metadata.allocated() || !IsUnreached(metadata) || BlockAt(chunk))
+          return;
+        metadata.set_tag(__lsan::kReachable);
+        static_cast<__lsan::Frontier *>(arg)->push_back(chunk);
+      },
+      frontier);
+}
+
 static void ProcessAllocations(__lsan::Frontier *frontier) {
+  if (flags()->gpu_memory_only)
+    ReachHostHeap(frontier);
   // HIP loads some of its libraries late.
   if (!RecordRocmModules())
     return;
@@ -181,7 +197,8 @@ static void ProcessAllocations(__lsan::Frontier *frontier) {
 
 void InstallDeviceLeakPolicy() {
   static constexpr __lsan::DeviceLeakPolicy kPolicy = {
-      IsRuntimeBookkeeping, CanScanChunk, ProcessAllocations};
+      WarnIfDebuggerPreventsLeakCheck, IsRuntimeBookkeeping, CanScanChunk,
+      ProcessAllocations};
   __lsan::device_leak_policy = &kPolicy;
 }
 

@@ -24,33 +24,14 @@
 #include "asan/kernel/asan_kernel_report.h"
 #include "asan/report/asan_finding.h"
 #include "asan/report/asan_finding_kind.h"
+#include "asan/report/asan_nearest_block.h"
 #include "asan/report/asan_report_finding.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 namespace __asan {
 
-// An index of 32 bits reaches no further, with elements of 16 bytes.
-static constexpr uptr kIndexReach = uptr{16} << 32;
 // Linux maps nothing below this address.
 static constexpr uptr kNullReach = 64 << 10;
-
-// HIP's own buffers lie among the application's, but are not what it indexes.
-static bool FindNearestBlock(uptr addr, DeviceBlock *nearest) {
-  uptr least = kIndexReach;
-  bool uses_hip = false;
-  GetDeviceAllocator().ForEach([&](const DeviceBlock &block) {
-    uses_hip |= IsApplicationHipBlock(block);
-  });
-  GetDeviceAllocator().ForEach([&](const DeviceBlock &block) {
-    if (block.state == DeviceBlock::kOrphaned ||
-        (uses_hip && !IsApplicationHipBlock(block)) ||
-        DistanceFrom(block, addr) >= least)
-      return;
-    least = DistanceFrom(block, addr);
-    *nearest = block;
-  });
-  return least < kIndexReach;
-}
 
 static bool IsInHostHeap(uptr addr) {
   return AddrIsInMem(addr) && FindHeapChunkByAddress(addr).IsValid();
@@ -112,7 +93,7 @@ bool GpuHasFaulted() {
   return true;
 }
 
-// HIP 7, or a handler of the program's, may let the process go on.
+// Another thread may reach exit while the report is being printed.
 static void FailIfGpuFaulted() {
   if (GpuHasFaulted() && common_flags()->exitcode)
     Die();
@@ -129,6 +110,7 @@ void ExplainGpuMemoryFault(const HsaEvent &fault) {
   atomic_store_relaxed(&faulted_pid, internal_getpid());
   Finding finding = {};
   finding.detector = Finding::kGpuFault;
+  finding.is_fatal = true;
   finding.address = fault.address;
   finding.device = GetAmdgpuTopology().DeviceOfAgent(fault.agent);
   finding.fault_reasons = fault.reasons;

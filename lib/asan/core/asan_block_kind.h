@@ -86,6 +86,11 @@ inline bool IsApplicationHipBlock(const DeviceBlock &block) {
   return OriginOf(block) != HipOrigin::kNone;
 }
 
+// Whether ROCm has allocated the block for itself.
+inline bool IsRocmBuffer(const DeviceBlock &block) {
+  return block.tool_is_internal && !IsApplicationHipBlock(block);
+}
+
 inline bool IsAllocatedFromPool(const DeviceBlock &block) {
   return block.IsAllocated() && OriginOf(block) == HipOrigin::kPool;
 }

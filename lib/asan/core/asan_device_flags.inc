@@ -50,6 +50,14 @@ ASAN_FLAG(const char *, hsa_library, "",
 ASAN_FLAG(const char *, hip_library, "",
           "File of the HIP runtime (libamdhip64.so), where it cannot be found "
           "among the loaded libraries.")
+ASAN_FLAG(const char *, check_kernels, "",
+          "If set, only kernels whose names match this pattern are checked. "
+          "Separate several patterns with |.")
+ASAN_FLAG(int, skip_launches, 0,
+          "The kernels of this many launches, from the first on, are not "
+          "checked.")
+ASAN_FLAG(bool, gpu_memory_only, false,
+          "Do not check the host's heap and globals, or look for its leaks.")
 ASAN_FLAG(bool, warn_unchecked_kernels, true,
           "Print one warning at the first of the application's kernels whose "
           "accesses are not checked.")

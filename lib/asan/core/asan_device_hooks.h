@@ -39,8 +39,11 @@ struct AsanDeviceObserver {
 
 using AsanDeviceAllocator = DeviceAllocator<AmdgpuMemFuncs, AsanDeviceObserver>;
 
-// The first comes before the options are parsed, which may fail.
+// The steps of ASan's start, in their order. The first comes before the options
+// are parsed, which may fail.
 void InitializeReportCopy();
+void ApplyGpuMemoryOnly();
+void InitializeErrorCounts();
 void InitializeDeviceChecks();
 
 // A device block's AsanChunk lies in its record. It is marked by the one value
@@ -64,11 +67,13 @@ inline void OnHostFree(uptr beg, uptr size, const StackTrace *stack) {
 // At the start of each of ASan's reports, with its locks held.
 void OnErrorReport();
 // Whether the thread's report comes from one of our detectors. Those tell their
-// sites apart themselves, since the pc is always that of an interceptor.
+// sites apart themselves, since the pc is always that of an interceptor. Their
+// reports end with the summary.
 bool IsReportingFinding();
 void DescribeDeviceChunk(uptr chunk_beg);
-// Prints where `addr` is, if it is in one of the program's pools.
-bool DescribeAddressIfInPool(uptr addr);
+// Prints where `addr` is, if its chunk is not what the program has meant: it is
+// in one of the program's pools, or in the redzone of a buffer of ROCm's.
+bool DescribeAddressByOtherBlock(uptr addr);
 // Prints where `addr` is, if it is in or near a global of a code object.
 bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
@@ -105,6 +110,8 @@ void UnlockDeviceTables(bool fork_child);
 using AsanDeviceAllocator = NoDeviceAllocator;
 
 inline void InitializeReportCopy() {}
+inline void ApplyGpuMemoryOnly() {}
+inline void InitializeErrorCounts() {}
 inline void InitializeDeviceChecks() {}
 inline void OnHostFree(uptr, uptr, const StackTrace *) {}
 inline void OnErrorReport() {}
@@ -112,7 +119,7 @@ inline bool IsReportingFinding() { return false; }
 inline bool IsDeviceAllocType(u8) { return false; }
 inline uptr DeviceChunkBeg(const AsanChunk *) { return 0; }
 inline void DescribeDeviceChunk(uptr) {}
-inline bool DescribeAddressIfInPool(uptr) { return false; }
+inline bool DescribeAddressByOtherBlock(uptr) { return false; }
 inline bool DescribeAddressIfKernelGlobal(uptr) { return false; }
 inline void ReportIfDeviceMemoryFault(const SignalContext &) {}
 struct [[maybe_unused]] ScopedUserShadowChange {

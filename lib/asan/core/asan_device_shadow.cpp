@@ -22,6 +22,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_freed_shadow.h"
+#include "asan/core/asan_gpu_memory_only.h"
 #include "asan/core/asan_pieces.h"
 #include "asan/core/asan_vram_cost.h"
 #include "asan/core/asan_written_map.h"
@@ -53,16 +54,15 @@ void PoisonLiveDeviceBlock(const DeviceBlock &block) {
   EnterBounds(block);
   const uptr body_end = RoundDownTo(block.End(), ASAN_SHADOW_GRANULARITY);
   if (block.left_redzone)
-    PoisonShadow(block.RealBeg(), block.left_redzone,
-                 kAsanHeapLeftRedzoneMagic);
+    PoisonGpuShadow(block.RealBeg(), block.left_redzone,
+                    kAsanHeapLeftRedzoneMagic);
   if (body_end > block.beg && !HasFreshShadow(block))
-    PoisonShadow(block.beg, body_end - block.beg, 0);
+    PoisonGpuShadow(block.beg, body_end - block.beg, 0);
   if (body_end < block.RealEnd()) {
-    PoisonShadow(body_end, block.RealEnd() - body_end,
-                 kAsanHeapLeftRedzoneMagic);
-    PoisonShadowPartialRightRedzone(body_end, block.End() - body_end,
-                                    ASAN_SHADOW_GRANULARITY,
-                                    kAsanHeapLeftRedzoneMagic);
+    PoisonGpuShadow(body_end, block.RealEnd() - body_end,
+                    kAsanHeapLeftRedzoneMagic);
+    PoisonPartOfGranule(body_end, block.End() - body_end,
+                        kAsanHeapLeftRedzoneMagic);
   }
 }
 
@@ -78,13 +78,13 @@ void PoisonBeyond(const DeviceBlock &block, uptr usable) {
   const uptr whole = RoundDownTo(usable, ASAN_SHADOW_GRANULARITY);
   if (whole >= ShadowedCapacity(block))
     return;
-  PoisonShadowPartialRightRedzone(block.beg + whole, usable - whole,
-                                  ASAN_SHADOW_GRANULARITY,
-                                  kAsanHeapLeftRedzoneMagic);
+  PoisonPartOfGranule(block.beg + whole, usable - whole,
+                      kAsanHeapLeftRedzoneMagic);
   const uptr rest = whole + ASAN_SHADOW_GRANULARITY;
   if (rest < ShadowedCapacity(block))
-    PoisonShadow(block.beg + rest, Min(ShadowedCapacity(block) - rest, reach),
-                 kAsanHeapLeftRedzoneMagic);
+    PoisonGpuShadow(block.beg + rest,
+                    Min(ShadowedCapacity(block) - rest, reach),
+                    kAsanHeapLeftRedzoneMagic);
 }
 
 void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {

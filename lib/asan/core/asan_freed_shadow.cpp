@@ -18,6 +18,7 @@
 
 #include "asan/asan_mapping.h"
 #include "asan/asan_poisoning.h"
+#include "asan/core/asan_gpu_memory_only.h"
 #include "sanitizer_common/sanitizer_address_map.h"
 #include "sanitizer_common/sanitizer_errno.h"
 #include "sanitizer_common/sanitizer_posix.h"
@@ -107,7 +108,7 @@ void PoisonAsFreed(uptr beg, uptr size) {
   const uptr first = RoundUpTo(beg, page_span);
   const uptr last = RoundDownTo(end, page_span);
   uptr next = first;
-  if (size / ASAN_SHADOW_GRANULARITY >= kSmallestView && CanPoisonMemory()) {
+  if (size / ASAN_SHADOW_GRANULARITY >= kSmallestView && CanPoisonGpuMemory()) {
     while (next < last && view_count < kMostViews && !views_have_failed) {
       const uptr part =
           Min<uptr>(last - next, kOriginalSize * ASAN_SHADOW_GRANULARITY);
@@ -120,16 +121,16 @@ void PoisonAsFreed(uptr beg, uptr size) {
     }
   }
   if (next == first)
-    return PoisonShadow(beg, size, kAsanHeapFreeMagic);
+    return PoisonGpuShadow(beg, size, kAsanHeapFreeMagic);
   if (beg < first)
-    PoisonShadow(beg, first - beg, kAsanHeapFreeMagic);
+    PoisonGpuShadow(beg, first - beg, kAsanHeapFreeMagic);
   if (next < end)
-    PoisonShadow(next, end - next, kAsanHeapFreeMagic);
+    PoisonGpuShadow(next, end - next, kAsanHeapFreeMagic);
 }
 
 void ClearShadowOfBlock(uptr beg, uptr size) {
   // For a large range, this maps fresh pages in the place of the views.
-  PoisonShadow(beg, size, 0);
+  PoisonGpuShadow(beg, size, 0);
   while (View *view = view_count ? views.Floor(beg + size - 1) : nullptr) {
     if (view->beg < beg)
       break;

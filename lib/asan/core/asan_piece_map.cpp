@@ -12,6 +12,7 @@
 
 #include "asan/asan_flags.h"
 #include "asan/asan_poisoning.h"
+#include "asan/core/asan_gpu_memory_only.h"
 #include "sanitizer_common/sanitizer_address_map.h"
 #include "sanitizer_common/sanitizer_record_pool.h"
 
@@ -96,7 +97,7 @@ void UnpoisonInPool(uptr beg, uptr end) {
   const uptr first = RoundDownTo(beg, kGranule);
   const uptr last = RoundDownTo(end, kGranule);
   if (first < last)
-    PoisonShadow(first, last - first, 0);
+    PoisonGpuShadow(first, last - first, 0);
   if (end != last && GoodBytesOf(last) < end - last)
     ShadowOf(last) = end - last;
   ClearPoisonOfPiece(beg, end);
@@ -106,7 +107,7 @@ void UnpoisonInPool(uptr beg, uptr end) {
 // poison. Copies and bounds checks do not need any.
 static void Poison(uptr beg, uptr end, u8 magic) {
   constexpr uptr kLongest = 16 << 20;
-  if (!CanPoisonMemory())
+  if (!CanPoisonGpuMemory())
     return;
   end = Min(end, beg + kLongest);
   const uptr first = RoundDownTo(beg, kGranule);
@@ -116,7 +117,7 @@ static void Poison(uptr beg, uptr end, u8 magic) {
       first + GoodBytesOf(first) <= end)
     ShadowOf(first) = beg - first;
   if (whole < last)
-    PoisonShadow(whole, last - whole, magic);
+    PoisonGpuShadow(whole, last - whole, magic);
   if (whole <= last && last != end && last + GoodBytesOf(last) <= end)
     ShadowOf(last) = magic;
 }

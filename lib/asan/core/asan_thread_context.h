@@ -44,6 +44,7 @@ struct ThreadContext {
   bool is_emptying_mailbox;
   // The finding that the thread is about to print.
   const Finding *finding;
+  bool is_reporting_finding;  // Until that report has ended.
 };
 
 inline ThreadContext &ThisThread() {

@@ -11,8 +11,8 @@
 #include "asan/hip/asan_hip_launch_account.h"
 
 #include "asan/core/asan_blocks.h"
-#include "asan/report/asan_kernel_text.h"
 #include "asan/report/asan_launch_counts.h"
+#include "asan/report/asan_readable_names.h"
 #include "asan/report/asan_warning.h"
 
 namespace __asan {
@@ -71,9 +71,14 @@ void LaunchAccount::Settle(HipError error) const {
 }
 
 LaunchCounts LaunchAccount::OfSuccess() const {
-  if (what_.kind == Launchable::kGraph)
-    return CountKernelsOfGraph(what_.handle);
-  return what_.handle ? One(kernel_.outcome) : LaunchCounts{};
+  if (what_.kind != Launchable::kGraph)
+    return what_.handle ? One(kernel_.outcome) : LaunchCounts{};
+  const LaunchCounts of_graph = CountKernelsOfGraph(what_.handle);
+  if (kernel_.outcome != kLaunchSuppressed)
+    return of_graph;
+  LaunchCounts skipped = {};
+  for (const auto count : of_graph.of) skipped.of[kLaunchSuppressed] += count;
+  return skipped;
 }
 
 const char *LaunchAccount::Name() const {

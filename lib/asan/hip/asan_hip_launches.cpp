@@ -19,6 +19,7 @@
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_exit.h"
+#include "asan/kernel/asan_kernel_selection.h"
 #include "asan/kernel/asan_running_work.h"
 
 namespace __asan {
@@ -37,7 +38,10 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   launch.device = CurrentHipDevice();
   const StreamCapture capture(stream);
   launch.captured = capture.active();
-  const KnownKernel kernel = FindKernel(what, launch.device);
+  KnownKernel kernel = FindKernel(what, launch.device);
+  if (SkipsLaunch(kernel.outcome == kLaunchSuppressed))
+    kernel.outcome = kLaunchSuppressed;
+  launch.is_left_out = kernel.outcome == kLaunchSuppressed;
   launch.kernel = kernel.name;
   if (!(kernel.name ? IsBuiltWithChecks(kernel.build) : KernelsAreChecked()))
     PlantCanariesForUncheckedKernel();

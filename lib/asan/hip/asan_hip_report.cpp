@@ -16,6 +16,7 @@
 #include "asan/asan_suppressions.h"
 #include "asan/check/asan_bad_free.h"
 #include "asan/check/asan_host_access.h"
+#include "asan/core/asan_gpu_memory_only.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/report/asan_finding.h"
 #include "asan/report/asan_report_finding.h"
@@ -76,7 +77,7 @@ bool ReportBadHipFree(const ScopedHipCall &call, const DeviceBlock &block,
 
 bool ReportHipFreeMismatch(const ScopedHipCall &call, uptr addr) {
   BufferedStackTrace stack;
-  if (!flags()->alloc_dealloc_mismatch || !ShouldReport(call, &stack))
+  if (!ReportsDeviceFreeMismatch() || !ShouldReport(call, &stack))
     return false;
   ReportWrongFree(call.function(), addr, &stack);
   return true;

@@ -49,8 +49,9 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                           ? DeviceBlockKind::kRegionAllocation
                           : DeviceBlockKind::kPoolAllocation);
   ScopedHipCall *hip_call = ScopedHipCall::Current();
+  request.tool_is_internal = hip_call || !ActsForApplication(caller_pc);
   ChooseRedzones(&request,
-                 hip_call ? hip_call->allocates() : !IsCalledByRocm(stack));
+                 hip_call ? hip_call->allocates() : !request.tool_is_internal);
   if (hip_call)
     hip_call->set_last_allocation_size(size);
   InitDeviceChunk(&request, RecordStack(stack),

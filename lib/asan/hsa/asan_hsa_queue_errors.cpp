@@ -15,6 +15,7 @@
 #include "asan/kernel/asan_kernel_dispatches.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_selection.h"
 #include "asan/report/asan_kernel_text.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
@@ -59,6 +60,7 @@ HSA_INTERCEPTOR(hsa_queue_create, HsaHandle agent, u32 size, u32 type,
     ExposeCanariesFromNowOn();
   }
   if (status == kHsaSuccess) {
+    AddQueueForSkipping(*queue);
     const TableLock lock(&callbacks);
     callbacks.FindOrAdd(*queue)->callback = callback;
   }

@@ -14,6 +14,7 @@
 #include "asan/kernel/asan_kernel_hostcalls.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
+#include "asan/kernel/asan_kernel_selection.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 #include "sanitizer_common/sanitizer_hsa_value_calls.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
@@ -71,5 +72,6 @@ SIGNAL_STORE_INTERCEPTOR(hsa_signal_store_release)
 HSA_INTERCEPTOR(hsa_queue_destroy, HsaQueue *queue) {
   HSA_INTERCEPTOR_ENTER(hsa_queue_destroy);
   RemoveApplicationQueue(queue);
+  RemoveQueueForSkipping(queue);
   return real::hsa_queue_destroy(queue);
 }

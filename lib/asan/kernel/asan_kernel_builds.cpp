@@ -11,6 +11,8 @@
 
 #include "asan/kernel/asan_kernel_builds.h"
 
+#include "asan_device/asan_mailbox.h"
+
 namespace __asan {
 
 KernelBuilds::KernelBuilds(const CodeObjectFile &file)
@@ -78,9 +80,8 @@ KernelBuild KernelBuilds::OfUnmarked(const CodeObjectKernel &kernel, u64 code) {
 }
 
 u64 KernelBuilds::CodeOf(const CodeObjectKernel &kernel) const {
-  constexpr uptr kEntryField = 16;  // Of a kernel descriptor.
   s64 entry = 0;
-  file_.BytesAtAddress(kernel.descriptor).Read(kEntryField, &entry);
+  file_.BytesAtAddress(kernel.descriptor).Read(kEntryInDescriptor, &entry);
   return kernel.descriptor + entry;
 }
 

@@ -15,8 +15,8 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_hostcalls.h"
 #include "asan/kernel/asan_kernel_names.h"
-#include "asan/report/asan_kernel_text.h"
 #include "asan/report/asan_launch_counts.h"
+#include "asan/report/asan_readable_names.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
 
 namespace __asan {

@@ -13,7 +13,7 @@
 #include "asan/asan_poisoning.h"
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_device_chunk.h"
-#include "asan/core/asan_kernel_suppressions.h"
+#include "asan/core/asan_gpu_memory_only.h"
 #include "asan/core/asan_table.h"
 #include "asan/kernel/asan_kernel_names.h"
 #include "asan_device/asan_bounds_layout.h"
@@ -115,7 +115,7 @@ static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
       kernel.notes_writes = builds.NotesWrites(found);
     }
     object->kernels.push_back(kernel);
-    if (!object->is_instrumented || !HaveKernelSuppressions())
+    if (!object->is_instrumented || !KernelsMayBeSuppressed())
       continue;
     InternalScopedString name;
     AppendBytes(&name, kernel.name);
@@ -152,8 +152,8 @@ static bool HasShadow(const CodeObjectPlace &place) {
 
 static void ClearShadow(const CodeObject &object) {
   if (object.is_instrumented && HasShadow(object.place))
-    PoisonShadow(object.place.beg,
-                 RoundUpTo(object.place.size, ASAN_SHADOW_GRANULARITY), 0);
+    PoisonGpuShadow(object.place.beg,
+                    RoundUpTo(object.place.size, ASAN_SHADOW_GRANULARITY), 0);
 }
 
 void PoisonGlobals(const CodeObject &object) {
@@ -161,11 +161,10 @@ void PoisonGlobals(const CodeObject &object) {
     return;
   for (const CodeObjectGlobal &global : object.globals) {
     const uptr whole = RoundDownTo(global.size, ASAN_SHADOW_GRANULARITY);
-    PoisonShadow(global.beg + whole, global.size_with_redzone - whole,
-                 kAsanGlobalRedzoneMagic);
-    PoisonShadowPartialRightRedzone(global.beg + whole, global.size - whole,
-                                    ASAN_SHADOW_GRANULARITY,
-                                    kAsanGlobalRedzoneMagic);
+    PoisonGpuShadow(global.beg + whole, global.size_with_redzone - whole,
+                    kAsanGlobalRedzoneMagic);
+    PoisonPartOfGranule(global.beg + whole, global.size - whole,
+                        kAsanGlobalRedzoneMagic);
   }
 }
 

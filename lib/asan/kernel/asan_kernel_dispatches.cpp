@@ -16,22 +16,13 @@
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_names.h"
+#include "asan/kernel/asan_kernel_queue.h"
+#include "asan/kernel/asan_kernel_selection.h"
 #include "asan/report/asan_launch_counts.h"
 
 namespace __asan {
 
 namespace {
-
-// The start of amd_queue_t, which is what ROCr's queues are.
-struct AmdQueue {
-  HsaQueue queue;
-  u64 reserved[3];
-  atomic_uint64_t write_index;
-  u64 unused[8];
-  atomic_uint64_t read_index;
-};
-static_assert(__builtin_offsetof(AmdQueue, write_index) == 56 &&
-              __builtin_offsetof(AmdQueue, read_index) == 128);
 
 // The start of hsa_kernel_dispatch_packet_t.
 struct Packet {
@@ -51,6 +42,7 @@ struct Doorbell {
 
 struct Dispatch {
   uptr descriptor;
+  QueuePlace place;
   // False if the GPU has taken the packet already, which erases only its type.
   bool is_certain;
 };
@@ -113,8 +105,8 @@ static bool TakeNextDispatch(HsaHandle signal, Dispatch *dispatch) {
     if (type == Packet::kInvalid &&
         next >= atomic_load(&amd.read_index, memory_order_acquire))
       return false;
-    next++;
-    *dispatch = {packet.descriptor, type == Packet::kDispatch};
+    *dispatch = {
+        packet.descriptor, {&amd.queue, next++}, type == Packet::kDispatch};
     if (type == Packet::kDispatch || type == Packet::kInvalid)
       return true;
   }
@@ -130,9 +122,10 @@ static bool IsGenerated(const CodeObject::Kernel &kernel) {
 }
 
 static void CountKernel(const CodeObject &object,
-                        const CodeObject::Kernel &kernel) {
+                        const CodeObject::Kernel &kernel, QueuePlace place) {
+  const bool is_skipped = SkipsLaunch(kernel.is_suppressed, place);
   const LaunchOutcome outcome =
-      OutcomeOfLaunch(kernel.build, kernel.is_suppressed);
+      OutcomeOfLaunch(kernel.build, kernel.is_suppressed || is_skipped);
   CountLaunches(outcome, 1);
   // A plain code object keeps no names, and got its warning when it was loaded.
   if (outcome != kLaunchUnchecked || !object.is_instrumented)
@@ -150,7 +143,7 @@ static void Count(const Dispatch &dispatch) {
   if (!kernel)
     CountLaunches(kLaunchUnchecked, dispatch.is_certain);
   else if (!IsGenerated(*kernel))
-    CountKernel(*object, *kernel);
+    CountKernel(*object, *kernel, dispatch.place);
 }
 
 void CountDispatchesIfDoorbell(HsaHandle signal) {

@@ -147,7 +147,8 @@ bool CodeObjectFile::MayPoisonUnnoticed() const {
   return has_shadow_checks && (poisons || !has_all_symbols);
 }
 
-void CodeObjectFile::ForEachMetadataNote(void (*visit)(ByteRange)) const {
+void CodeObjectFile::ForEachMetadataNote(void (*visit)(ByteRange, void *),
+                                         void *context) const {
   constexpr u32 kMetadata = 32;
   const auto padded = [](u64 size) { return (size + 3) & ~u64{3}; };
   Elf64_Shdr section;
@@ -159,7 +160,7 @@ void CodeObjectFile::ForEachMetadataNote(void (*visit)(ByteRange)) const {
     for (u64 at = 0; notes.Read(at, &note); at += padded(note.n_descsz)) {
       at += sizeof(note) + padded(note.n_namesz);
       if (note.n_type == kMetadata)
-        visit(notes.Part(at, note.n_descsz));
+        visit(notes.Part(at, note.n_descsz), context);
     }
   }
 }

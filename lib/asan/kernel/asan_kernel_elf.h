@@ -91,7 +91,8 @@ class CodeObjectFile {
   ByteRange FindSection(const char *name, u64 *address = nullptr) const;
 
   // Visits the MessagePack of each note that describes kernels.
-  void ForEachMetadataNote(void (*visit)(ByteRange metadata)) const;
+  void ForEachMetadataNote(void (*visit)(ByteRange metadata, void *context),
+                           void *context) const;
 
   uptr symbol_count() const;
   // False if the symbol is something else.

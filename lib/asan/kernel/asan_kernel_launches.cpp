@@ -163,10 +163,13 @@ LaunchedKernels::LaunchedKernels(u64 sequence) {
     const LogEntry *entry = FindEntry(next);
     if (!entry) {
       complete = false;
+      // What has left the log may all have been skipped.
+      has_others |= next > static_cast<u64>(flags()->skip_launches);
       return;
     }
     if (!entry->Ran())
       continue;
+    (entry->launch.is_left_out ? has_left_out : has_others) = true;
     const char *kernel = entry->launch.kernel;
     complete &= kernel != nullptr;
     bool is_new = kernel;

@@ -24,8 +24,9 @@ struct KernelLaunch {
   const char
       *kernel;  // Interned. Null for a graph, and for what HIP does not know.
   HipStream stream;
-  int device;     // The thread's current device, in HIP's numbering.
-  bool captured;  // It goes into a graph, and does not run now.
+  int device;        // The thread's current device, in HIP's numbering.
+  bool captured;     // It goes into a graph, and does not run now.
+  bool is_left_out;  // By a suppression, check_kernels or skip_launches.
 };
 
 // Call these around the real launch. `pc` and `bp` are the interceptor's.
@@ -60,9 +61,12 @@ struct LaunchedKernels {
     return complete && names.size() == 1 ? names[0] : nullptr;
   }
 
+  bool AreAllLeftOut() const { return has_left_out && !has_others; }
+
   InternalMmapVector<const char *> names;
   // False if one was a graph, or has left the log.
   bool complete = true;
+  bool has_left_out = false, has_others = false;
 };
 
 }  // namespace __asan

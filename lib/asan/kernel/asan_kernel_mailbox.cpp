@@ -83,13 +83,17 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
         mailbox->conflicts[record - mailbox->records];
     const UnwrittenRun unwritten =
         mailbox->unwritten[record - mailbox->records];
+    const DispatchCopy launch =
+        mailbox->dispatches[copy.ticket % KernelMailbox::kDispatches];
+    const bool has_launch =
+        launch.site == copy.site && launch.ticket == copy.ticket;
     const bool is_new = !WasReported(*mailbox, copy.site);
     __atomic_store_n(&record->state, KernelErrorRecord::kTaken,
                      __ATOMIC_RELAXED);
     if (is_new)
-      ReportKernelErrorRecord(copy,
-                              details.site == copy.site ? &details : nullptr,
-                              conflict, unwritten);
+      ReportKernelErrorRecord(
+          copy, details.site == copy.site ? &details : nullptr, conflict,
+          unwritten, has_launch ? &launch : nullptr);
   }
   for (u32 cause = 0; cause < kUncheckedCauseCount; cause++)
     if (const u64 kernel = Load(&mailbox->unchecked_kernels[cause]))
@@ -137,7 +141,7 @@ static void *Watch(void *) {
   }
 }
 
-static KernelMailbox *GetOrCreateMailbox() {
+KernelMailbox *GetOrCreateMailbox() {
   if (KernelMailbox *mailbox = GetMailbox())
     return mailbox;
   void *fresh = MmapOrDie(sizeof(KernelMailbox), "kernel mailbox");

@@ -21,8 +21,10 @@ namespace __asan {
 // It calls no runtime, and costs two loads when there is nothing to print.
 void ReportPendingKernelErrors();
 
-// Returns the mailbox's address on the GPUs, or 0 if they cannot reach it. From
-// now on a thread watches it.
+// From now on a thread watches it.
+KernelMailbox *GetOrCreateMailbox();
+
+// The same, but returns its address on the GPUs, or 0 if they cannot reach it.
 uptr OpenKernelMailbox();
 
 // Before the HSA runtime shuts down.

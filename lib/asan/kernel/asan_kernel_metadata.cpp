@@ -124,20 +124,26 @@ class MessagePackReader {
 }  // namespace
 
 static void ReadArgument(MessagePackReader &reader, KernelSignature *into) {
-  u32 size = 0;
-  bool is_hidden = false;
+  u32 size = 0, offset = 0;
+  Item kind = {};
   reader.ForEachPair([&](const Item &key) {
     const Item value = reader.Value();
     if (key.Is(".size"))
       size = value.number;
+    else if (key.Is(".offset"))
+      offset = value.number;
     else if (key.Is(".value_kind"))
-      is_hidden = value.StartsWith("hidden_");
+      kind = value;
   });
-  if (!is_hidden && into->count++ < KernelSignature::kCapacity)
-    into->sizes[into->count - 1] = size;
+  if (kind.StartsWith("hidden_") || into->count++ >= KernelSignature::kCapacity)
+    return;
+  into->sizes[into->count - 1] = size;
+  into->offsets[into->count - 1] = offset;
+  into->is_pointer[into->count - 1] = kind.Is("global_buffer");
 }
 
-static void ReadKernel(MessagePackReader &reader, SignatureVisitor visit) {
+static void ReadKernel(MessagePackReader &reader, SignatureVisitor visit,
+                       void *context) {
   ByteRange name = {};
   KernelSignature signature;
   signature.count = 0;
@@ -150,17 +156,25 @@ static void ReadKernel(MessagePackReader &reader, SignatureVisitor visit) {
       reader.Value();
   });
   if (reader.is_valid() && name.size)
-    visit(name, signature);
+    visit(name, signature, context);
 }
 
-void ForEachKernelSignature(ByteRange metadata, SignatureVisitor visit) {
-  MessagePackReader reader(metadata);
-  reader.ForEachPair([&](const Item &key) {
-    if (key.Is("amdhsa.kernels"))
-      reader.ForEachElement([&] { ReadKernel(reader, visit); });
-    else
-      reader.Value();
-  });
+void ForEachKernelSignature(const CodeObjectFile &file, SignatureVisitor visit,
+                            void *context) {
+  auto read_note = [&](ByteRange metadata) {
+    MessagePackReader reader(metadata);
+    reader.ForEachPair([&](const Item &key) {
+      if (key.Is("amdhsa.kernels"))
+        reader.ForEachElement([&] { ReadKernel(reader, visit, context); });
+      else
+        reader.Value();
+    });
+  };
+  file.ForEachMetadataNote(
+      [](ByteRange metadata, void *read) {
+        (*static_cast<decltype(read_note) *>(read))(metadata);
+      },
+      &read_note);
 }
 
 }  // namespace __asan

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reads the sizes of kernels' arguments from the MessagePack in a code object's
-// note. Any bytes may be given.
+// Reads the layout of kernels' arguments from the MessagePack in a code
+// object's note. Any bytes may be given.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,11 +22,15 @@ struct KernelSignature {
 
   uptr count;  // More than kCapacity if they do not fit.
   u32 sizes[kCapacity];
+  u32 offsets[kCapacity];
+  bool is_pointer[kCapacity];
 };
 
 using SignatureVisitor = void (*)(ByteRange name,
-                                  const KernelSignature &signature);
-void ForEachKernelSignature(ByteRange metadata, SignatureVisitor visit);
+                                  const KernelSignature &signature,
+                                  void *context);
+void ForEachKernelSignature(const CodeObjectFile &file, SignatureVisitor visit,
+                            void *context = nullptr);
 
 }  // namespace __asan
 

@@ -4,16 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps kernels' names, and matches them against suppressions.
+// Keeps kernels' names, and matches them against the user's patterns.
 //
 //===----------------------------------------------------------------------===//
 
 #include "asan/kernel/asan_kernel_names.h"
 
+#include "asan/asan_flags.h"
 #include "asan/core/asan_kernel_suppressions.h"
 #include "asan/core/asan_table.h"
-#include "asan/report/asan_kernel_text.h"
-#include "sanitizer_common/sanitizer_hash.h"
 
 namespace __asan {
 
@@ -25,12 +24,6 @@ struct Name {
 }  // namespace
 
 static RecordTable<Name> names;
-
-u64 HashName(const char *name, uptr length) {
-  MurMur2Hash64Builder hash(length);
-  for (uptr i = 0; i < length; i++) hash.add(name[i]);
-  return hash.get();
-}
 
 const char *InternName(const char *name) {
   uptr key = HashName(name, internal_strlen(name));
@@ -44,10 +37,30 @@ const char *InternName(const char *name) {
   }
 }
 
+static bool MatchesCheckKernels(const char *name) {
+  InternalScopedString pattern;
+  for (const char *rest = flags()->check_kernels; *rest; rest += *rest == '|') {
+    const uptr length = internal_strcspn(rest, "|");
+    pattern.clear();
+    pattern.AppendF("%.*s", static_cast<int>(length), rest);
+    if (length && TemplateMatch(pattern.data(), name))
+      return true;
+    rest += length;
+  }
+  return false;
+}
+
+bool KernelsMayBeSuppressed() {
+  return HaveKernelSuppressions() || *flags()->check_kernels;
+}
+
 bool IsKernelSuppressed(const char *name) {
-  return HaveKernelSuppressions() &&
-         (MatchesKernelSuppression(name) ||
-          MatchesKernelSuppression(DemangleKernelName(name)));
+  if (!KernelsMayBeSuppressed())
+    return false;
+  const char *readable = DemangleKernelName(name);
+  return MatchesKernelSuppression(name) || MatchesKernelSuppression(readable) ||
+         (*flags()->check_kernels && !MatchesCheckKernels(name) &&
+          !MatchesCheckKernels(readable));
 }
 
 }  // namespace __asan

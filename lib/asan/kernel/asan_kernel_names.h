@@ -4,14 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps kernels' names, and matches them against suppressions.
+// Keeps kernels' names, and matches them against the user's patterns.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_KERNEL_NAMES_H
 #define ASAN_KERNEL_NAMES_H
 
-#include "asan/asan_internal.h"
+#include "asan/report/asan_readable_names.h"
 
 namespace __asan {
 
@@ -19,10 +19,10 @@ namespace __asan {
 // Equal names give the same pointer.
 const char *InternName(const char *name);
 
-// Whether a `kernel:` suppression matches the name, mangled or not.
+// Whether a `kernel:` suppression or check_kernels leaves the kernel out. Their
+// patterns may match the mangled or the readable name.
 bool IsKernelSuppressed(const char *name);
-
-u64 HashName(const char *name, uptr length);
+bool KernelsMayBeSuppressed();
 
 }  // namespace __asan
 

@@ -33,7 +33,8 @@ struct Signature {
 static RecordTable<Signature> signatures;
 static atomic_uint8_t has_shadow_checks;
 
-static void RecordSignature(ByteRange name, const KernelSignature &signature) {
+static void RecordSignature(ByteRange name, const KernelSignature &signature,
+                            void *) {
   const uptr key = HashName(name.data, name.size);
   const uptr bytes = signature.count * sizeof(u32);
   const TableLock lock(&signatures);
@@ -53,9 +54,7 @@ static void RecordSignature(ByteRange name, const KernelSignature &signature) {
 void LearnReachOfKernels(const CodeObjectFile &file) {
   if (file.IsInstrumented() && !file.bounds_control_address())
     atomic_store_relaxed(&has_shadow_checks, 1);
-  file.ForEachMetadataNote([](ByteRange metadata) {
-    ForEachKernelSignature(metadata, RecordSignature);
-  });
+  ForEachKernelSignature(file, RecordSignature);
 }
 
 bool FindKernelSignature(const char *name, KernelSignature *signature) {

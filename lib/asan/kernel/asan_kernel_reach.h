@@ -21,7 +21,8 @@ namespace __asan {
 // Call it for each code object that is loaded.
 void LearnReachOfKernels(const CodeObjectFile &file);
 
-// Returns false if it is unknown, or if kernels of that name differ in it.
+// Gives only the sizes. Returns false if it is unknown, or if kernels of that
+// name differ in it.
 bool FindKernelSignature(const char *name, KernelSignature *signature);
 
 // Whether poison that is put at `addr` now could make a kernel report.

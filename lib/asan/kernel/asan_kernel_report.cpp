@@ -12,6 +12,7 @@
 
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/kernel/asan_kernel_arguments.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_launches.h"
 #include "asan/kernel/asan_poisoned_place.h"
@@ -163,8 +164,12 @@ static SymbolizedStack *SymbolizeCall(bool was_made, uptr return_address) {
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
                              const BoundsDetails *details,
                              const KernelConflict &conflict,
-                             UnwrittenRun unwritten) {
+                             UnwrittenRun unwritten,
+                             const DispatchCopy *launch) {
   Finding finding = {};
+  DispatchFacts dispatch;
+  if (launch && ReadDispatch(record.kernel_descriptor, *launch, &dispatch))
+    finding.dispatch = &dispatch;
   WaveFacts wave = {};
   DescribeDispatch(record, &finding, &wave);
   static_assert(KernelErrorRecord::kLanes == WaveFacts::kLanes);
@@ -214,6 +219,11 @@ void ReportNotedAccess(Finding *finding, const NotedAccess &access) {
       SymbolizeKernelStack(stack.addresses, stack.count, nullptr));
   wave.frames = frames.get();
   finding->wave = &wave;
+  DispatchCopy launch;
+  DispatchFacts dispatch;
+  if (CopyStoppedDispatch(access, &launch) &&
+      ReadDispatch(access.kernel_descriptor, launch, &dispatch))
+    finding->dispatch = &dispatch;
   ReportFinding(*finding);
 }
 

@@ -26,7 +26,8 @@ void ReportKernelError(Finding *finding, WaveFacts *wave,
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
                              const BoundsDetails *details,
                              const KernelConflict &conflict,
-                             UnwrittenRun unwritten);
+                             UnwrittenRun unwritten,
+                             const DispatchCopy *launch);
 
 // Completes the finding of a GPU fault with the access behind it, and reports
 // it.

@@ -34,6 +34,17 @@ inline uptr CallBefore(uptr return_address) { return return_address - 4; }
 SymbolizedStack *SymbolizeKernelStack(const uptr *return_addresses, uptr count,
                                       const CodeObjectSource *source);
 
+struct CodeObject;
+struct FunctionVariable {
+  const char *name;  // Interned, or null.
+  uptr line, size;
+};
+
+// Lists the variables and the parameters of the function that starts at
+// `entry`. It finds none in code that was built without -g.
+void ListVariablesOfFunction(const CodeObject &object, uptr entry,
+                             InternalMmapVector<FunctionVariable> *variables);
+
 }  // namespace __asan
 
 #endif  // ASAN_KERNEL_SYMBOLIZER_H

@@ -15,6 +15,7 @@
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/report/asan_dispatch_facts.h"
 #include "asan_device/asan_bounds_layout.h"
 #include "sanitizer_common/sanitizer_symbolizer.h"
 
@@ -63,6 +64,10 @@ struct Place {
   // report, the one that it has hit instead.
   bool has_neighbor;
   DeviceBlock neighbor;
+
+  // The size of the buffer of ROCm's own that the address is in or near, if the
+  // application's nearest block is named in its place.
+  uptr internal_buffer_size;
 };
 
 // A launch of a kernel or a graph that a report shows.
@@ -202,6 +207,7 @@ struct Finding {
   const char *kernel;  // Mangled; null unless it is certain.
   LaunchList launches;
   const WaveFacts *wave;
+  const DispatchFacts *dispatch;
   const Conflict *conflict;
   // The unwritten bytes around the address, as offsets in its object. With
   // `may_go_on`, they were not followed to both ends.
@@ -231,6 +237,14 @@ inline StreamId StreamOfUse(const Finding &finding) {
       list.count && (list.launches[0].role == LaunchFacts::kDispatch ||
                      (finding.detector == Finding::kCanary && list.count == 1));
   return is_certain ? list.launches[0].stream : StreamId::kNone;
+}
+
+// Counts from 1. It is 0 if the launch of the faulty dispatch is unknown.
+inline u64 NumberOfLaunch(const Finding &finding) {
+  const LaunchList &list = finding.launches;
+  return list.count && list.launches[0].role == LaunchFacts::kDispatch
+             ? list.launches[0].sequence
+             : 0;
 }
 
 inline void PlaceInBlock(const DeviceBlock &block, Place *place) {

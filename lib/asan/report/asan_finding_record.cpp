@@ -14,9 +14,10 @@
 #include "asan/asan_descriptions.h"
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_stream_id.h"
+#include "asan/report/asan_dispatch_text.h"
 #include "asan/report/asan_finding_kind.h"
-#include "asan/report/asan_kernel_text.h"
 #include "asan/report/asan_place_text.h"
+#include "asan/report/asan_readable_names.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 #include "sanitizer_common/sanitizer_stacktrace_printer.h"
 
@@ -32,6 +33,11 @@ class JsonWriter {
   void Number(const char *key, s64 value) {
     Key(key);
     text_.AppendF("%lld", value);
+  }
+
+  void Bool(const char *key, bool value) {
+    Key(key);
+    text_.Append(value ? "true" : "false");
   }
 
   void Address(const char *key, uptr value, bool is_padded = true) {
@@ -141,7 +147,7 @@ static void WriteBlock(JsonWriter &json, uptr beg, uptr size,
   json.Object("block", [&] {
     json.Address("begin", beg);
     json.Number("size", size);
-    json.String("variable", variable ? DemangleKernelName(variable) : nullptr);
+    json.String("variable", variable ? ReadableName(variable) : nullptr);
     WriteStack(json, "allocated_by", allocation);
     WriteStack(json, "freed_by", free);
   });
@@ -222,7 +228,7 @@ static void WriteStreams(JsonWriter &json, const Finding &finding) {
 
 static void WriteKernel(JsonWriter &json, const char *name) {
   if (name)
-    json.String("kernel", DemangleKernelName(name));
+    json.String("kernel", ReadableName(name));
 }
 
 static void WriteLaunches(JsonWriter &json, const Finding &finding) {
@@ -250,13 +256,18 @@ static void WriteAccess(JsonWriter &json, Finding::Operation operation,
   });
 }
 
+static void WriteTriple(JsonWriter &json, const char *key,
+                        const u32 (&numbers)[3]) {
+  json.Array(key, [&] {
+    for (const u32 number : numbers) json.Number(nullptr, number);
+  });
+}
+
 static void WriteConflict(JsonWriter &json, const Finding::Conflict &other) {
   json.Object("conflict", [&] {
     WriteAccess(json, other.operation, other.size);
     if (other.operation != Finding::kBarrier)
-      json.Array("work_item", [&] {
-        for (const u32 id : other.work_item) json.Number(nullptr, id);
-      });
+      WriteTriple(json, "work_item", other.work_item);
     WriteStack(json, "frames", other.frames);
   });
 }
@@ -269,6 +280,62 @@ static void WriteCopy(JsonWriter &json, const CopyFacts &copy) {
     json.Address("begin", copy.beg);
     json.Number("size", copy.size);
     WriteStack(json, "frames", StackDepotGet(copy.caller.stack_id));
+  });
+}
+
+static void WriteTarget(JsonWriter &json, const ArgumentPointer &pointer) {
+  if (pointer.target == ArgumentPointer::kUnknown)
+    return;
+  json.Object("block", [&] {
+    json.Address("begin", pointer.beg);
+    json.Number("size", pointer.size);
+    json.Number("offset", pointer.value - pointer.beg);
+    json.Bool("freed", pointer.is_freed);
+    if (pointer.variable)
+      json.String("variable", ReadableName(pointer.variable));
+  });
+}
+
+static void WriteArgument(JsonWriter &json, const DispatchFacts &dispatch,
+                          uptr index) {
+  const KernelArgument &argument = dispatch.arguments[index];
+  const auto for_each_pointer = [&](auto write) {
+    for (const ArgumentPointer &pointer : dispatch.pointers)
+      if (pointer.argument == index)
+        write(pointer);
+  };
+  json.String("name", argument.name);
+  json.String("type", argument.type);
+  json.Number("size", argument.size);
+  InternalScopedString value;
+  if (AppendArgumentValue(argument, &value)) {
+    json.String("value", value.data());
+    return for_each_pointer(
+        [&](const ArgumentPointer &pointer) { WriteTarget(json, pointer); });
+  }
+  json.Array("pointers", [&] {
+    for_each_pointer([&](const ArgumentPointer &pointer) {
+      json.Object(nullptr, [&] {
+        json.Number("offset", pointer.offset);
+        json.Address("value", pointer.value);
+        WriteTarget(json, pointer);
+      });
+    });
+  });
+}
+
+static void WriteDispatch(JsonWriter &json, const DispatchFacts &dispatch,
+                          u64 number) {
+  json.Object("launch", [&] {
+    if (number)
+      json.Number("number", number);
+    WriteTriple(json, "grid", dispatch.grid);
+    WriteTriple(json, "block", dispatch.block);
+    json.Number("dynamic_shared_bytes", dispatch.dynamic_shared_bytes);
+  });
+  json.Array("arguments", [&] {
+    for (uptr i = 0; i < dispatch.arguments.size(); i++)
+      json.Object(nullptr, [&] { WriteArgument(json, dispatch, i); });
   });
 }
 
@@ -296,6 +363,8 @@ void RenderFindingRecord(const Finding &finding, InternalScopedString *text) {
       });
     WriteStreams(json, finding);
     WriteLaunches(json, finding);
+    if (finding.dispatch)
+      WriteDispatch(json, *finding.dispatch, NumberOfLaunch(finding));
   });
 }
 

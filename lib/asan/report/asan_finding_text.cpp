@@ -15,9 +15,12 @@
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_copy_shadow.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/report/asan_dispatch_text.h"
 #include "asan/report/asan_finding_kind.h"
 #include "asan/report/asan_kernel_text.h"
+#include "asan/report/asan_lane_text.h"
 #include "asan/report/asan_place_text.h"
+#include "asan/report/asan_readable_names.h"
 #include "sanitizer_common/sanitizer_hsa_types.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
@@ -146,7 +149,7 @@ static void AppendWaveAccess(const Finding &finding,
 static void PrintWave(const Finding &finding) {
   PrintKernelStack(finding.wave->frames);
   if (finding.kernel)
-    Printf("In kernel '%s', by", DemangleKernelName(finding.kernel));
+    Printf("In kernel '%s', by", ReadableName(finding.kernel));
   else
     Printf("By");
   Printf(" %zu lane(s) of the first wave to report:\n",
@@ -160,13 +163,10 @@ static void PrintStreamOfKernel(const Finding &finding) {
 }
 
 static void PrintLaunchAndSummary(const Finding &finding, const char *kind) {
+  if (finding.dispatch)
+    PrintDispatch(*finding.dispatch, NumberOfLaunch(finding));
   PrintStreamOfKernel(finding);
   PrintLaunches(finding.launches);
-  if (finding.launches.count &&
-      finding.launches.launches[0].caller.tid != kInvalidTid)
-    DescribeThread(
-        GetThreadContextByTidLocked(finding.launches.launches[0].caller.tid));
-
   const SymbolizedStack *frames = finding.wave->frames;
   if (!frames)
     return ReportErrorSummary(kind);
@@ -295,7 +295,7 @@ static void PrintChangedCanary(const Finding &finding, const char *kind) {
 
   if (finding.kernel) {
     InternalScopedString summary;
-    summary.AppendF("%s in %s", kind, DemangleKernelName(finding.kernel));
+    summary.AppendF("%s in %s", kind, ReadableName(finding.kernel));
     return ReportErrorSummary(summary.data());
   }
   const StackTrace allocation =
@@ -389,6 +389,7 @@ static void PrintChangedSource(const Finding &finding, const char *kind) {
   finding.stack.Print();
   PrintCopy(finding.copy);
   PrintPlace(finding.place, finding.address, kind);
+  DescribeThread(GetCurrentThread());
   const StackTrace copy = StackDepotGet(finding.copy.caller.stack_id);
   ReportErrorSummary(kind, &copy);
 }

@@ -12,19 +12,11 @@
 
 #include "asan/asan_descriptions.h"
 #include "asan/asan_thread.h"
-#include "lsan/lsan_common.h"
+#include "asan/report/asan_readable_names.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 #include "sanitizer_common/sanitizer_stacktrace_printer.h"
 
 namespace __asan {
-
-const char *DemangleKernelName(const char *name) {
-  // The result comes from malloc, and is not the program's leak.
-  const __lsan::ScopedInterceptorDisabler disabler;
-  return name[0] == '_' && name[1] == 'Z'
-             ? Symbolizer::GetOrInit()->Demangle(name)
-             : name;
-}
 
 void RenderKernelFrames(const SymbolizedStack *frames,
                         InternalScopedString *text) {
@@ -41,50 +33,6 @@ void PrintKernelStack(const SymbolizedStack *frames) {
   InternalScopedString text;
   RenderKernelFrames(frames, &text);
   Printf("%s\n", frames ? text.data() : "    <empty stack>\n");
-}
-
-// How many lanes from `first` on are neighbours with evenly spaced addresses.
-static uptr RunLength(const KernelLane *first, uptr available) {
-  uptr n = 1;
-  for (; n < available; n++) {
-    const KernelLane &lane = first[n], &previous = first[n - 1];
-    if (lane.work_item[0] != previous.work_item[0] + 1 ||
-        lane.work_item[1] != previous.work_item[1] ||
-        lane.work_item[2] != previous.work_item[2] ||
-        lane.address - previous.address != first[1].address - first->address)
-      break;
-  }
-  return n;
-}
-
-void PrintLanes(const WaveFacts &wave) {
-  constexpr uptr kMostLines = 8;
-  InternalScopedString text;
-  uptr done = 0;
-  for (uptr line = 0; line < kMostLines && done < wave.lane_count; line++) {
-    const KernelLane *run = &wave.lanes[done];
-    const uptr length = RunLength(run, wave.lane_count - done);
-    const KernelLane &last = run[length - 1];
-    done += length;
-    text.AppendF("    work-item%s %s%u", length > 1 ? "s" : "",
-                 wave.has_flat_work_items ? "" : "(", run->work_item[0]);
-    if (length > 1)
-      text.AppendF("..%u", last.work_item[0]);
-    if (!wave.has_flat_work_items)
-      text.AppendF(",%u,%u)", run->work_item[1], run->work_item[2]);
-    const char *format = wave.has_offsets ? "%s%zd" : "%s0x%012zx";
-    if (!wave.has_no_addresses)
-      text.AppendF(format, wave.has_offsets ? " at offset " : " at ",
-                   run->address);
-    if (last.address != run->address) {
-      text.AppendF(format, "..", last.address);
-      text.AppendF(", step %zd", run[1].address - run->address);
-    }
-    text.Append("\n");
-  }
-  if (done < wave.lane_count)
-    text.AppendF("    and %zu more\n", wave.lane_count - done);
-  Printf("%s\n", text.data());
 }
 
 void PrintConflict(const Finding::Conflict &other) {
@@ -112,7 +60,7 @@ static void AppendSubject(const LaunchFacts &launch,
   switch (launch.role) {
     case LaunchFacts::kSuspect:
       if (launch.kernel)
-        text->AppendF("Kernel '%s'", DemangleKernelName(launch.kernel));
+        text->AppendF("Kernel '%s'", ReadableName(launch.kernel));
       else
         text->Append("A graph");
       return text->AppendF(" (launch %llu, HIP device %d) was launched",
@@ -139,6 +87,9 @@ void PrintLaunches(const LaunchList &list) {
   }
   if (list.omitted)
     Printf("%llu earlier launch(es) are not shown.\n\n", list.omitted);
+  for (uptr i = 0; i < list.count; i++)
+    if (list.launches[i].caller.tid != kInvalidTid)
+      DescribeThread(GetThreadContextByTidLocked(list.launches[i].caller.tid));
 }
 
 void WarnOfStoppedQueue(u32 status, const LaunchList &last_launches) {

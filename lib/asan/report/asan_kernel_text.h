@@ -15,14 +15,10 @@
 
 namespace __asan {
 
-const char *DemangleKernelName(const char *name);
-
 // Appends one line for each frame.
 void RenderKernelFrames(const SymbolizedStack *frames,
                         InternalScopedString *text);
 void PrintKernelStack(const SymbolizedStack *frames);
-
-void PrintLanes(const WaveFacts &wave);
 
 void PrintConflict(const Finding::Conflict &other);
 

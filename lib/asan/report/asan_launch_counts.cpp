@@ -13,7 +13,7 @@
 #include "asan/report/asan_launch_counts.h"
 
 #include "asan/core/asan_table.h"
-#include "asan/report/asan_kernel_text.h"
+#include "asan/report/asan_readable_names.h"
 #include "asan/report/asan_report_copy.h"
 
 namespace __asan {

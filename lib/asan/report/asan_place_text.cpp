@@ -20,6 +20,8 @@
 #include "asan/core/asan_pieces.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/report/asan_kernel_text.h"
+#include "asan/report/asan_nearest_block.h"
+#include "asan/report/asan_readable_names.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
@@ -106,11 +108,24 @@ void DescribeDeviceChunk(uptr chunk_beg) {
   DescribeGraphNodeOrigin();
 }
 
-bool DescribeAddressIfInPool(uptr addr) {
-  DeviceBlock piece;
-  if (!FindNearestPiece(addr, &piece))
+static void PrintHintOnRocmBuffer(uptr size) {
+  Printf(
+      "Hint: the region above is the application's nearest. The address is in "
+      "or next to a %zu-byte buffer of the GPU runtime's own.\n\n",
+      size);
+}
+
+bool DescribeAddressByOtherBlock(uptr addr) {
+  DeviceBlock hit, meant;
+  if (FindNearestPiece(addr, &meant)) {
+    PrintDeviceBlockDescription(meant, addr);
+    return true;
+  }
+  if (!GetDeviceAllocator().Find(addr, &hit) || !IsRocmBuffer(hit) ||
+      hit.Contains(addr) || !FindNearestBlock(addr, &meant))
     return false;
-  PrintDeviceBlockDescription(piece, addr);
+  PrintDeviceBlockDescription(meant, addr);
+  PrintHintOnRocmBuffer(hit.size);
   return true;
 }
 
@@ -121,21 +136,6 @@ static void PrintEvent(const char *adverb, const char *verb,
          AsanThreadIdAndName(event.tid).c_str(), d.Default());
   StackDepotGet(event.stack_id).Print();
 }
-
-namespace {
-struct Distance {
-  Distance(uptr beg, uptr size, uptr addr)
-      : relation(addr < beg          ? "before"
-                 : addr - beg < size ? "inside of"
-                                     : "after"),
-        bytes(addr < beg          ? beg - addr
-              : addr - beg < size ? addr - beg
-                                  : addr - beg - size) {}
-
-  const char *relation;
-  uptr bytes;
-};
-}  // namespace
 
 static void PrintPlaceInRegion(uptr beg, uptr size, uptr addr) {
   const Distance distance(beg, size, addr);
@@ -190,7 +190,7 @@ static void PrintLocalVariable(const DeviceGlobal &variable, sptr offset) {
   // With this base, a negative offset compares as it should.
   constexpr uptr kBase = uptr{1} << 62;
   const Distance distance(kBase, variable.size, kBase + offset);
-  const char *name = DemangleKernelName(variable.name);
+  const char *name = ReadableName(variable.name);
   InternalScopedString what;
   if (variable.storage == kInDynamicSharedMemory)
     what.AppendF(
@@ -222,7 +222,7 @@ static void PrintGlobal(const DeviceGlobal &global, uptr addr) {
       "%s%p is located %zu bytes %s global variable '%s'%s (%p) of size "
       "%zu%s\n%s",
       d.Location(), reinterpret_cast<void *>(addr), distance.bytes,
-      distance.relation, DemangleKernelName(global.name), source.data(),
+      distance.relation, ReadableName(global.name), source.data(),
       reinterpret_cast<void *>(global.beg), global.size, device.data(),
       d.Default());
   if (!global.source)
@@ -257,7 +257,10 @@ static void PrintHostMemory(uptr addr, const char *kind) {
 void PrintPlace(const Place &place, uptr addr, const char *kind) {
   switch (place.kind) {
     case Place::kDeviceBlock:
-      return PrintDeviceBlockDescription(place.block, addr);
+      PrintDeviceBlockDescription(place.block, addr);
+      if (place.internal_buffer_size)
+        PrintHintOnRocmBuffer(place.internal_buffer_size);
+      return;
     case Place::kKernelHeapBlock:
       return PrintKernelHeapBlock(place, addr);
     case Place::kDeviceGlobal:

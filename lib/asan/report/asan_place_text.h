@@ -17,6 +17,20 @@
 
 namespace __asan {
 
+// Where an address lies from an object, in ASan's words.
+struct Distance {
+  Distance(uptr beg, uptr size, uptr addr)
+      : relation(addr < beg          ? "before"
+                 : addr - beg < size ? "inside of"
+                                     : "after"),
+        bytes(addr < beg          ? beg - addr
+              : addr - beg < size ? addr - beg
+                                  : addr - beg - size) {}
+
+  const char *relation;
+  uptr bytes;
+};
+
 // The printers need the thread registry locked.
 void PrintPlace(const Place &place, uptr addr, const char *kind);
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);

@@ -16,6 +16,7 @@
 
 #include "asan/asan_internal.h"
 #include "asan/core/asan_device_hooks.h"
+#include "asan/report/asan_debugger.h"
 #include "asan/report/asan_run_protocol.h"
 #include "sanitizer_common/sanitizer_error_callback.h"
 #include "sanitizer_common/sanitizer_posix.h"
@@ -89,6 +90,9 @@ void CopyRecord(const char *json) { CopyMarkedLine(kRecordMark, json); }
 long *SharedLaunchCounts() { return launch_counts; }
 
 void CountError() {
+  // Otherwise the debugger stops after the summary, with the report in view.
+  if (!common_flags()->print_summary)
+    __amdgpu_asan_on_report();
   atomic_store_relaxed(&pid_with_error, internal_getpid());
   if (channel)
     __atomic_fetch_add(&channel->errors, 1, __ATOMIC_RELAXED);

@@ -20,6 +20,7 @@
 #include "asan/report/asan_finding_kind.h"
 #include "asan/report/asan_finding_record.h"
 #include "asan/report/asan_finding_text.h"
+#include "asan/report/asan_nearest_block.h"
 #include "asan/report/asan_report_copy.h"
 
 namespace __asan {
@@ -51,7 +52,7 @@ u8 ShadowOfBadByte(uptr bad_byte) {
   return shadow[is_partial];
 }
 
-bool IsReportingFinding() { return ThisThread().finding; }
+bool IsReportingFinding() { return ThisThread().is_reporting_finding; }
 
 void OnErrorReport() {
   CountError();
@@ -65,21 +66,14 @@ void OnErrorReport() {
   CopyRecord(record.data());
 }
 
-// ASan's usual scope for reports would end the process.
-static void ReportAndGoOn(const Finding &finding) {
-  const ScopedErrorReportLock report_lock;
-  const ThreadRegistryLock registry_lock(&asanThreadRegistry());
-  OnErrorReport();
-  Printf("=================================================================\n");
-  PrintFinding(finding);
-}
-
-void ReportFinding(const Finding &finding) {
+void ReportFinding(const Finding &detected) {
+  Finding finding = detected;
+  NameApplicationBlock(&finding);
   ThisThread().finding = &finding;
-  if (finding.detector == Finding::kGpuFault) {
-    ReportAndGoOn(finding);
-  } else if (finding.detector == Finding::kHostAccess && finding.shadow) {
-    // ASan's own printer shows the shadow too, and feeds its debugging API.
+  ThisThread().is_reporting_finding = true;
+  if (finding.detector == Finding::kHostAccess && finding.shadow &&
+      !finding.place.internal_buffer_size) {
+    // ASan's own printer feeds its debugging API.
     ReportGenericError(finding.pc, finding.bp, finding.sp, finding.address,
                        finding.operation == Finding::kWrite, finding.size, 0,
                        finding.is_fatal);
@@ -90,6 +84,7 @@ void ReportFinding(const Finding &finding) {
         finding.is_fatal);
   }
   ThisThread().finding = nullptr;
+  ThisThread().is_reporting_finding = false;
 }
 
 }  // namespace __asan

@@ -1,0 +1,30 @@
+//===-- asan_gpu_memory_only.h ----------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The option gpu_memory_only. It turns ASan's own poisoning off, so the shadow
+// of GPU memory is written through these functions.
+//
+//===----------------------------------------------------------------------===//
+#ifndef ASAN_GPU_MEMORY_ONLY_H
+#define ASAN_GPU_MEMORY_ONLY_H
+
+#include "asan/asan_internal.h"
+
+namespace __asan {
+
+bool CanPoisonGpuMemory();
+
+// As PoisonShadow.
+void PoisonGpuShadow(uptr beg, uptr size, u8 value);
+// Marks the first `good_bytes` of one granule as usable, and the rest as bad.
+void PoisonPartOfGranule(uptr granule, uptr good_bytes, u8 value);
+
+// Whether the wrong family of free is an error for a GPU block.
+bool ReportsDeviceFreeMismatch();
+
+}  // namespace __asan
+
+#endif  // ASAN_GPU_MEMORY_ONLY_H

@@ -1,0 +1,254 @@
+//===-- asan_kernel_arguments.cpp -----------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The code object's metadata tells where each argument lies. Its type comes
+// from the kernel's mangled name, and its name from the debug information.
+//
+//===----------------------------------------------------------------------===//
+#include "asan/kernel/asan_kernel_arguments.h"
+
+#include "asan/asan_allocator.h"
+#include "asan/asan_mapping.h"
+#include "asan/core/asan_pieces.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_metadata.h"
+#include "asan/kernel/asan_kernel_names.h"
+#include "asan/kernel/asan_kernel_symbolizer.h"
+
+namespace __asan {
+
+namespace {
+// The start of hsa_kernel_dispatch_packet_t.
+struct PacketSizes {
+  u32 header;
+  u16 block[3], reserved;
+  u32 work_items[3];
+  u32 private_bytes, shared_bytes;
+};
+static_assert(sizeof(PacketSizes) == sizeof(DispatchCopy::packet));
+
+struct SignatureSearch {
+  ByteRange name;
+  KernelSignature signature;
+};
+}  // namespace
+
+static void TakeIfWanted(ByteRange name, const KernelSignature &signature,
+                         void *context) {
+  auto *search = static_cast<SignatureSearch *>(context);
+  if (name.size == search->name.size &&
+      !internal_memcmp(name.data, search->name.data, name.size))
+    internal_memcpy(&search->signature, &signature, sizeof(signature));
+}
+
+// Reads the parameters backwards from the end of a name such as
+// "void f<int>(int*, pair<int, int>)".
+static void AddTypes(const char *function, DispatchFacts *facts) {
+  InternalMmapVector<const char *> types;
+  const char *end = function + internal_strlen(function);
+  if (end == function || *--end != ')')
+    return;
+  sptr depth = 0;
+  for (const char *at = end; depth >= 0 && at-- != function;) {
+    depth += !!internal_strchr(")>]}", *at) - !!internal_strchr("(<[{", *at);
+    if (depth > 0 || (!depth && *at != ','))
+      continue;
+    const char *type = at + 1 + (at[1] == ' ');
+    InternalScopedString copy;
+    copy.AppendF("%.*s", static_cast<int>(end - type), type);
+    types.push_back(InternName(copy.data()));
+    end = at;
+  }
+  if (types.size() != facts->arguments.size())
+    return;
+  for (KernelArgument &argument : facts->arguments) {
+    argument.type = types.back();
+    types.pop_back();
+  }
+}
+
+// Static and shared variables may be listed before the parameters. So these
+// are the run of variables that has their sizes and is declared first. A wrong
+// name would be worse than none, so a tie gives none.
+static void AddNames(const CodeObject &object, uptr entry,
+                     DispatchFacts *facts) {
+  InternalMmapVector<FunctionVariable> variables;
+  ListVariablesOfFunction(object, entry, &variables);
+  const uptr count = facts->arguments.size();
+  const FunctionVariable *parameters = nullptr;
+  uptr last_line = ~uptr{0};
+  for (uptr start = 0; start + count <= variables.size(); start++) {
+    const FunctionVariable *run = &variables[start];
+    uptr fitting = 0;
+    while (fitting < count &&
+           run[fitting].size == facts->arguments[fitting].size)
+      fitting++;
+    uptr line = 0;
+    for (uptr i = 0; i < fitting; i++) line = Max(line, run[i].line);
+    if (fitting < count || line > last_line)
+      continue;
+    parameters = line < last_line ? run : nullptr;
+    last_line = line;
+  }
+  for (uptr i = 0; parameters && i < count; i++)
+    facts->arguments[i].name = parameters[i].name;
+}
+
+static KernelArgument::Form FormOfValue(const KernelArgument &argument) {
+  if (argument.size > sizeof(u64) || !IsPowerOfTwo(argument.size))
+    return KernelArgument::kAggregate;
+  const auto is = [&](const char *type) {
+    return argument.type && !internal_strcmp(argument.type, type);
+  };
+  if (is("float") || is("double"))
+    return KernelArgument::kFloat;
+  if (is("bool"))
+    return KernelArgument::kBool;
+  if (is("int") || is("long") || is("long long") || is("short") || is("char") ||
+      is("signed char"))
+    return KernelArgument::kSigned;
+  static constexpr char kUnsigned[] = "unsigned ";
+  return argument.type && !internal_strncmp(argument.type, kUnsigned,
+                                            sizeof(kUnsigned) - 1)
+             ? KernelArgument::kUnsigned
+             : KernelArgument::kBits;
+}
+
+// Returns whether the pointer has a target in GPU memory.
+static bool FindGpuTarget(ArgumentPointer *pointer) {
+  DeviceBlock block;
+  Place place = {};
+  if (FindKernelGlobals(pointer->value, &place)) {
+    const DeviceGlobal &last = place.globals[place.global_count - 1];
+    const DeviceGlobal &global =
+        pointer->value < last.beg ? place.globals[0] : last;
+    pointer->target = ArgumentPointer::kVariable;
+    pointer->beg = global.beg;
+    pointer->size = global.size;
+    pointer->variable = global.name;
+  } else if (FindInPools(pointer->value, &block) ||
+             GetDeviceAllocator().Find(pointer->value, &block)) {
+    pointer->target = ArgumentPointer::kBlock;
+    pointer->beg = block.beg;
+    pointer->size = block.size;
+    pointer->is_freed = block.IsFreed();
+  }
+  return pointer->target != ArgumentPointer::kUnknown;
+}
+
+static void FindHostTarget(ArgumentPointer *pointer) {
+  if (!pointer->value || !AddrIsInMem(pointer->value))
+    return;
+  const AsanChunkView chunk = FindHeapChunkByAddress(pointer->value);
+  if (!chunk.IsValid() || pointer->value - chunk.Beg() > chunk.UsedSize())
+    return;
+  pointer->target = ArgumentPointer::kHostHeap;
+  pointer->beg = chunk.Beg();
+  pointer->size = chunk.UsedSize();
+  pointer->is_freed = chunk.IsQuarantined();
+}
+
+// In a value of another type, any word that points to GPU memory is taken for a
+// pointer.
+static void AddPointers(uptr index, ByteRange bytes, DispatchFacts *facts) {
+  const KernelArgument::Form form = facts->arguments[index].form;
+  const bool is_pointer = form == KernelArgument::kPointer;
+  ArgumentPointer pointer = {};
+  for (uptr offset = 0; bytes.Read(offset, &pointer.value);
+       offset += sizeof(uptr), pointer = {}) {
+    pointer.argument = index;
+    pointer.offset = offset;
+    const bool has_target = FindGpuTarget(&pointer);
+    if (is_pointer && !has_target)
+      FindHostTarget(&pointer);
+    if (is_pointer || has_target)
+      facts->pointers.push_back(pointer);
+  }
+}
+
+static void AddValues(const KernelSignature &signature, ByteRange all,
+                      DispatchFacts *facts) {
+  for (uptr i = 0; i < facts->arguments.size(); i++) {
+    KernelArgument &argument = facts->arguments[i];
+    const uptr offset = Min<uptr>(signature.offsets[i], all.size);
+    const ByteRange bytes =
+        all.Part(offset, Min(argument.size, all.size - offset));
+    argument.form = signature.is_pointer[i] ? KernelArgument::kPointer
+                                            : FormOfValue(argument);
+    if (argument.form != KernelArgument::kAggregate) {
+      if (bytes.size == argument.size && bytes.size <= sizeof(argument.bits))
+        internal_memcpy(&argument.bits, bytes.data, bytes.size);
+      else
+        argument.form = KernelArgument::kUncopied;
+    }
+    AddPointers(i, bytes, facts);
+  }
+}
+
+bool ReadDispatch(uptr descriptor, const DispatchCopy &copy,
+                  DispatchFacts *facts) {
+  PacketSizes sizes;
+  internal_memcpy(&sizes, copy.packet, sizeof(sizes));
+  const CodeObjectRef object(descriptor);
+  const CodeObject::Kernel *kernel = object && object->is_instrumented
+                                         ? object->FindKernel(descriptor)
+                                         : nullptr;
+  if (!kernel || !sizes.block[0] || !sizes.block[1] || !sizes.block[2])
+    return false;
+  for (uptr axis = 0; axis < 3; axis++) {
+    facts->block[axis] = sizes.block[axis];
+    facts->grid[axis] = (u64{sizes.work_items[axis]} + sizes.block[axis] - 1) /
+                        sizes.block[axis];
+  }
+  const CodeObjectFile file({object->image.data(), object->image.size()});
+  const ByteRange fields =
+      file.BytesAtAddress(descriptor - object->place.load_bias);
+  u32 static_bytes = 0;
+  s64 entry = 0;
+  fields.Read(kSharedBytesInDescriptor, &static_bytes);
+  fields.Read(kEntryInDescriptor, &entry);
+  facts->dynamic_shared_bytes =
+      sizes.shared_bytes - Min(sizes.shared_bytes, static_bytes);
+
+  SignatureSearch search = {kernel->name, {}};
+  ForEachKernelSignature(file, TakeIfWanted, &search);
+  const KernelSignature &signature = search.signature;
+  for (uptr i = 0; i < Min(signature.count, KernelSignature::kCapacity); i++)
+    facts->arguments.push_back(
+        {nullptr, nullptr, signature.sizes[i], KernelArgument::kUncopied, 0});
+  if (facts->arguments.empty())
+    return true;
+  if (const char *name = GetKernelName(descriptor))
+    AddTypes(ReadableName(name), facts);
+  AddNames(*object, descriptor + entry, facts);
+  AddValues(signature,
+            {reinterpret_cast<const char *>(copy.arguments),
+             Min<uptr>(copy.argument_bytes, sizeof(copy.arguments))},
+            facts);
+  return true;
+}
+
+// Either may be in VRAM that the CPU cannot reach.
+bool CopyStoppedDispatch(const NotedAccess &access, DispatchCopy *copy) {
+  const auto word_of_packet = [&](uptr offset) {
+    return *reinterpret_cast<const uptr *>(access.packet + offset);
+  };
+  if (!IsAccessibleMemoryRange(access.packet, kHsaPacketSize) ||
+      word_of_packet(kDescriptorInPacket) != access.kernel_descriptor)
+    return false;
+  internal_memcpy(copy->packet, reinterpret_cast<void *>(access.packet),
+                  sizeof(copy->packet));
+  const uptr arguments = word_of_packet(kArgumentsInPacket);
+  uptr size = sizeof(copy->arguments);
+  if (!IsAccessibleMemoryRange(arguments, size))
+    size = Min(size, RoundUpTo(arguments + 1, GetPageSizeCached()) - arguments);
+  copy->argument_bytes = IsAccessibleMemoryRange(arguments, size) ? size : 0;
+  internal_memcpy(copy->arguments, reinterpret_cast<void *>(arguments),
+                  copy->argument_bytes);
+  return true;
+}
+
+}  // namespace __asan

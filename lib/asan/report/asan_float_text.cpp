@@ -1,0 +1,64 @@
+//===-- asan_float_text.cpp -----------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Finds the digits with long double, which has 11 more bits than a double.
+//
+//===----------------------------------------------------------------------===//
+#include "asan/report/asan_float_text.h"
+
+namespace __asan {
+
+static long double Scaled(long double value, int exponent) {
+  long double power = 1, square = 10;
+  for (int rest = exponent < 0 ? -exponent : exponent; rest;
+       rest /= 2, square *= square)
+    power *= rest % 2 ? square : 1;
+  return exponent < 0 ? value / power : value * power;
+}
+
+// The number is 0.DIGITS times 10 to the power of `point`.
+static void AppendDecimal(u64 number, int point, InternalScopedString *text) {
+  constexpr int kLongestPlain = 10, kMostLeadingZeros = 4;
+  InternalScopedString digits;
+  digits.AppendF("%llu", number);
+  const int count = digits.length();
+  if (point > kLongestPlain || point < -kMostLeadingZeros)
+    return text->AppendF("%c%s%se%d", digits.data()[0], count > 1 ? "." : "",
+                         digits.data() + 1, point - 1);
+  for (int i = Min(point - 1, 0); i < Max(count, point + 1); i++)
+    text->AppendF("%s%c", i == point ? "." : "",
+                  i >= 0 && i < count ? digits.data()[i] : '0');
+}
+
+void AppendFloat(u64 bits, uptr size, InternalScopedString *text) {
+  constexpr int kMostDigits = 17;
+  const bool is_single = size == sizeof(float);
+  const double value = is_single
+                           ? __builtin_bit_cast(float, static_cast<u32>(bits))
+                           : __builtin_bit_cast(double, bits);
+  if (__builtin_isnan(value))
+    return text->Append("nan");
+  text->Append(__builtin_signbit(value) ? "-" : "");
+  const double magnitude = __builtin_fabs(value);
+  if (magnitude == 0 || __builtin_isinf(value))
+    return text->Append(magnitude == 0 ? "0.0" : "inf");
+  int point = 0;
+  while (magnitude >= Scaled(1, point)) point++;
+  while (magnitude < Scaled(1, point - 1)) point--;
+  for (int count = 1;; count++) {
+    const u64 number = __builtin_llroundl(Scaled(magnitude, count - point));
+    const long double back = Scaled(number, point - count);
+    const double read =
+        is_single ? static_cast<float>(back) : static_cast<double>(back);
+    if (read != magnitude && count < kMostDigits)
+      continue;
+    // Rounding may have carried into a new digit.
+    return number == Scaled(1, count) ? AppendDecimal(1, point + 1, text)
+                                      : AppendDecimal(number, point, text);
+  }
+}
+
+}  // namespace __asan

@@ -1,0 +1,23 @@
+//===-- asan_float_text.h ---------------------------------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// Prints floating-point numbers, which the sanitizers' Printf cannot.
+//
+//===----------------------------------------------------------------------===//
+#ifndef ASAN_FLOAT_TEXT_H
+#define ASAN_FLOAT_TEXT_H
+
+#include "asan/asan_internal.h"
+
+namespace __asan {
+
+// `bits` holds a float or a double, as `size` tells. The text has the fewest
+// digits that lead back to it.
+void AppendFloat(u64 bits, uptr size, InternalScopedString *text);
+
+}  // namespace __asan
+
+#endif  // ASAN_FLOAT_TEXT_H

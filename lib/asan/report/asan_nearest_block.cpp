@@ -1,0 +1,71 @@
+//===-- asan_nearest_block.cpp --------------------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// These walk all blocks, which only a report can afford.
+//
+//===----------------------------------------------------------------------===//
+#include "asan/report/asan_nearest_block.h"
+
+namespace __asan {
+
+// An index of 32 bits reaches no further, with elements of 16 bytes.
+static constexpr uptr kIndexReach = uptr{16} << 32;
+
+template <class Predicate>
+static bool FindNearest(uptr addr, DeviceBlock *nearest, Predicate counts) {
+  uptr least = kIndexReach;
+  GetDeviceAllocator().ForEach([&](const DeviceBlock &block) {
+    if (block.state == DeviceBlock::kOrphaned || IsRocmBuffer(block) ||
+        DistanceFrom(block, addr) >= least || !counts(block))
+      return;
+    least = DistanceFrom(block, addr);
+    *nearest = block;
+  });
+  return least < kIndexReach;
+}
+
+bool FindNearestBlock(uptr addr, DeviceBlock *nearest) {
+  return FindNearest(addr, nearest, [](const DeviceBlock &) { return true; });
+}
+
+static bool IsArgument(const DeviceBlock &block,
+                       const DispatchFacts *dispatch) {
+  for (uptr i = 0; dispatch && i < dispatch->pointers.size(); i++)
+    if (block.RealContains(dispatch->pointers[i].value))
+      return true;
+  return false;
+}
+
+void NameApplicationBlock(Finding *finding) {
+  Place &place = finding->place;
+  const bool is_access = finding->detector == Finding::kKernel ||
+                         finding->detector == Finding::kHostAccess ||
+                         finding->detector == Finding::kGpuFault;
+  if (!is_access || IsFree(*finding) || place.kind != Place::kDeviceBlock ||
+      !IsRocmBuffer(place.block) || finding->is_out_of_cpu_reach)
+    return;
+  // Other poison there is in the heap of a kernel's malloc.
+  if (finding->shadow && finding->shadow != kAsanHeapLeftRedzoneMagic &&
+      finding->shadow != kAsanHeapFreeMagic)
+    return;
+  // The application has a pointer to the buffer, as it may for an array.
+  if (IsArgument(place.block, finding->dispatch))
+    return;
+  DeviceBlock nearest;
+  if (!FindNearest(finding->address, &nearest,
+                   [&](const DeviceBlock &block) {
+                     return IsArgument(block, finding->dispatch);
+                   }) &&
+      !FindNearestBlock(finding->address, &nearest))
+    return;
+  place.internal_buffer_size = place.block.size;
+  place.block = nearest;
+  place.has_neighbor = false;
+  if (finding->shadow)
+    finding->shadow = kAsanHeapLeftRedzoneMagic;
+}
+
+}  // namespace __asan

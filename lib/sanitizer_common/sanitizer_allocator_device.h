@@ -11,7 +11,7 @@
 #ifndef SANITIZER_ALLOCATOR_DEVICE_H
 #define SANITIZER_ALLOCATOR_DEVICE_H
 
-#include "sanitizer_common/sanitizer_device_books.h"
+#include "sanitizer_common/sanitizer_device_registry.h"
 #include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __sanitizer {
@@ -26,7 +26,7 @@ enum class DeviceFreeVerdict {
 };
 
 // Pads requests with redzones and keeps freed blocks from the runtime for a
-// while. Observer is that of DeviceBooks, plus CanTrack(block) for addresses
+// while. Observer is that of DeviceRegistry, plus CanTrack(block) for addresses
 // that the tool cannot cover, and OnReleasing(block), which runs without the
 // lock for a watched block and says whether it may go back. Backend has:
 //   Status, kSuccess, kOutOfMemory
@@ -37,8 +37,8 @@ enum class DeviceFreeVerdict {
 //   ScopedUse                       Holds off the runtime's shutdown.
 //   bool MayRelease()               Is this process allowed to free?
 //   void PrintState()
-// Thread-safe and re-entrant. One lock guards the books; it is held while the
-// observer runs, and never while the back end does. Usable when
+// Thread-safe and re-entrant. One lock guards the registry; it is held while
+// the observer runs, and never while the back end does. Usable when
 // zero-initialized.
 template <class Backend, class Observer>
 class DeviceAllocator {
@@ -47,7 +47,7 @@ class DeviceAllocator {
   // handler's exit would meet their locks in the leak check.
   using HostTierCall = ScopedSignalDeferral;
 
-  using Books = DeviceBooks<Observer>;
+  using Registry = DeviceRegistry<Observer>;
   using Status = typename Backend::Status;
 
   // Each device has a quarantine of this size. Zero turns them off. Takes
@@ -121,7 +121,7 @@ class DeviceAllocator {
     if (!Observer::CanTrack(mapping))
       return;
     const DeferringLock lock(&mutex_);
-    books_.AddLive(mapping);
+    registry_.AddLive(mapping);
   }
 
   // Unless the verdict is kUnknown, `found` gets a copy of the block. If the
@@ -129,7 +129,7 @@ class DeviceAllocator {
   template <class OnClaim>
   DeviceFreeVerdict BeginFree(uptr ptr, DeviceBlock *found, OnClaim on_claim) {
     const DeferringLock lock(&mutex_);
-    DeviceBlock *block = books_.Find(ptr);
+    DeviceBlock *block = registry_.Find(ptr);
     if (!block || (block->flags & DeviceBlock::kAdopted))
       return DeviceFreeVerdict::kUnknown;
     *found = *block;
@@ -140,7 +140,7 @@ class DeviceAllocator {
       return DeviceFreeVerdict::kInterior;
     if (!block->IsAllocated())
       return DeviceFreeVerdict::kAlreadyFreed;
-    books_.Move(block, DeviceBlock::kBeingFreed);
+    registry_.Move(block, DeviceBlock::kBeingFreed);
     on_claim(*block);
     return DeviceFreeVerdict::kClaimed;
   }
@@ -149,7 +149,7 @@ class DeviceAllocator {
   void FinishFree(uptr ptr) {
     const typename Backend::ScopedUse use;
     mutex_.Lock();
-    DeviceBlock *block = books_.Find(ptr);
+    DeviceBlock *block = registry_.Find(ptr);
     if (!block || block->state != DeviceBlock::kBeingFreed) {
       mutex_.Unlock();  // Its lifetime has ended meanwhile.
       return;
@@ -157,9 +157,9 @@ class DeviceAllocator {
     if (block->RealSize() > quarantine_limit_) {
       ReleaseAndRelock(block);
     } else {
-      books_.Quarantine(block);
+      registry_.Quarantine(block);
       const DeviceId device = block->source.device;
-      books_.quarantine(device).FillBins(
+      registry_.quarantine(device).FillBins(
           DeviceQuarantine::KeptBytes(quarantine_limit_), IsReusable);
       TrimQuarantine(device, /*wanted=*/0);
     }
@@ -172,17 +172,17 @@ class DeviceAllocator {
   }
 
   void Drain(DeviceId device) {
-    if (books_.IsEmpty())
+    if (registry_.IsEmpty())
       return;
     const typename Backend::ScopedUse use;
     if (!Backend::MayRelease())
       return;
     mutex_.Lock();
     // What other threads add meanwhile must not keep this one here for ever.
-    uptr left = books_.QuarantinedBytes(device);
-    while (left && books_.OldestQuarantined(device)) {
-      left -= Min(left, books_.OldestQuarantined(device)->RealSize());
-      ReleaseAndRelock(books_.OldestQuarantined(device));
+    uptr left = registry_.QuarantinedBytes(device);
+    while (left && registry_.OldestQuarantined(device)) {
+      left -= Min(left, registry_.OldestQuarantined(device)->RealSize());
+      ReleaseAndRelock(registry_.OldestQuarantined(device));
     }
     mutex_.Unlock();
   }
@@ -193,7 +193,7 @@ class DeviceAllocator {
     if (!Backend::MayRelease())
       return;
     mutex_.Lock();
-    while (DeviceBlock *block = books_.FindLast(beg, end)) {
+    while (DeviceBlock *block = registry_.FindLast(beg, end)) {
       end = block->RealBeg();
       if (block->state == DeviceBlock::kQuarantined && (block->flags & flag))
         ReleaseAndRelock(block);
@@ -202,30 +202,30 @@ class DeviceAllocator {
   }
 
   // The runtime's memory is gone or forgotten; nothing is given back. Live
-  // blocks stay on the books as orphans, after `on_orphan` has seen them.
+  // blocks stay in the registry as orphans, after `on_orphan` has seen them.
   template <class OnOrphan>
   void EndLifetime(OnOrphan on_orphan) {
     const DeferringLock lock(&mutex_);
     lifetime_++;
     for (uptr device = 0; device < kDeviceIdCount; device++)
-      while (DeviceBlock *block = books_.OldestQuarantined(device))
-        books_.Remove(block);
+      while (DeviceBlock *block = registry_.OldestQuarantined(device))
+        registry_.Remove(block);
     InternalMmapVector<DeviceBlock *> being_freed;
-    books_.ForEach([&](DeviceBlock *block) {
+    registry_.ForEach([&](DeviceBlock *block) {
       if (block->state == DeviceBlock::kBeingFreed) {
         being_freed.push_back(block);
       } else if (block->IsAllocated()) {
         on_orphan(*block);
-        books_.Orphan(block);
+        registry_.Orphan(block);
       }
     });
-    for (DeviceBlock *block : being_freed) books_.Remove(block);
+    for (DeviceBlock *block : being_freed) registry_.Remove(block);
   }
 
   // Copies the block of the current lifetime that holds `addr`, redzones
   // included.
   bool Find(uptr addr, DeviceBlock *found) const {
-    if (books_.IsEmpty())
+    if (registry_.IsEmpty())
       return false;
     const DeferringLock lock(&mutex_);
     const DeviceBlock *block = FindCurrent(addr);
@@ -237,11 +237,11 @@ class DeviceAllocator {
   // Copies the last block that held `addr` and is no longer ours.
   bool FindFormer(uptr addr, DeviceBlock *found) {
     const DeferringLock lock(&mutex_);
-    const DeviceBlock *block = books_.Find(addr);
+    const DeviceBlock *block = registry_.Find(addr);
     if (block && block->state != DeviceBlock::kOrphaned)
       return false;
     if (!block)
-      block = books_.history().Find(addr);
+      block = registry_.history().Find(addr);
     if (block)
       *found = *block;
     return block;
@@ -249,10 +249,10 @@ class DeviceAllocator {
 
   // To each block that overlaps [beg, end).
   void AddFlags(uptr beg, uptr end, u8 flags) {
-    if (books_.IsEmpty())
+    if (registry_.IsEmpty())
       return;
     const DeferringLock lock(&mutex_);
-    while (DeviceBlock *block = books_.FindLast(beg, end)) {
+    while (DeviceBlock *block = registry_.FindLast(beg, end)) {
       block->flags |= flags;
       end = block->RealBeg();
     }
@@ -264,20 +264,20 @@ class DeviceAllocator {
   template <class Visitor>
   void ForEach(Visitor visit) const {
     const DeferringLock lock(&mutex_);
-    books_.ForEach([&](const DeviceBlock *block) { visit(*block); });
+    registry_.ForEach([&](const DeviceBlock *block) { visit(*block); });
   }
 
   DeviceStats::Counts Counts(DeviceId device) const {
     const DeferringLock lock(&mutex_);
-    return books_.stats().Get(device);
+    return registry_.stats().Get(device);
   }
 
-  // For the tool's own transitions. Runs `use` on the books under the lock. It
-  // must not leave the tool's code.
+  // For the tool's own transitions. Runs `use` in the registry under the lock.
+  // It must not leave the tool's code.
   template <class Use>
-  auto WithBooks(Use use) {
+  auto WithRegistry(Use use) {
     const DeferringLock lock(&mutex_);
-    return use(books_);
+    return use(registry_);
   }
 
   // For what the tool keeps in step with the blocks. Runs `use` under the lock,
@@ -285,18 +285,18 @@ class DeviceAllocator {
   template <class Use>
   auto WithLock(Use use) const {
     const DeferringLock lock(&mutex_);
-    return use(books_);
+    return use(registry_);
   }
 
   // For the holder of ForceLock().
-  const Books &LockedBooks() const { return books_; }
+  const Registry &LockedRegistry() const { return registry_; }
 
   // What follows is the interface of a CombinedAllocator tier. A block's
   // memory may be out of the CPU's reach, so its "begin" is its record.
-  bool IsRecord(const void *p) const { return books_.IsRecord(p); }
+  bool IsRecord(const void *p) const { return registry_.IsRecord(p); }
 
   void *GetBlockBegin(const void *p) const {
-    if (LIKELY(books_.IsEmpty()))
+    if (LIKELY(registry_.IsEmpty()))
       return nullptr;
     const DeferringLock lock(&mutex_);
     return FindCurrent(reinterpret_cast<uptr>(p));
@@ -306,12 +306,12 @@ class DeviceAllocator {
   void *GetBlockBeginFastLocked(const void *p) const {
     if (IsRecord(p))
       return const_cast<void *>(p);
-    return books_.Find(reinterpret_cast<uptr>(p));
+    return registry_.Find(reinterpret_cast<uptr>(p));
   }
 
   template <class Callback>
   void ForEachChunk(Callback callback, void *arg) {
-    books_.ForEach([&](DeviceBlock *block) {
+    registry_.ForEach([&](DeviceBlock *block) {
       callback(reinterpret_cast<uptr>(block), arg);
     });
   }
@@ -334,14 +334,14 @@ class DeviceAllocator {
   static constexpr uptr kMaxRetries = 1000;
 
   DeviceBlock *FindCurrent(uptr addr) const {
-    DeviceBlock *block = books_.Find(addr);
+    DeviceBlock *block = registry_.Find(addr);
     return block && block->state != DeviceBlock::kOrphaned ? block : nullptr;
   }
 
   // The quarantine takes at most half of the room that a device has left. The
   // runtime's own allocations need some too, and we cannot retry those.
   bool IsCrowded(DeviceId device, uptr wanted) const {
-    const DeviceStats::Counts &counts = books_.stats().Get(device);
+    const DeviceStats::Counts &counts = registry_.stats().Get(device);
     const uptr capacity = Backend::Capacity(device);
     return capacity && counts.quarantined.blocks && wanted <= capacity &&
            counts.padded_live_bytes + wanted + 2 * counts.quarantined.bytes >
@@ -349,9 +349,9 @@ class DeviceAllocator {
   }
 
   void TrimQuarantine(DeviceId device, uptr wanted) SANITIZER_REQUIRES(mutex_) {
-    while (books_.QuarantinedBytes(device) > quarantine_limit_ ||
+    while (registry_.QuarantinedBytes(device) > quarantine_limit_ ||
            IsCrowded(device, wanted))
-      ReleaseAndRelock(books_.OldestQuarantined(device));
+      ReleaseAndRelock(registry_.OldestQuarantined(device));
   }
 
   static bool IsReusable(const DeviceBlock &block) {
@@ -373,13 +373,13 @@ class DeviceAllocator {
     if (!IsReusable(request))
       return nullptr;
     const DeferringLock lock(&mutex_);
-    DeviceQuarantine &quarantine = books_.quarantine(request.source.device);
+    DeviceQuarantine &quarantine = registry_.quarantine(request.source.device);
     DeviceBlock *old = quarantine.FindInBins(request);
     if (!old && quarantine.bytes() + request.RealSize() > quarantine_limit_)
       old = quarantine.Oldest();
     if (!CanServe(old, request))
       return nullptr;
-    books_.Revive(old, request);
+    registry_.Revive(old, request);
     return reinterpret_cast<void *>(old->beg);
   }
 
@@ -404,13 +404,13 @@ class DeviceAllocator {
       ReleaseGuardPages(block);
       return real;  // The runtime's own pointer needs no translation.
     }
-    return reinterpret_cast<void *>(books_.AddLive(block)->beg);
+    return reinterpret_cast<void *>(registry_.AddLive(block)->beg);
   }
 
-  // The block leaves the books first: the moment the runtime has it back,
+  // The block leaves the registry first: the moment the runtime has it back,
   // another thread may be given its addresses.
   void ReleaseAndRelock(DeviceBlock *block) SANITIZER_REQUIRES(mutex_) {
-    const DeviceBlock released = books_.Remove(block);
+    const DeviceBlock released = registry_.Remove(block);
     if (released.flags & DeviceBlock::kAdopted)
       return;
     atomic_fetch_add(&started_releases_, 1, memory_order_relaxed);
@@ -428,7 +428,7 @@ class DeviceAllocator {
   atomic_uintptr_t started_releases_;
   atomic_uintptr_t finished_releases_;
   atomic_uint8_t warned_of_bare_block_;
-  Books books_;
+  Registry registry_;
 };
 
 }  // namespace __sanitizer

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Storage for fixed-size records of a sanitizer's own books.
+// Storage for fixed-size records of a sanitizer's own registry.
 //
 //===----------------------------------------------------------------------===//
 

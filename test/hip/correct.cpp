@@ -127,7 +127,7 @@ static void hostFunctions() {
   EXPECT_EQ(runs, isHip6() ? 4 : 1);
 }
 
-// A free that passed the interceptors by would leave a leak on the books.
+// A free that passed the interceptors by would leave a leak in the registry.
 static void procAddress() {
   hipError_t (*free)(void *) = nullptr;
   EXPECT_OK(callHip("hipGetProcAddress", "hipFree", &free, 600, uint64_t{0},

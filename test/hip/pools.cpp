@@ -109,7 +109,7 @@ static void notBefore() {
   EXPECT(isPoisoned(block));
 }
 
-// The pool reuses a block while its last tenants' work still waits.
+// The pool reuses a block while its last owners' work still waits.
 static void earlyReuse() {
   char *first = poolBytes(9000, stream);
   char *seen = pinnedBytes(1);

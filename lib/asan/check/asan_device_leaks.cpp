@@ -20,7 +20,7 @@
 namespace __asan {
 
 static const DeviceBlock *BlockAt(uptr chunk) {
-  const DeviceBlock *block = GetDeviceAllocator().LockedBooks().Find(chunk);
+  const DeviceBlock *block = GetDeviceAllocator().LockedRegistry().Find(chunk);
   return block && block->beg == chunk ? block : nullptr;
 }
 
@@ -153,16 +153,16 @@ static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
 }
 
 static void ReachThroughUnreadBlocks(__lsan::Frontier *frontier) {
-  const auto &books = GetDeviceAllocator().LockedBooks();
+  const auto &registry = GetDeviceAllocator().LockedRegistry();
   bool unread_block_is_reachable = false;
-  books.ForEach([&](const DeviceBlock *block) {
+  registry.ForEach([&](const DeviceBlock *block) {
     const __lsan::LsanMetadata metadata(block->beg);
     unread_block_is_reachable |= !block->IsHostMemory() &&
                                  metadata.allocated() && !IsUnreached(metadata);
   });
   if (!unread_block_is_reachable)
     return;
-  books.ForEach([&](const DeviceBlock *block) {
+  registry.ForEach([&](const DeviceBlock *block) {
     __lsan::LsanMetadata metadata(block->beg);
     if (metadata.allocated() && IsUnreached(metadata)) {
       metadata.set_tag(__lsan::kReachable);

@@ -15,21 +15,21 @@
 
 namespace __asan {
 
-using Books = AsanDeviceAllocator::Books;
+using Registry = AsanDeviceAllocator::Registry;
 
 // Runs `change` on the block that starts at `beg`, and returns its result, or
 // zero if there is no such block.
 template <class Change>
 static uptr WithBlockAt(uptr beg, Change change) {
-  return GetDeviceAllocator().WithBooks([&](Books &books) -> uptr {
-    DeviceBlock *block = books.Find(beg);
-    return block && block->beg == beg ? change(books, block) : 0;
+  return GetDeviceAllocator().WithRegistry([&](Registry &registry) -> uptr {
+    DeviceBlock *block = registry.Find(beg);
+    return block && block->beg == beg ? change(registry, block) : 0;
   });
 }
 
-static void Move(Books &books, DeviceBlock *block, DeviceBlock::State state,
-                 ThreadAndStack end) {
-  books.Move(block, state);
+static void Move(Registry &registry, DeviceBlock *block,
+                 DeviceBlock::State state, ThreadAndStack end) {
+  registry.Move(block, state);
   EndDeviceChunk(block, end, block->IsFreed());
 }
 
@@ -46,12 +46,12 @@ DeviceFreeVerdict BeginRuntimeFree(uptr addr, ThreadAndStack free,
 }
 
 void ForgetOrphan(uptr addr, ThreadAndStack free) {
-  WithBlockAt(addr, [&](Books &books, DeviceBlock *block) {
+  WithBlockAt(addr, [&](Registry &registry, DeviceBlock *block) {
     if (block->IsAllocated()) {  // The shutdown is under way.
       ExemptDeviceChunkFromLeakCheck(block);
     } else if (block->state == DeviceBlock::kOrphaned) {
       EndDeviceChunk(block, free, /*is_freed=*/true);
-      books.Remove(block, /*is_free=*/true);
+      registry.Remove(block, /*is_free=*/true);
     }
     return true;
   });
@@ -66,7 +66,7 @@ void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak) {
 }
 
 void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device) {
-  WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
+  WithBlockAt(beg, [&](Registry &, DeviceBlock *block) {
     // A pool's mapping may hold several blocks.
     if (!block->IsAllocated() || (origin == HipOrigin::kPool &&
                                   KindOf(*block) == DeviceBlockKind::kMapping))
@@ -79,34 +79,34 @@ void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device) {
 
 bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before,
               StreamId stream) {
-  return GetDeviceAllocator().WithBooks([&](Books &books) {
-    DeviceBlock *block = books.Find(addr);
+  return GetDeviceAllocator().WithRegistry([&](Registry &registry) {
+    DeviceBlock *block = registry.Find(addr);
     if (!block)
       return false;
     *before = *block;
     if (block->state != DeviceBlock::kLive)
       return false;
-    Move(books, block, DeviceBlock::kFreeCalled, free);
+    Move(registry, block, DeviceBlock::kFreeCalled, free);
     SetStreamOfFree(block, stream);
     return true;
   });
 }
 
 void CancelFree(uptr beg) {
-  WithBlockAt(beg, [](Books &books, DeviceBlock *block) {
+  WithBlockAt(beg, [](Registry &registry, DeviceBlock *block) {
     if (block->state == DeviceBlock::kFreeCalled)
-      Move(books, block, DeviceBlock::kLive, {kInvalidTid, 0});
+      Move(registry, block, DeviceBlock::kLive, {kInvalidTid, 0});
     return true;
   });
 }
 
 bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after) {
-  return WithBlockAt(beg, [&](Books &books, DeviceBlock *block) {
+  return WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) {
     const ThreadAndStack free = GetDeviceChunkEnd(*block);
     if (block->state != DeviceBlock::kFreeCalled ||
         (freeing_tid != kInvalidTid && freeing_tid != free.tid))
       return false;
-    Move(books, block, DeviceBlock::kCached, free);
+    Move(registry, block, DeviceBlock::kCached, free);
     PoisonCachedDeviceBlock(*block);
     *after = *block;
     return true;
@@ -115,12 +115,13 @@ bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after) {
 
 void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
                      ThreadAndStack allocation) {
-  WithBlockAt(beg, [&](Books &books, DeviceBlock *block) {
+  WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) {
     if (!IsAllocatedFromPool(*block))
       return false;
     // A free in a capture goes unnoticed, and the graph still uses the block.
-    books.Resize(block, block->FreeWasCalled() ? size : Max(size, block->size));
-    books.Move(block, DeviceBlock::kLive);
+    registry.Resize(block,
+                    block->FreeWasCalled() ? size : Max(size, block->size));
+    registry.Move(block, DeviceBlock::kLive);
     InitDeviceChunk(block, allocation, /*may_leak=*/false);
     block->flags &= ~DeviceBlock::kUserPoisoned;
     // Canaries must not overwrite what an earlier, larger use still needs.
@@ -132,7 +133,7 @@ void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
 }
 
 void LimitPoolMemory(uptr beg, uptr still_used) {
-  WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
+  WithBlockAt(beg, [&](Registry &, DeviceBlock *block) {
     if (IsAllocatedFromPool(*block))
       PoisonBeyond(*block, Max(still_used, block->size));
     return true;
@@ -140,10 +141,10 @@ void LimitPoolMemory(uptr beg, uptr still_used) {
 }
 
 void TrimNewBlock(uptr beg, uptr size, ThreadAndStack allocation) {
-  WithBlockAt(beg, [&](Books &books, DeviceBlock *block) {
+  WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) {
     if (IsApplicationHipBlock(*block))
       return false;
-    books.Resize(block, size);
+    registry.Resize(block, size);
     InitDeviceChunk(block, allocation, /*may_leak=*/false);
     PoisonLiveDeviceBlock(*block);
     return true;
@@ -151,20 +152,20 @@ void TrimNewBlock(uptr beg, uptr size, ThreadAndStack allocation) {
 }
 
 uptr ForgetMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end) {
-  return WithBlockAt(beg, [&](Books &books, DeviceBlock *block) -> uptr {
+  return WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) -> uptr {
     if (KindOf(*block) != kind)
       return 0;
     EndDeviceChunk(block, end, /*is_freed=*/true);
-    return books.Remove(block, /*is_free=*/true).size;
+    return registry.Remove(block, /*is_free=*/true).size;
   });
 }
 
 uptr QuarantineMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end) {
   const uptr size =
-      WithBlockAt(beg, [&](Books &books, DeviceBlock *block) -> uptr {
+      WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) -> uptr {
         if (KindOf(*block) != kind || !block->IsAllocated())
           return 0;
-        Move(books, block, DeviceBlock::kBeingFreed, FirstFree(*block, end));
+        Move(registry, block, DeviceBlock::kBeingFreed, FirstFree(*block, end));
         return block->size;
       });
   if (size)
@@ -173,34 +174,34 @@ uptr QuarantineMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end) {
 }
 
 void QuarantineReleasedBlock(const DeviceBlock &block) {
-  GetDeviceAllocator().WithBooks([&](Books &books) {
-    Move(books, books.AddLive(block), DeviceBlock::kBeingFreed,
+  GetDeviceAllocator().WithRegistry([&](Registry &registry) {
+    Move(registry, registry.AddLive(block), DeviceBlock::kBeingFreed,
          GetDeviceChunkEnd(block));
   });
   GetDeviceAllocator().FinishFree(block.beg);
 }
 
 void ForgetEndedMappings(uptr beg, uptr end) {
-  GetDeviceAllocator().WithBooks([&](Books &books) {
-    while (DeviceBlock *block = books.FindLast(beg, end)) {
+  GetDeviceAllocator().WithRegistry([&](Registry &registry) {
+    while (DeviceBlock *block = registry.FindLast(beg, end)) {
       end = block->RealBeg();
       if (block->state == DeviceBlock::kQuarantined &&
           KindOf(*block) == DeviceBlockKind::kMapping)
-        books.Remove(block);
+        registry.Remove(block);
     }
   });
 }
 
 void DropBlock(const DeviceBlock &copy) {
-  WithBlockAt(copy.beg, [&](Books &books, DeviceBlock *block) {
+  WithBlockAt(copy.beg, [&](Registry &registry, DeviceBlock *block) {
     if (block->RealEnd() == copy.RealEnd())
-      books.Remove(block);
+      registry.Remove(block);
     return true;
   });
 }
 
 void SetBlockAnswer(const DeviceBlock &copy, u8 answer) {
-  WithBlockAt(copy.beg, [&](Books &, DeviceBlock *block) {
+  WithBlockAt(copy.beg, [&](Registry &, DeviceBlock *block) {
     // Otherwise it has been freed meanwhile, and its addresses have a new use.
     if (block->source == copy.source && block->size == copy.size &&
         block->Padding() == copy.Padding())
@@ -216,20 +217,20 @@ static bool Watch(DeviceBlock *block, DeviceBlock *before) {
 }
 
 bool WatchBlock(uptr beg, BlockPredicate is_wanted, DeviceBlock *before) {
-  return WithBlockAt(beg, [&](Books &, DeviceBlock *block) {
+  return WithBlockAt(beg, [&](Registry &, DeviceBlock *block) {
     return is_wanted(*block) && Watch(block, before);
   });
 }
 
 bool WatchLastBlock(uptr beg, uptr end, DeviceBlock *before) {
-  return GetDeviceAllocator().WithBooks([&](Books &books) {
-    DeviceBlock *block = books.FindLast(beg, end);
+  return GetDeviceAllocator().WithRegistry([&](Registry &registry) {
+    DeviceBlock *block = registry.FindLast(beg, end);
     return block && Watch(block, before);
   });
 }
 
 void UnwatchFreedBlock(uptr beg) {
-  WithBlockAt(beg, [](Books &, DeviceBlock *block) {
+  WithBlockAt(beg, [](Registry &, DeviceBlock *block) {
     if (!block->IsAllocated())
       block->flags &= ~DeviceBlock::kWatched;
     return true;
@@ -251,8 +252,8 @@ void MarkReleased(DeviceBlock *record, ThreadAndStack free) {
 }
 
 void AddToHistory(const DeviceBlock &record) {
-  GetDeviceAllocator().WithBooks(
-      [&](Books &books) { books.history().Add(record); });
+  GetDeviceAllocator().WithRegistry(
+      [&](Registry &registry) { registry.history().Add(record); });
 }
 
 }  // namespace __asan

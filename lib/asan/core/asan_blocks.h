@@ -31,7 +31,7 @@ ThreadAndStack RecordStack(const StackTrace &stack);
 // Whether the interceptor that took `stack` was called by ROCm itself.
 bool IsCalledByRocm(const StackTrace &stack);
 
-// Whether new blocks are put on the books. Before, and in a forked child,
+// Whether new blocks are put in the registry. Before, and in a forked child,
 // calls go to the runtime as they are.
 inline bool DeviceChecksAreOn() {
   const AmdgpuRuntimeState state = AmdgpuMemFuncs::State();
@@ -43,7 +43,7 @@ inline bool DeviceChecksAreOn() {
 DeviceBlock DescribeMapping(DeviceBlockKind kind, uptr beg, uptr size,
                             const StackTrace &stack);
 
-// Puts such a record on the books.
+// Puts such a record in the registry.
 void AdoptMapping(const DeviceBlock &mapping);
 
 // Copies the block, if we allocated it, whose usable memory starts at `ptr`.

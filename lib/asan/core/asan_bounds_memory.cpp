@@ -65,9 +65,10 @@ static bool Relieve(BoundsShortage shortage) {
 }
 
 // Enters as many as there is room for, and returns what the next one lacks.
-static BoundsShortage EnterDelayed(const AsanDeviceAllocator::Books &books) {
+static BoundsShortage EnterDelayed(
+    const AsanDeviceAllocator::Registry &registry) {
   for (; HasDelayedBounds(); PopDelayedBounds()) {
-    const DeviceBlock *block = books.Find(NextDelayedBounds());
+    const DeviceBlock *block = registry.Find(NextDelayedBounds());
     if (!block)
       continue;
     const BoundsShortage shortage =
@@ -116,12 +117,14 @@ bool OpenBoundsTable(bool has_xnack) {
     void *memory = AllocateForKernels(BoundsTableSize(has_xnack));
     if (!memory)
       return false;
-    GetDeviceAllocator().WithLock([&](const AsanDeviceAllocator::Books &books) {
-      if (GetBoundsTable())
-        return;
-      StartBoundsTable(memory, has_xnack);
-      books.ForEach([](const DeviceBlock *block) { EnterBounds(*block); });
-    });
+    GetDeviceAllocator().WithLock(
+        [&](const AsanDeviceAllocator::Registry &registry) {
+          if (GetBoundsTable())
+            return;
+          StartBoundsTable(memory, has_xnack);
+          registry.ForEach(
+              [](const DeviceBlock *block) { EnterBounds(*block); });
+        });
     static atomic_uint8_t warns_at_exit;
     if (!atomic_exchange(&warns_at_exit, 1, memory_order_relaxed))
       Atexit(WarnOfLostPoison);

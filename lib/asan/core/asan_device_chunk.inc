@@ -68,7 +68,7 @@ static AsanChunk *FindDeviceChunk(uptr addr) {
 static AsanChunk *FindDeviceChunkLocked(uptr chunk_beg) {
   if (LIKELY(get_allocator().FromPrimary(reinterpret_cast<void *>(chunk_beg))))
     return nullptr;
-  DeviceBlock *block = GetDeviceAllocator().LockedBooks().Find(chunk_beg);
+  DeviceBlock *block = GetDeviceAllocator().LockedRegistry().Find(chunk_beg);
   return block && block->beg == chunk_beg ? ChunkOf(block) : nullptr;
 }
 

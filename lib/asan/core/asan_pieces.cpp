@@ -16,7 +16,7 @@
 
 namespace __asan {
 
-using Books = AsanDeviceAllocator::Books;
+using Registry = AsanDeviceAllocator::Registry;
 
 namespace {
 // Pieces of no bytes may share their address with each other, and with another
@@ -61,12 +61,12 @@ static void EndPools(uptr beg, uptr end) {
 
 bool HasPools() { return HasSegments(); }
 
-static DeviceBlock AsBlock(const Books &books, const Piece &piece) {
+static DeviceBlock AsBlock(const Registry &registry, const Piece &piece) {
   static constexpr DeviceBlock::State kStates[] = {
       DeviceBlock::kLive, DeviceBlock::kLive, DeviceBlock::kFreeCalled,
       DeviceBlock::kReleased};
   DeviceBlock block = {};
-  const DeviceBlock *around = books.Find(piece.beg);
+  const DeviceBlock *around = registry.Find(piece.beg);
   block.source.device = around ? around->source.device : kUnknownDevice;
   block.beg = piece.beg;
   block.size = piece.end - piece.beg;
@@ -82,11 +82,11 @@ static DeviceBlock AsBlock(const Books &books, const Piece &piece) {
 }
 
 // Describes `piece`, or without one the block at `addr`.
-static PoolVerdict Refuse(const Books &books, PoolMisuse misuse, uptr addr,
-                          const Piece *piece) {
+static PoolVerdict Refuse(const Registry &registry, PoolMisuse misuse,
+                          uptr addr, const Piece *piece) {
   if (piece)
-    return {misuse, addr, true, AsBlock(books, *piece)};
-  const DeviceBlock *block = books.Find(addr);
+    return {misuse, addr, true, AsBlock(registry, *piece)};
+  const DeviceBlock *block = registry.Find(addr);
   return {misuse, addr, block != nullptr, block ? *block : DeviceBlock{}};
 }
 
@@ -104,10 +104,10 @@ static uptr EndOf(uptr beg, uptr size) {
 }
 
 PoolVerdict AddSlab(uptr beg, uptr size, ThreadAndStack call, bool is_checked) {
-  return GetDeviceAllocator().WithLock([&](const Books &books) {
+  return GetDeviceAllocator().WithLock([&](const Registry &registry) {
     const uptr end = EndOf(beg, size);
     if (!beg || !size)
-      return Refuse(books, PoolMisuse::kSlabIsEmpty, beg, nullptr);
+      return Refuse(registry, PoolMisuse::kSlabIsEmpty, beg, nullptr);
     Piece slab = {};
     slab.beg = beg;
     slab.end = end;
@@ -115,20 +115,21 @@ PoolVerdict AddSlab(uptr beg, uptr size, ThreadAndStack call, bool is_checked) {
     slab.state = Piece::kSlab;
     slab.is_checked = is_checked;
     Piece *around = OwnerOf(beg);
-    const DeviceBlock *block = books.Find(beg);
+    const DeviceBlock *block = registry.Find(beg);
     if (around && around->state == Piece::kLive) {
       if (around->Contains(beg, end)) {
         slab.parent = around;
         slab.is_checked = around->is_checked;
       } else if (around->is_checked) {
-        return Refuse(books, PoolMisuse::kSlabLeavesPiece, around->end, around);
+        return Refuse(registry, PoolMisuse::kSlabLeavesPiece, around->end,
+                      around);
       }
     } else if (is_checked && (!block || block->FreeWasCalled() ||
                               !block->Contains(beg) || end > block->End())) {
       const bool starts_well =
           block && !block->FreeWasCalled() && block->Contains(beg);
       PoolVerdict verdict =
-          Refuse(books, PoolMisuse::kSlabLeavesBlock, beg, nullptr);
+          Refuse(registry, PoolMisuse::kSlabLeavesBlock, beg, nullptr);
       verdict.address = starts_well ? block->End() : beg;
       return verdict;
     }
@@ -139,7 +140,7 @@ PoolVerdict AddSlab(uptr beg, uptr size, ThreadAndStack call, bool is_checked) {
                  (slab.parent && owner.state == Piece::kLive &&
                   owner.parent == slab.parent->parent);
         }))
-      return Refuse(books, PoolMisuse::kSlabOverlaps, Max(beg, other->beg),
+      return Refuse(registry, PoolMisuse::kSlabOverlaps, Max(beg, other->beg),
                     other->owner);
     PutPiece(slab, beg, end);
     return PoolVerdict{};
@@ -155,17 +156,18 @@ static Piece *FindStartingAt(uptr beg, Piece::State state) {
 }
 
 // Misuse of a slab that is not checked is ignored.
-static PoolVerdict RefuseAt(const Books &books, PoolMisuse misuse, uptr addr) {
+static PoolVerdict RefuseAt(const Registry &registry, PoolMisuse misuse,
+                            uptr addr) {
   const Piece *owner = OwnerOf(addr);
   return owner && !owner->is_checked ? PoolVerdict{}
-                                     : Refuse(books, misuse, addr, owner);
+                                     : Refuse(registry, misuse, addr, owner);
 }
 
 PoolVerdict RemoveSlab(uptr beg) {
-  return GetDeviceAllocator().WithLock([&](const Books &books) {
+  return GetDeviceAllocator().WithLock([&](const Registry &registry) {
     const Piece *slab = FindStartingAt(beg, Piece::kSlab);
     if (!slab)
-      return RefuseAt(books, PoolMisuse::kNoSuchSlab, beg);
+      return RefuseAt(registry, PoolMisuse::kNoSuchSlab, beg);
     const uptr end = slab->end;
     if (slab->parent) {
       EraseEmptyPieces(beg, end);
@@ -181,14 +183,14 @@ PoolVerdict RemoveSlab(uptr beg) {
 
 PoolVerdict AllocatePiece(uptr beg, uptr size, ThreadAndStack call,
                           bool may_leak) {
-  return GetDeviceAllocator().WithLock([&](const Books &books) {
+  return GetDeviceAllocator().WithLock([&](const Registry &registry) {
     if (!size) {
       AddEmptyPiece(beg);
       return PoolVerdict{};
     }
     Piece *owner = OwnerOf(beg);
     if (!owner)
-      return Refuse(books, PoolMisuse::kPieceInNoSlab, beg, nullptr);
+      return Refuse(registry, PoolMisuse::kPieceInNoSlab, beg, nullptr);
     Piece piece = {};
     piece.beg = beg;
     piece.end = EndOf(beg, size);
@@ -199,15 +201,15 @@ PoolVerdict AllocatePiece(uptr beg, uptr size, ThreadAndStack call,
     piece.may_leak = may_leak && piece.is_checked;
     const Piece *slab = piece.parent;
     if (!slab->Contains(beg, piece.end))
-      return piece.is_checked
-                 ? Refuse(books, PoolMisuse::kPieceLeavesSlab, slab->end, slab)
-                 : PoolVerdict{};
+      return piece.is_checked ? Refuse(registry, PoolMisuse::kPieceLeavesSlab,
+                                       slab->end, slab)
+                              : PoolVerdict{};
     const Segment *other = FindObstacle(beg, piece.end, [&](const Piece &old) {
       return &old == slab || (old.parent == slab &&
                               (old.state != Piece::kLive || old.may_be_freed));
     });
     if (other && piece.is_checked)
-      return Refuse(books, PoolMisuse::kPieceOverlaps, Max(beg, other->beg),
+      return Refuse(registry, PoolMisuse::kPieceOverlaps, Max(beg, other->beg),
                     other->owner);
     // The free meant this one after all, so the one of no bytes is still there.
     ForEachSegment(beg, piece.end, [](const Segment &old) {
@@ -222,7 +224,7 @@ PoolVerdict AllocatePiece(uptr beg, uptr size, ThreadAndStack call,
 PoolVerdict FreePiece(uptr beg, ThreadAndStack call, StreamId stream,
                       uptr *ticket) {
   *ticket = 0;
-  return GetDeviceAllocator().WithLock([&](const Books &books) {
+  return GetDeviceAllocator().WithLock([&](const Registry &registry) {
     Piece *live = FindStartingAt(beg, Piece::kLive);
     if (EmptyPieces *empty = LastEmptyPiecesIn(beg, beg)) {
       if (!--empty->count)
@@ -234,7 +236,7 @@ PoolVerdict FreePiece(uptr beg, ThreadAndStack call, StreamId stream,
       return PoolVerdict{};
     }
     if (!live)
-      return RefuseAt(books, PoolMisuse::kBadFree, beg);
+      return RefuseAt(registry, PoolMisuse::kBadFree, beg);
     const bool is_queued = stream != StreamId::kNone && live->is_checked;
     Piece freed = *live;
     freed.free = call;
@@ -253,42 +255,45 @@ void FinishPieceFree(uptr ticket) {
 }
 
 bool FindInPools(uptr addr, DeviceBlock *block, bool with_earlier_uses) {
-  return HasPools() && GetDeviceAllocator().WithLock([&](const Books &books) {
-    const Piece *owner = OwnerOf(addr);
-    if (!owner || !owner->is_checked)
-      return false;
-    Piece piece = *owner;
-    if (with_earlier_uses && piece.awaited) {
-      piece.beg = piece.reach_beg;
-      piece.end = piece.reach_end;
-      piece.state = Piece::kLive;
-    }
-    *block = AsBlock(books, piece);
-    return true;
-  });
+  return HasPools() &&
+         GetDeviceAllocator().WithLock([&](const Registry &registry) {
+           const Piece *owner = OwnerOf(addr);
+           if (!owner || !owner->is_checked)
+             return false;
+           Piece piece = *owner;
+           if (with_earlier_uses && piece.awaited) {
+             piece.beg = piece.reach_beg;
+             piece.end = piece.reach_end;
+             piece.state = Piece::kLive;
+           }
+           *block = AsBlock(registry, piece);
+           return true;
+         });
 }
 
 bool FindNearestPiece(uptr addr, DeviceBlock *block) {
-  return HasPools() && GetDeviceAllocator().WithLock([&](const Books &books) {
-    const Segment *segment = LastSegmentIn(addr, addr + 1);
-    if (!segment || !segment->owner->is_checked)
-      return false;
-    const Piece *nearest = segment->owner;
-    if (nearest->state == Piece::kSlab) {
-      const auto piece_at = [&](uptr edge) {
-        const Piece *piece = OwnerOf(edge);
-        return piece && piece->parent == segment->owner ? piece : nullptr;
-      };
-      const Piece *below = piece_at(segment->beg - 1);
-      const Piece *above = piece_at(segment->end);
-      if (below && (!above || addr - segment->beg < segment->end - addr))
-        nearest = below;
-      else if (above)
-        nearest = above;
-    }
-    *block = AsBlock(books, *nearest);
-    return true;
-  });
+  return HasPools() &&
+         GetDeviceAllocator().WithLock([&](const Registry &registry) {
+           const Segment *segment = LastSegmentIn(addr, addr + 1);
+           if (!segment || !segment->owner->is_checked)
+             return false;
+           const Piece *nearest = segment->owner;
+           if (nearest->state == Piece::kSlab) {
+             const auto piece_at = [&](uptr edge) {
+               const Piece *piece = OwnerOf(edge);
+               return piece && piece->parent == segment->owner ? piece
+                                                               : nullptr;
+             };
+             const Piece *below = piece_at(segment->beg - 1);
+             const Piece *above = piece_at(segment->end);
+             if (below && (!above || addr - segment->beg < segment->end - addr))
+               nearest = below;
+             else if (above)
+               nearest = above;
+           }
+           *block = AsBlock(registry, *nearest);
+           return true;
+         });
 }
 
 bool HasOnlyOneUse(uptr addr) {
@@ -300,12 +305,12 @@ bool HasOnlyOneUse(uptr addr) {
 
 // A piece may have several segments, or none, if it holds slabs.
 void ListLeakedPieces(InternalMmapVector<DeviceBlock> *pieces) {
-  GetDeviceAllocator().WithLock([&](const Books &books) {
+  GetDeviceAllocator().WithLock([&](const Registry &registry) {
     ForEachSegment(0, ~uptr{0}, [&](const Segment &segment) {
       for (const Piece *piece = segment.owner; piece; piece = piece->parent)
         if (piece->state == Piece::kLive && piece->may_leak &&
             piece->beg == segment.beg)
-          pieces->push_back(AsBlock(books, *piece));
+          pieces->push_back(AsBlock(registry, *piece));
     });
   });
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The application's HIP blocks in the device allocator's books.
+// The application's HIP blocks in the device allocator's registry.
 //
 //===----------------------------------------------------------------------===//
 

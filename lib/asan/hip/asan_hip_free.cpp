@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Checks the calls that end an allocation, and keeps the books in step.
+// Checks the calls that end an allocation, and keeps the registry in step.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,7 +36,7 @@ bool IsKnownToHip(uptr addr) {
          size && size < kMaxSize;
 }
 
-// The books have no block at `addr`.
+// The registry has no block at `addr`.
 static bool ReportIfNotFromHip(const ScopedHipCall &call, uptr addr) {
   const AsanChunkView chunk = FindHeapChunkByAddress(addr);
   if (chunk.IsValid() && chunk.IsAllocated() && chunk.Beg() == addr)

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Checks the calls that end an allocation, and keeps the books in step.
+// Checks the calls that end an allocation, and keeps the registry in step.
 //
 //===----------------------------------------------------------------------===//
 

@@ -31,7 +31,7 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
 // capture.
 HipError AwaitDeviceAsFreeDoes(int device);
 
-// Before HIP may unmap a block, it must leave the books: any thread may be
+// Before HIP may unmap a block, it must leave the registry: any thread may be
 // given its addresses then. One of the other two functions follows.
 void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free);
 // HIP has kept it after all.

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Interceptors of HIP's IPC and virtual memory calls. The HSA interceptors keep
-// the books of what those map. These give them the application's stack, and
+// the registry of what those map. These give them the application's stack, and
 // catch the mistakes that HIP would hide or crash on.
 //
 //===----------------------------------------------------------------------===//

@@ -40,7 +40,7 @@ static int PrepareContents(const void *ptr, HipOrigin origin) {
   const bool is_on_device =
       origin == HipOrigin::kDevice || origin == HipOrigin::kPool;
   const uptr beg = reinterpret_cast<uptr>(ptr);
-  // Queued kernels may still use the states of the block's earlier tenant.
+  // Queued kernels may still use the states of the block's earlier owner.
   if (origin == HipOrigin::kPool && WritesAreTracked() && HasQueuedFrees(beg)) {
     StopTrackingBlock(beg);
     return flags()->device_malloc_fill_byte;

@@ -127,7 +127,7 @@ static DeviceBlock DescribeCarvedBlock(Range range) {
   return block;
 }
 
-static bool IsOnTheBooks(const DeviceBlock &block) {
+static bool IsRegistered(const DeviceBlock &block) {
   DeviceBlock found;
   return GetDeviceAllocator().Find(block.beg, &found) &&
          found.beg == block.beg && found.RealEnd() == block.RealEnd() &&
@@ -145,7 +145,7 @@ void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation) {
   if (IsUnpaddedBlock(range))
     return padded;
   DeviceBlock block = DescribeCarvedBlock(range);
-  if (!IsOnTheBooks(block)) {
+  if (!IsRegistered(block)) {
     RemoveBlocks(range);
     ForgetUnpaddedBlocks(range);
     ForgetPoolBlock(block.beg);

@@ -25,8 +25,8 @@ constexpr uptr kPoolHeapMapping = 32 << 20;
 uptr PaddedPoolRequest(uptr size);
 
 // Makes a block of `size` bytes in what a padded request has got, and returns
-// the application's pointer. A block that is on the books already is left for
-// ReusePoolBlock().
+// the application's pointer. A block that is in the registry already is left
+// for ReusePoolBlock().
 void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation);
 
 // The pool had room for the request, but not for its padding.

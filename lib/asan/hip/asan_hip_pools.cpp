@@ -30,11 +30,11 @@ namespace {
 struct QueuedFrees {
   uptr key;
   uptr count;
-  uptr still_used;   // The most that any of their tenants may use.
+  uptr still_used;   // The most that any of their owners may use.
   u64 first_serial;  // Lower ones were for an earlier block at this address.
-  // That of the latest tenant's free, or 0 if it is not among them.
+  // That of the latest owner's free, or 0 if it is not among them.
   u64 last_serial;
-  bool has_tenant;  // The block was allocated again after the last of them.
+  bool has_owner;  // The block was allocated again after the last of them.
 };
 
 struct UnfilledBlock {
@@ -72,7 +72,7 @@ void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation) {
   const TableLock lock(&queued);
   QueuedFrees *frees = queued.Find(beg);
   if (frees) {
-    frees->has_tenant = true;
+    frees->has_owner = true;
     frees->last_serial = 0;
   }
   ReusePoolMemory(beg, size, frees ? frees->still_used : 0, allocation);
@@ -88,7 +88,7 @@ static void FinishPoolFree(uptr beg, u64 serial) {
   if (--frees->count)
     return;
   LimitPoolMemory(beg, 0);
-  if (!frees->has_tenant)
+  if (!frees->has_owner)
     Cache(beg, kInvalidTid);
   queued.Erase(frees);
 }
@@ -102,7 +102,7 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
     if (!frees->count++)
       frees->first_serial = serial;
     frees->still_used = Max(frees->still_used, block.size);
-    frees->has_tenant = false;
+    frees->has_owner = false;
   }
   FinishInStreamOrder(stream, {FinishPoolFree, block.beg, serial});
   PollStream(stream, /*follows_own_work=*/true);
@@ -121,11 +121,11 @@ void FinishCachedFree(uptr beg, ThreadAndStack free) {
       block.state != DeviceBlock::kFreeCalled ||
       GetDeviceChunkEnd(block).tid != free.tid)
     return;
-  // From HIP 7 on the free does not wait for the device, so earlier tenants'
+  // From HIP 7 on the free does not wait for the device, so earlier owners'
   // work may still be queued.
   QueuedFrees *frees = queued.Find(beg);
   if (frees && !has_waited) {
-    frees->has_tenant = false;
+    frees->has_owner = false;
     return;
   }
   queued.Erase(frees);

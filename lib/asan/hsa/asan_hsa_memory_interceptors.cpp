@@ -55,10 +55,11 @@ static const void *BaseToAlter(const void *ptr) {
   if (!FindAllocationAt(ptr, &block))
     return HideFromRuntime(ptr);
   GetDeviceAllocator().AddFlags(block.beg, DeviceBlock::kAltered);
-  GetDeviceAllocator().WithLock([&](const AsanDeviceAllocator::Books &books) {
-    if (const DeviceBlock *altered = books.Find(block.beg))
-      UpdateBoundsForPeers(*altered);
-  });
+  GetDeviceAllocator().WithLock(
+      [&](const AsanDeviceAllocator::Registry &registry) {
+        if (const DeviceBlock *altered = registry.Find(block.beg))
+          UpdateBoundsForPeers(*altered);
+      });
   return reinterpret_cast<const void *>(block.MemoryBeg());
 }
 

@@ -32,7 +32,7 @@ def problems_in(lib):
             yield f"{file} is in no layer"
             continue
         if (layer.split("/")[0] == "asan" and str(file) not in MAY_CHANGE_BLOCKS
-                and re.search(r"WithBooks|state = DeviceBlock::", text)):
+                and re.search(r"WithRegistry|state = DeviceBlock::", text)):
             yield f"{file} changes a block by itself"
         for name in re.findall(r'^\s*#\s*include "(.*)"', text, re.MULTILINE):
             found = [each for each in (lib / name, path.parent / name) if each.exists()]

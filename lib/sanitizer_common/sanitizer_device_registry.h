@@ -1,4 +1,4 @@
-//===-- sanitizer_device_books.h --------------------------------*- C++ -*-===//
+//===-- sanitizer_device_registry.h -----------------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,8 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SANITIZER_DEVICE_BOOKS_H
-#define SANITIZER_DEVICE_BOOKS_H
+#ifndef SANITIZER_DEVICE_REGISTRY_H
+#define SANITIZER_DEVICE_REGISTRY_H
 
 #include "sanitizer_common/sanitizer_address_map.h"
 #include "sanitizer_common/sanitizer_device_guards.h"
@@ -27,7 +27,7 @@ namespace __sanitizer {
 //   Observer::OnGone(block)         Its addresses may get any other use.
 // Usable when zero-initialized. Only IsRecord() and IsEmpty() are thread-safe.
 template <class Observer>
-class DeviceBooks {
+class DeviceRegistry {
  public:
   bool IsRecord(const void *p) const { return records_.Owns(p); }
   bool IsEmpty() const { return !atomic_load_relaxed(&block_count_); }
@@ -180,4 +180,4 @@ class DeviceBooks {
 
 }  // namespace __sanitizer
 
-#endif  // SANITIZER_DEVICE_BOOKS_H
+#endif  // SANITIZER_DEVICE_REGISTRY_H

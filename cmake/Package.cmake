@@ -32,7 +32,7 @@ endforeach()
 configure_file("${templates}/toolchain.cmake" "${AMDGPU_ASAN_LIB_DIR}" COPYONLY)
 configure_file("${templates}/AmdgpuAsanConfig.cmake.in" "${package_dir}/AmdgpuAsanConfig.cmake" @ONLY)
 configure_file("${templates}/AmdgpuAsanTargetChecks.cmake" "${package_dir}" COPYONLY)
-write_basic_package_version_file("${package_dir}/AmdgpuAsanConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file("${package_dir}/AmdgpuAsanConfigVersion.cmake" COMPATIBILITY AnyNewerVersion)
 
 foreach(name amdgpu-asan amdgpu-asan-host-clang amdgpu-asan-host-gcc)
   configure_file("${templates}/${name}.pc.in" "${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc" @ONLY)

@@ -33,7 +33,7 @@
 // GPU: ERROR: AddressSanitizer: heap-use-after-free on address
 // GPU: ERROR: AddressSanitizer: alloc-dealloc-mismatch (hipMalloc vs free)
 
-// RUN: not %{go-on} %run %t three leak 2>&1 | FileCheck %s --check-prefix=COUNTS
+// RUN: %{go-on} %run %t three leak 2>&1 | FileCheck %s --check-prefix=COUNTS
 // COUNTS:      SUMMARY: AddressSanitizer: 11 byte(s) leaked
 // COUNTS-NEXT: 4 error(s) were reported, by kind and line:
 // COUNTS-COUNT-3: 1 heap-buffer-overflow {{.*}}selection.hip:{{[0-9]+$}}

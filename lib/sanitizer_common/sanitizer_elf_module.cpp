@@ -40,17 +40,33 @@ struct ElfModule::SymbolTable {
     return 0;
   }
 
-  u32 FindHashed(const char *name) const {
-    const u32 bucket_count = gnu_hash[0];
+  u32 BucketCount() const { return gnu_hash[0]; }
+  const u32 *Buckets() const {
     const u32 bloom_words = gnu_hash[2];
-    const u32 *buckets = gnu_hash + 4 + bloom_words * (sizeof(uptr) / 4);
-    const u32 *chain = buckets + bucket_count - UnhashedCount();
+    return gnu_hash + 4 + bloom_words * (sizeof(uptr) / 4);
+  }
+  const u32 *Chain() const {
+    return Buckets() + BucketCount() - UnhashedCount();
+  }
+
+  // A GNU table ends with the chain of its highest bucket.
+  u32 Count() const {
+    u32 last = 0;
+    for (u32 i = 0; gnu_hash && i < BucketCount(); i++)
+      last = Max(last, Buckets()[i]);
+    if (!last)
+      return UnhashedCount();
+    while (!(Chain()[last] & 1)) last++;
+    return last + 1;
+  }
+
+  u32 FindHashed(const char *name) const {
     u32 hash = 5381;
     for (const char *c = name; *c; c++) hash = hash * 33 + static_cast<u8>(*c);
-    for (u32 i = bucket_count ? buckets[hash % bucket_count] : 0; i; i++) {
+    for (u32 i = BucketCount() ? Buckets()[hash % BucketCount()] : 0; i; i++) {
       if (IsDefined(i) && HasName(i, name))
         return i;
-      if (chain[i] & 1)  // The last of its bucket.
+      if (Chain()[i] & 1)  // The last of its bucket.
         break;
     }
     return 0;
@@ -119,6 +135,18 @@ uptr ElfModule::FindExport(const char *name, uptr *size) const {
   if (index && size)
     *size = table.symbols[index].st_size;
   return index ? load_bias_ + table.symbols[index].st_value : 0;
+}
+
+void ElfModule::IterateSymbols(SymbolCallback callback, void *arg) const {
+  SymbolTable table;
+  if (!GetSymbolTable(&table))
+    return;
+  for (u32 i = 1, count = table.Count(); i < count; i++) {
+    const ElfW(Sym) &symbol = table.symbols[i];
+    callback(table.strings + symbol.st_name,
+             table.IsDefined(i) ? load_bias_ + symbol.st_value : 0,
+             symbol.st_size, arg);
+  }
 }
 
 bool ElfModule::Imports(const char *name) const {

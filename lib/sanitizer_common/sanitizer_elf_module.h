@@ -40,11 +40,24 @@ class ElfModule {
   uptr FindExport(const char *name, uptr *size = nullptr) const;
   bool Imports(const char *name) const;
 
+  // Calls `visit(name, address, size)` for each dynamic symbol. The address of
+  // an import is 0.
+  template <class Visitor>
+  void ForEachSymbol(Visitor visit) const {
+    IterateSymbols(
+        [](const char *name, uptr address, uptr size, void *arg) {
+          (*static_cast<Visitor *>(arg))(name, address, size);
+        },
+        &visit);
+  }
+
  private:
   struct SymbolTable;
   using Callback = bool (*)(const ElfModule &, void *);
+  using SymbolCallback = void (*)(const char *, uptr, uptr, void *);
 
   static bool Iterate(Callback callback, void *arg);
+  void IterateSymbols(SymbolCallback callback, void *arg) const;
   bool GetSymbolTable(SymbolTable *table) const;
 
   const char *path_;

@@ -12,6 +12,7 @@
 
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_mpi_hooks.h"
 #include "asan/report/asan_debugger.h"
 #include "lsan/lsan_common.h"
 #include "lsan/lsan_device_hooks.h"
@@ -200,6 +201,7 @@ void InstallDeviceLeakPolicy() {
       WarnIfDebuggerPreventsLeakCheck, IsRuntimeBookkeeping, CanScanChunk,
       ProcessAllocations};
   __lsan::device_leak_policy = &kPolicy;
+  WatchAllocationsIfMpiIsLoaded();
 }
 
 }  // namespace __asan

@@ -56,6 +56,21 @@ ThreadAndStack GetDeviceChunkEnd(const DeviceBlock &block) {
   return end;
 }
 
+static AsanChunk *HostChunkOf(const void *ptr) {
+  return reinterpret_cast<AsanChunk *>(reinterpret_cast<uptr>(ptr) -
+                                       kChunkHeaderSize);
+}
+
+StackTrace AllocationStackOf(const void *ptr) {
+  u32 tid, stack_id;
+  HostChunkOf(ptr)->GetAllocContext(tid, stack_id);
+  return StackDepotGet(stack_id);
+}
+
+void ExemptFromLeakCheck(const void *ptr) {
+  HostChunkOf(ptr)->lsan_tag = __lsan::kIgnored;
+}
+
 // These three keep ASan from looking for a header in front of a device pointer.
 
 static AsanChunk *FindDeviceChunk(uptr addr) {

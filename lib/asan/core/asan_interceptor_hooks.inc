@@ -9,6 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "asan/core/asan_mpi_hooks.h"
+
 #define SIGNAL_INTERCEPTOR_SIGNAL_IMPL(func, signum, handler)              \
   {                                                                        \
     uptr replaced = 0;                                                     \
@@ -36,5 +38,10 @@
 #define COMMON_INTERCEPTOR_BEFORE_MPROTECT(addr, prot) \
   OnPageCall(reinterpret_cast<uptr>(addr), (prot) != 0)
 
+#undef COMMON_INTERCEPTOR_LIBRARY_LOADED
+#define COMMON_INTERCEPTOR_LIBRARY_LOADED(filename, handle) \
+  WatchAllocationsIfMpiIsLoaded()
+
 #undef COMMON_INTERCEPTOR_LIBRARY_UNLOADED
-#define COMMON_INTERCEPTOR_LIBRARY_UNLOADED() OnLibraryUnloaded()
+#define COMMON_INTERCEPTOR_LIBRARY_UNLOADED() \
+  (OnLibraryUnloaded(), ForgetOwnersOfCode())

@@ -13,12 +13,15 @@
 #include <fcntl.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include "asan/asan_internal.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/report/asan_debugger.h"
+#include "asan/report/asan_job_rank.h"
 #include "asan/report/asan_run_protocol.h"
 #include "sanitizer_common/sanitizer_error_callback.h"
+#include "sanitizer_common/sanitizer_linux.h"
 #include "sanitizer_common/sanitizer_posix.h"
 
 namespace __asan {
@@ -26,6 +29,9 @@ namespace __asan {
 static const char *folder;
 static RunChannel *channel;
 static long *launch_counts;
+// The host is null if no launcher has started this process.
+static const char *host;
+static int rank;
 // A forked child is another process, with a file and errors of its own.
 static atomic_uintptr_t pid_that_spills;
 static atomic_uintptr_t pid_with_error;
@@ -60,9 +66,11 @@ static void Spill(const char *name, const char *text) {
 }
 
 static void Copy(const char *text) {
-  constexpr int kMaxNameLength = 200;
+  constexpr int kMaxNameLength = 160;
   InternalScopedString name;
   name.AppendF("%zu.%.*s", internal_getpid(), kMaxNameLength, GetProcessName());
+  if (host)
+    name.AppendF("%c%d%c%s", kRankMark, rank, kRankMark, host);
   // After one failure the file gets no more, which keeps the text in order.
   if (!IsThisProcess(pid_that_spills))
     text = AppendToFile(name.data(), text);
@@ -96,6 +104,8 @@ void CountError() {
   atomic_store_relaxed(&pid_with_error, internal_getpid());
   if (channel)
     __atomic_fetch_add(&channel->errors, 1, __ATOMIC_RELAXED);
+  if (host)
+    Report("Report of rank %d on host %s:\n", rank, host);
 }
 
 // A bad option or a failed CHECK ends the process without any report.
@@ -140,14 +150,24 @@ static void AttachChannel() {
     launch_counts = attached->launches;
 }
 
+static void FindRankAndHost() {
+  rank = FindJobRank(GetEnv).rank;
+  utsname names;
+  if (rank < 0 || internal_uname(&names))
+    return;
+  MakeHostNameSafe(names.nodename);
+  host = internal_strdup(names.nodename);
+}
+
 void InitializeReportCopy() {
+  FindRankAndHost();
+  error_callback = CountError;
   const char *named = GetEnv(kReportFolderVariable);
   if (!named || !*named)
     return;
   folder = internal_strdup(named);
   AttachChannel();
   AddDieCallback(CountFatalError);
-  error_callback = CountError;
   ResumeReportCopy();
 }
 

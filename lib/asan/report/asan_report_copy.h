@@ -18,7 +18,8 @@ namespace __asan {
 // ASan's start-up replaces the hook that copies. This sets it again.
 void ResumeReportCopy();
 
-// Makes the run fail, whatever becomes of the report's text.
+// Makes the run fail, whatever becomes of the report's text. In a parallel job
+// it also prints the rank and the host, so it comes before that text.
 void CountError();
 
 bool ReportsAreCopied();

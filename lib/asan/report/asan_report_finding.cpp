@@ -22,6 +22,7 @@
 #include "asan/report/asan_finding_text.h"
 #include "asan/report/asan_nearest_block.h"
 #include "asan/report/asan_report_copy.h"
+#include "asan/report/asan_run_protocol.h"
 
 namespace __asan {
 
@@ -61,6 +62,7 @@ void OnErrorReport() {
   ThisThread().finding = nullptr;
   if (!finding || !ReportsAreCopied())
     return;
+  CopyMarkedLine(kKindMark, KindOfBug(*finding));
   InternalScopedString record;
   RenderFindingRecord(*finding, &record);
   CopyRecord(record.data());

@@ -19,8 +19,17 @@ namespace __asan {
 // folder that this variable names.
 constexpr char kReportFolderVariable[] = "AMDGPU_ASAN_REPORT_FOLDER";
 
-// In that file, a line that starts with this byte is the record of the finding
-// whose text comes next.
+// The name of a rank's file goes on with this byte, the rank, this byte again
+// and the host.
+constexpr char kRankMark = '\x1f';
+
+// In that file, a line that starts with this byte has the kind of the finding
+// whose record comes next. Symbolizing the record can take seconds, in which a
+// launcher may kill the process.
+constexpr char kKindMark = '\x1a';
+
+// A line that starts with this byte is the record of the finding whose text
+// comes next.
 constexpr char kRecordMark = '\x1e';
 
 // What has become of a kernel's launch.

@@ -12,6 +12,7 @@ from lit_stacks import OtherSystem, PerStackTest, Stack
 
 TIMEOUT_SECONDS = 120
 SYSTEM_LIBRARIES = "/usr/lib/x86_64-linux-gnu"
+OPEN_MPI = f"{SYSTEM_LIBRARIES}/openmpi"
 
 if not hasattr(config, "build_dir"):
     lit_config.fatal("run the tests with build/lit or scripts/test")
@@ -44,6 +45,10 @@ if os.path.exists("/dev/kfd"):
 for program in ("clang++-22", "g++-12", "gdb", "dpkg-shlibdeps", "groff", "mmdebstrap"):
     if shutil.which(program):
         config.available_features.add(program)
+if shutil.which("mpirun.openmpi") and os.path.exists(f"{OPEN_MPI}/include/mpi.h"):
+    config.available_features.add("openmpi")
+    config.substitutions.append(
+        (r"%link_mpi\b", f"-isystem {OPEN_MPI}/include -L{OPEN_MPI}/lib -lmpi"))
 if os.path.exists(f"{parts}/pass/22/clang-version"):
     config.available_features.add("pass-for-clang-22")
 if "clone" in lit_config.params:

@@ -66,17 +66,25 @@ add_executable(amdgpu-asan
   launchers.cpp
   llvm_headers.cpp
   main.cpp
+  merge.cpp
   pass_plugin.cpp
   process.cpp
   report/collector.cpp
+  report/fields.cpp
   report/findings.cpp
   report/frame.cpp
   report/json.cpp
+  report/keeper.cpp
   report/launch_tally.cpp
+  report/merger.cpp
   report/old_runtime.cpp
+  report/rank_file.cpp
+  report/read_report.cpp
   report/record.cpp
   report/report_file.cpp
+  report/run_record.cpp
   report/sarif.cpp
+  report/sentence.cpp
   resource_directory.cpp
   rocm.cpp
   rocm_flags.cpp

@@ -16,6 +16,7 @@ void launchHipcc(const Arguments &Args);
 void doctor(const Arguments &Args);
 void printFlags(const Arguments &Args);
 void run(const Arguments &Args);
+void merge(const Arguments &Args);
 void prepareHiprtc(const Arguments &Args);
 void printHelp(const Arguments &Args);
 void printVersion(const Arguments &Args);

@@ -12,10 +12,14 @@
 #include <cstdlib>
 #include <cstring>
 #include <iostream>
+#include <random>
+#include <string_view>
 #include <system_error>
 #include <thread>
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <fcntl.h>
@@ -59,6 +63,31 @@ std::string readFile(const fs::path &Path) {
   return (*Buffer)->getBuffer().str();
 }
 
+std::string readText(const fs::path &Path) {
+  std::string Bytes = readFile(Path);
+  const auto StartsWith = [&](std::initializer_list<char> Mark) {
+    return Bytes.starts_with(std::string(Mark));
+  };
+  // Without a mark, the first character is ASCII and shows the byte order.
+  if (Bytes.size() >= 2 && (Bytes[0] == '\0') != (Bytes[1] == '\0'))
+    Bytes.insert(0, Bytes[0] ? "\xFF\xFE" : "\xFE\xFF");
+  const llvm::ArrayRef<char> Encoded(Bytes.data(), Bytes.size());
+  std::string Text;
+  bool Valid = true;
+  if (StartsWith({'\xFF', '\xFE', 0, 0}) || StartsWith({0, 0, '\xFE', '\xFF'}))
+    Valid = llvm::convertUTF32ToUTF8String(Encoded, Text);
+  else if (llvm::hasUTF16ByteOrderMark(Encoded))
+    Valid = llvm::convertUTF16ToUTF8String(Encoded, Text);
+  else
+    Text = std::move(Bytes);
+  if (!Valid || Text.find('\0') != std::string::npos)
+    throw Error(ExitStatus::Usage,
+                Path.string() + " is not text; save it as UTF-8");
+  if (constexpr std::string_view Mark = "\uFEFF"; Text.starts_with(Mark))
+    Text.erase(0, Mark.size());
+  return Text;
+}
+
 static int duplicate(int Descriptor) {
   return fcntl(Descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
@@ -83,8 +112,22 @@ static std::error_code printAndClose(int Descriptor, Printer Print) {
   return Failure;
 }
 
+std::string randomName() {
+  std::random_device Random;
+  return llvm::utohexstr(std::uniform_int_distribution<std::uint64_t>()(Random),
+                         /*LowerCase=*/true, /*Width=*/16);
+}
+
+bool createNewFile(const fs::path &Path) {
+  const int Descriptor = openForWriting(Path, O_EXCL);
+  if (Descriptor < 0 && errno != EEXIST)
+    throw cannot("write", Path, std::strerror(errno));
+  return Descriptor >= 0 && close(Descriptor) == 0;
+}
+
 void replaceFile(const fs::path &Path, Printer Print) {
-  const fs::path Draft = Path.string() + "." + std::to_string(getpid());
+  // A pid would not do, since several hosts may share the folder.
+  const fs::path Draft = Path.string() + "." + randomName();
   const int Descriptor = openForWriting(Draft);
   if (Descriptor < 0)
     throw cannot("write", Path, std::strerror(errno));

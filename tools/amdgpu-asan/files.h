@@ -22,6 +22,14 @@ std::vector<std::filesystem::path>
 entriesOf(const std::filesystem::path &Folder);
 
 std::string readFile(const std::filesystem::path &Path);
+/// Takes UTF-8, UTF-16 and UTF-32, and gives UTF-8 without a byte order mark.
+std::string readText(const std::filesystem::path &Path);
+
+/// Sixteen hexadecimal digits that no other process on any host will choose.
+std::string randomName();
+
+/// Returns false if the name is taken. Of several processes, one succeeds.
+bool createNewFile(const std::filesystem::path &Path);
 
 /// Prints a file's contents, which then never have to be in memory at once.
 using Printer = llvm::function_ref<void(llvm::raw_ostream &)>;

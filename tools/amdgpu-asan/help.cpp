@@ -16,6 +16,8 @@ Usage:
   amdgpu-asan flags [ARGS...]  print what c++ adds, for other build systems
   amdgpu-asan run [OPTIONS] -- PROGRAM [ARGS...]
                                run a program and its children with checks on
+  amdgpu-asan merge [-o FILE] REPORT...
+                               join report files, or the folders that hold them
   amdgpu-asan doctor [--sim[=KEY=VALUE,...]] [--gpu-fault]
                                say what can be checked here, and prove it
   amdgpu-asan --help | --version
@@ -30,12 +32,17 @@ Options of run:
                          arch=gfx90a,gpus=1,vram_mb=16384,small_bar=0,xnack=1
                          (arch=gfx1030 is a Radeon, which has no XNACK)
   --bare                 add no sanitizer, for comparisons
-  --report FILE          write all reports to FILE.json or FILE.sarif
+  --report FILE          write all reports to FILE.json or FILE.sarif; under
+                         mpirun or srun, to FILE.rankN.HOST.PID.json or .sarif
   --error-exitcode N     exit with N if any process has reported an error
   --require-checks       fail if a kernel went unchecked, a launch failed or no
                          kernel ran
   --suppressions FILE    hide known errors; lines such as kernel:NAME,
                          leak:FUNCTION or interceptor_via_fun:FUNCTION
+
+Options of merge:
+  -o, --output FILE      write FILE.json or FILE.sarif, in place of JSON on
+                         standard output
 
 Options of doctor:
   --gpu-fault            also cause a memory fault on a real GPU
@@ -59,6 +66,9 @@ Examples:
     cmake -B build -DCMAKE_HIP_COMPILER=amdgpu-asan-clang++
   Fail a CI job on any finding, and keep the reports:
     amdgpu-asan run --report asan.sarif --error-exitcode 1 -- ctest
+  Check an MPI program, and list each finding once with its ranks:
+    mpirun -n 8 amdgpu-asan run --report reports/asan.json -- ./app
+    amdgpu-asan merge -o asan.json reports
   Check what a Python script loads:
     amdgpu-asan run -- python3 train.py
 )";

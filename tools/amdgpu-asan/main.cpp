@@ -24,6 +24,7 @@ constexpr std::array Subcommands{
     Subcommand{"cc", compileC},
     Subcommand{"flags", printFlags},
     Subcommand{"run", run},
+    Subcommand{"merge", merge},
     Subcommand{"clang++", launchClangxx},
     Subcommand{"clang", launchClang},
     Subcommand{"hipcc", launchHipcc},

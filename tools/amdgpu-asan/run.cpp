@@ -6,7 +6,10 @@
 #include "installation.h"
 #include "kernel_checks.h"
 #include "launcher/protocol.h"
+#include "options.h"
 #include "report/collector.h"
+#include "report/keeper.h"
+#include "report/rank_file.h"
 #include "report/report_file.h"
 #include "rocm.h"
 #include "sim/settings.h"
@@ -55,15 +58,8 @@ RunOptions parseOptions(const Arguments &Args) {
     const std::string &Option = *Next++;
     if (Option == "--")
       break;
-    // For both NAME VALUE and NAME=VALUE.
-    const std::string Name = Option.substr(0, Option.find('='));
-    const auto Value = [&] {
-      if (Name != Option)
-        return Option.substr(Name.size() + 1);
-      if (Next == Args.end() || Next->starts_with("--"))
-        throw usageError(Name + " needs a value");
-      return *Next++;
-    };
+    const std::string Name = nameOfOption(Option);
+    const auto Value = [&] { return valueOfOption(Option, Next, Args.end()); };
     if (Name == "--report") {
       Options.Report = Value();
     } else if (Name == "--error-exitcode") {
@@ -134,31 +130,71 @@ void setUpEnvironment(const RunOptions &Options) {
   setUpPreloading(Options);
 }
 
+/// The files that --report stands for. Outside a parallel job there is only the
+/// one that the user has named.
+struct ReportFiles {
+  std::optional<ReportFile> OfRank, Named;
+};
+
+void prepareFiles(const std::string &Name, const Invocation &Run,
+                  ReportFiles &Files) {
+  if (const auto Own = claimRankFile(Name, Run.Place))
+    Files.OfRank.emplace(*Own).write({{Run}, {}, {}});
+  if (!Files.OfRank || isMeantForThisRank(Name, Run.Place))
+    Files.Named.emplace(Name).clear();
+}
+
+RunRecord recordOf(Invocation Run, Findings Found) {
+  Run.Kernels = Found.Kernels.counts();
+  return {{std::move(Run)}, std::move(Found.Errors), std::move(Found.Warnings)};
+}
+
 /// A failure of the program's own says more than that of --require-checks.
-Termination endOfRun(const RunOptions &Options, const RunRecord &Run) {
-  Termination End = Run.End;
-  if (Options.ErrorExitCode && !Run.Found.Errors.empty())
+Termination endOfRun(const RunOptions &Options, Termination End, bool HasErrors,
+                     bool MeetsRequirements) {
+  if (Options.ErrorExitCode && HasErrors)
     End = {*Options.ErrorExitCode, 0};
-  if (Run.UnmetRequirements.empty() || End.Status || End.Signal)
+  if (MeetsRequirements || End.Status || End.Signal)
     return End;
   return {std::max(Options.ErrorExitCode.value_or(0), EXIT_FAILURE), 0};
 }
 
-Termination runAndCollect(const RunOptions &Options,
-                          const std::optional<ReportFile> &Report) {
+Termination superviseAndSave(const Invocation &Run, const Collector &Reports,
+                             const ReportFile &File) {
+  const Keeper Saving(
+      {.Progress = [&] { return Reports.amountReceived(); },
+       .Save = [&] { File.write(recordOf(Run, Reports.findings(Run.Place))); },
+       .CleanUp =
+           [&] {
+             Reports.passToOuterRun();
+             Reports.removeFolder();
+           }});
+  return supervise(Run.Command);
+}
+
+Termination runAndCollect(const RunOptions &Options, Invocation Run,
+                          const ReportFiles &Files) {
   const Collector Reports;
-  const Termination End = supervise(Options.Command);
-  RunRecord Run{Options.Command, End, Reports.findings(), {}};
+  const Termination End = Files.OfRank
+                              ? superviseAndSave(Run, Reports, *Files.OfRank)
+                              : supervise(Run.Command);
+  waitForOrphans();
+  Findings Found = Reports.findings(Run.Place);
   Reports.passToOuterRun();
+  Run.End = End;
   if (Options.RequireChecks)
-    Run.UnmetRequirements = Run.Found.Kernels.unmetRequirements();
-  if (Report && Report->mayBlock())
+    Run.UnmetRequirements = Found.Kernels.unmetRequirements();
+  const RunRecord Record = recordOf(Run, std::move(Found));
+  if (Files.OfRank)
+    Files.OfRank->write(Record);
+  if (Files.Named && Files.Named->mayBlock())
     acceptNewSignals();
-  if (Report)
-    Report->write(Run);
+  if (Files.Named)
+    Files.Named->write(Record);
   for (const std::string &Unmet : Run.UnmetRequirements)
     std::cerr << "amdgpu-asan: --require-checks: " << Unmet << '\n';
-  return endOfRun(Options, Run);
+  return endOfRun(Options, End, !Record.Errors.empty(),
+                  Run.UnmetRequirements.empty());
 }
 
 } // namespace
@@ -175,12 +211,18 @@ void run(const Arguments &Args) {
     throw usageError(
         "--require-checks needs the checks that --bare leaves out");
 
-  std::optional<ReportFile> Report;
+  Invocation Run;
+  Run.Id = randomName();
+  Run.Place = placementOfThisProcess();
+  Run.Command = Options.Command;
+  std::error_code Ignored;
+  Run.Directory = std::filesystem::current_path(Ignored);
+  ReportFiles Files;
   if (Options.Report)
-    Report.emplace(*Options.Report);
+    prepareFiles(*Options.Report, Run, Files);
   setUpEnvironment(Options);
-  if (Report || Options.ErrorExitCode || Options.RequireChecks)
-    endLike(runAndCollect(Options, Report));
+  if (Options.Report || Options.ErrorExitCode || Options.RequireChecks)
+    endLike(runAndCollect(Options, Run, Files));
   execute(std::move(Options.Command));
 }
 

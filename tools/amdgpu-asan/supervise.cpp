@@ -52,7 +52,7 @@ static Termination waitForProgram(pid_t Program, const sigset_t &Signals) {
   }
 }
 
-static void waitForOrphans() {
+void waitForOrphans() {
   const auto Deadline = std::chrono::steady_clock::now() + TimeForOrphans;
   for (pid_t Ended = 0; (Ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
     if (std::chrono::steady_clock::now() > Deadline) {
@@ -92,9 +92,7 @@ Termination supervise(const Arguments &Command) {
     sigprocmask(SIG_SETMASK, &Before, nullptr);
     becomeProgram(Command, Supervisor);
   }
-  const Termination End = waitForProgram(Program, Signals);
-  waitForOrphans();
-  return End;
+  return waitForProgram(Program, Signals);
 }
 
 void acceptNewSignals() {

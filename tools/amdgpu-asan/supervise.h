@@ -7,9 +7,12 @@
 
 namespace amdgpu_asan {
 
-/// Passes signals on, and waits for the program, then briefly for the processes
-/// that it left behind. Those signals stay blocked afterwards.
+/// Passes signals on, and waits for the program. Those signals stay blocked
+/// afterwards.
 Termination supervise(const Arguments &Command);
+
+/// Waits briefly for the processes that the program has left behind.
+void waitForOrphans();
 
 /// Drops those signals that came too late for the program, and lets the next
 /// ones act on this process.

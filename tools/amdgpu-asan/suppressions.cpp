@@ -37,26 +37,9 @@ constexpr std::array<StringRef, 6> Types{"interceptor_name",
 /// The lines for each variable of options.
 using CleanFiles = std::map<std::string, std::string>;
 
-std::string decode(const std::string &File, std::string Bytes) {
-  const auto StartsWith = [&](std::initializer_list<char> Mark) {
-    return Bytes.starts_with(std::string(Mark));
-  };
-  // Without a mark, the first character is ASCII and shows the byte order.
-  if (Bytes.size() >= 2 && (Bytes[0] == '\0') != (Bytes[1] == '\0'))
-    Bytes.insert(0, Bytes[0] ? "\xFF\xFE" : "\xFE\xFF");
-  const llvm::ArrayRef<char> Encoded(Bytes.data(), Bytes.size());
-  std::string Text;
-  bool Valid = true;
-  if (StartsWith({'\xFF', '\xFE', 0, 0}) || StartsWith({0, 0, '\xFE', '\xFF'}))
-    Valid = llvm::convertUTF32ToUTF8String(Encoded, Text);
-  else if (llvm::hasUTF16ByteOrderMark(Encoded))
-    Valid = llvm::convertUTF16ToUTF8String(Encoded, Text);
-  else
-    Text = Bytes;
-  if (!Valid || Text.find('\0') != std::string::npos)
-    throw Error(ExitStatus::Usage, File + " is not text; save it as UTF-8");
-  // Web pages and word processors turn spaces into no-break spaces, which would
-  // hide a comment or keep a pattern from matching.
+/// Web pages and word processors turn spaces into no-break spaces, which would
+/// hide a comment or keep a pattern from matching.
+std::string withPlainSpaces(const std::string &Text) {
   llvm::SmallVector<StringRef> Pieces;
   StringRef(Text).split(Pieces, "\u00A0");
   return llvm::join(Pieces, " ");
@@ -123,7 +106,7 @@ void addLine(StringRef Line, const std::string &Place, CleanFiles &Clean) {
 }
 
 void addFile(const std::string &File, CleanFiles &Clean) {
-  const std::string Text = decode(File, readFile(File));
+  const std::string Text = withPlainSpaces(readText(File));
   StringRef Rest = Text;
   for (unsigned Number = 1; !Rest.empty(); ++Number) {
     const StringRef Line = Rest.take_front(Rest.find_first_of("\r\n"));

@@ -78,6 +78,11 @@ Collector::~Collector() {
   restore(kRunChannelVariable, OuterChannel);
 }
 
+void Collector::removeFolder() const {
+  if (Folder)
+    fs::remove_all(Folder->path());
+}
+
 static StringRef spillOf(const RunChannel &Channel) {
   return {Channel.spill, std::min(Channel.spill_used, RunChannel::kSpillSize)};
 }
@@ -95,14 +100,31 @@ static std::map<std::string, std::string> spilledTexts(StringRef Spill) {
   return Texts;
 }
 
-static Process processOf(StringRef FileName) {
-  const auto [Pid, Program] = FileName.split('.');
-  Process Source{0, Program.str()};
+/// A process that does not name its rank has that of the run.
+static Process processOf(StringRef FileName, const Placement &OfRun) {
+  const auto [Name, Place] = FileName.split(__asan::kRankMark);
+  const auto [Pid, Program] = Name.split('.');
+  const auto [RankText, Host] = Place.split(__asan::kRankMark);
+  Process Source{OfRun, 0, Program.str()};
   Pid.getAsInteger(10, Source.Pid);
+  if (unsigned Rank = 0; !RankText.getAsInteger(10, Rank))
+    Source.Place = {Rank, Host.str()};
   return Source;
 }
 
-Findings Collector::findings() const {
+std::uint64_t Collector::amountReceived() const {
+  std::uint64_t Amount = 0;
+  if (Channel)
+    Amount =
+        std::atomic_ref(Channel->errors) + std::atomic_ref(Channel->spill_used);
+  std::error_code Ignored;
+  if (Folder)
+    for (const fs::path &File : entriesOf(Folder->path()))
+      Amount += fs::file_size(File, Ignored);
+  return Amount;
+}
+
+Findings Collector::findings(const Placement &OfRun) const {
   std::vector<std::pair<fs::file_time_type, fs::path>> Files;
   if (Folder)
     for (const fs::path &File : entriesOf(Folder->path()))
@@ -113,16 +135,17 @@ Findings Collector::findings() const {
   auto Spilled = spilledTexts(Channel ? spillOf(*Channel) : "");
   for (const auto &[Time, Path] : Files) {
     const std::string Name = Path.filename();
-    Result.read(processOf(Name),
+    Result.read(processOf(Name, OfRun),
                 readFile(Path) + std::exchange(Spilled[Name], ""));
   }
   for (const auto &[Name, Text] : Spilled)
-    Result.read(processOf(Name), Text);
+    Result.read(processOf(Name, OfRun), Text);
   if (Channel)
     Result.Kernels.add(Channel->launches);
 
   if (Channel && Channel->errors && Result.Errors.empty()) {
     Finding &Lost = Result.Errors.emplace_back();
+    Lost.Source.Place = OfRun;
     Lost.Kind = "unknown-error";
     Lost.Message =
         "a process reported an error, whose text is only in its own output";

@@ -22,10 +22,14 @@ public:
   Collector(const Collector &) = delete;
   Collector &operator=(const Collector &) = delete;
 
-  Findings findings() const;
+  Findings findings(const Placement &OfRun = {}) const;
+  /// Changes whenever a process has printed something or had an error.
+  std::uint64_t amountReceived() const;
 
   /// A run inside a run leaves the outer one what that would have got.
   void passToOuterRun() const;
+  /// For a process that will not run the destructor.
+  void removeFolder() const;
 
 private:
   struct Detach {

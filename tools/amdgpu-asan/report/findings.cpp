@@ -60,6 +60,10 @@ public:
       readRecord(Line);
       return;
     }
+    if (Line.consume_front(StringRef(&__asan::kKindMark, 1))) {
+      AnnouncedKind = Line;
+      return;
+    }
     if (Line.consume_front(StringRef(&__asan::kLaunchMark, 1))) {
       Result.Kernels.readLine(Line);
       return;
@@ -68,6 +72,8 @@ public:
       Result.Kernels.addUncounted(Line);
       return;
     }
+    if (skipsLine(Line))
+      return;
     const bool FollowsRuler = std::exchange(SawRuler, Ruler.match(Line));
     if (SawRuler) {
       if (!AwaitsText)
@@ -75,7 +81,7 @@ public:
     } else if (FollowsRuler && Headline.match(Line, &Found)) {
       beginReport(Line, Found[1], Found[2]);
     } else if (WarningLine.match(Line, &Found)) {
-      Result.Warnings.push_back({Source, Found[1].str()});
+      Result.Warnings.push_back({Source, {}, Found[1].str()});
     } else if ((!InReport || FromUbsan) && UbsanLine.match(Line, &Found)) {
       beginUndefinedBehavior(Line, Found[1], Found[2]);
     } else if (InReport) {
@@ -85,17 +91,39 @@ public:
     }
   }
 
+  void endOutput() {
+    if (AnnouncedKind.empty())
+      return;
+    Finding &Begun = Result.Errors.emplace_back();
+    Begun.Source = Source;
+    Begun.Kind = AnnouncedKind;
+    Begun.Message =
+        AnnouncedKind + ", whose report the process has not finished";
+  }
+
+private:
+  /// The line that names the rank, and the closing count of errors, only repeat
+  /// what is known.
+  bool skipsLine(StringRef Line) {
+    if (InErrorCount && Line.starts_with(" "))
+      return true;
+    InErrorCount = ErrorCountLine.match(Line);
+    if (InErrorCount)
+      endReport();
+    return InErrorCount || RankLine.match(Line);
+  }
+
   void endReport() {
     finishFinding();
     InReport = AwaitsText = FromRecord = FromUbsan = false;
     LooseText.clear();
   }
 
-private:
   void readRecord(StringRef Json) {
     std::optional<Finding> Recorded = parseRecord(Json);
     if (!Recorded)
       return;
+    AnnouncedKind.clear();
     std::string Before = std::move(LooseText);
     endReport();
     Current = &Result.Errors.emplace_back(std::move(*Recorded));
@@ -122,6 +150,7 @@ private:
 
   void beginReport(StringRef Line, StringRef Tool, StringRef Message) {
     InReport = true;
+    AnnouncedKind.clear();
     if (std::exchange(AwaitsText, false)) {
       Current->Message = Message;
       Current->Text = (Line + "\n").str();
@@ -241,20 +270,28 @@ private:
       Current->Device = number(Found[1]);
   }
 
-  const Regex Ruler{"^={65}$"};
-  const Regex Headline{"==ERROR: ([A-Za-z]+Sanitizer): (.*)"};
-  const Regex WarningLine{"^==.*==WARNING: [A-Za-z]+Sanitizer: (.*)"};
-  const Regex AddressIn{"(address|on|ed:) (0x[0-9a-f]+)"};
-  const Regex DeviceIn{"amdgpu device ([0-9]+)"};
-  const Regex LeakLine{
+  static inline const Regex Ruler{"^={65}$"};
+  static inline const Regex Headline{"==ERROR: ([A-Za-z]+Sanitizer): (.*)"};
+  static inline const Regex WarningLine{
+      "^==.*==WARNING: [A-Za-z]+Sanitizer: (.*)"};
+  static inline const Regex RankLine{
+      "^==.*==Report of rank [0-9]+ on host .*:$"};
+  static inline const Regex ErrorCountLine{
+      "^==.*==AddressSanitizer: [0-9]+ error\\(s\\) were reported"};
+  static inline const Regex AddressIn{"(address|on|ed:) (0x[0-9a-f]+)"};
+  static inline const Regex DeviceIn{"amdgpu device ([0-9]+)"};
+  static inline const Regex LeakLine{
       "^[A-Za-z ]*[lL]eak of ([0-9]+) byte\\(s\\) in ([0-9]+) [a-z]+\\(s\\)"};
-  const Regex AccessLine{"^(READ|WRITE) (of size ([0-9]+))?"};
-  const Regex UbsanLine{"^(.*): runtime error: (.*)"};
-  const Regex HeapPlace{"^(0x[0-9a-f]+) is located .* ([0-9]+)-byte region "
-                        "\\[(0x[0-9a-f]+),"};
-  const Regex GlobalPlace{"^(0x[0-9a-f]+) is located .* variable '([^']*)'(.*) "
-                          "\\((0x[0-9a-f]+)\\) of size ([0-9]+)"};
-  const Regex EventLine{"^(previously )?(allocated)?(freed)? by .* here:$"};
+  static inline const Regex AccessLine{"^(READ|WRITE) (of size ([0-9]+))?"};
+  static inline const Regex UbsanLine{"^(.*): runtime error: (.*)"};
+  static inline const Regex HeapPlace{
+      "^(0x[0-9a-f]+) is located .* ([0-9]+)-byte region "
+      "\\[(0x[0-9a-f]+),"};
+  static inline const Regex GlobalPlace{
+      "^(0x[0-9a-f]+) is located .* variable '([^']*)'(.*) "
+      "\\((0x[0-9a-f]+)\\) of size ([0-9]+)"};
+  static inline const Regex EventLine{
+      "^(previously )?(allocated)?(freed)? by .* here:$"};
 
   const Process Source;
   Findings &Result;
@@ -264,7 +301,9 @@ private:
   bool FromRecord = false;
   bool AwaitsText = false; ///< A record has been read, but not its headline.
   bool FromUbsan = false;
-  std::string LooseText; ///< What has come since the last report.
+  bool InErrorCount = false;
+  std::string AnnouncedKind; ///< Of a finding whose record has yet to come.
+  std::string LooseText;     ///< What has come since the last report.
   Finding *Current = nullptr;
   Stack *Frames = nullptr; ///< Where the next frames belong.
   unsigned BlocksSeen = 0;
@@ -279,7 +318,7 @@ void Findings::read(const Process &Source, std::string_view Output) {
     Lines.read(Line);
     Rest = Next;
   }
-  Lines.endReport();
+  Lines.endOutput();
 }
 
 } // namespace amdgpu_asan

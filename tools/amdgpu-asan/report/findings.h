@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,6 +53,37 @@ struct Launch {
   Stack Frames;
 };
 
+/// The launch of the kernel that has made the error.
+struct LaunchShape {
+  std::optional<std::int64_t> Number;
+  std::vector<std::int64_t> GridSize, BlockSize;
+  std::optional<std::int64_t> DynamicSharedBytes;
+};
+
+/// The block that one of a kernel's arguments points to.
+struct Pointee {
+  std::string Begin;
+  std::uint64_t Size = 0;
+  std::int64_t Offset = 0;
+  bool IsFreed = false;
+  std::string Variable;
+};
+
+/// A pointer inside a struct that is passed by value.
+struct InnerPointer {
+  std::int64_t Offset = 0;
+  std::string Value;
+  std::optional<Pointee> Target;
+};
+
+struct KernelArgument {
+  std::string Name, Type;
+  std::optional<std::int64_t> Size;
+  std::string Value;
+  std::optional<Pointee> Target;
+  std::vector<InnerPointer> Pointers;
+};
+
 /// The bytes of the block that nothing has written, around the bad one.
 struct UnwrittenRange {
   std::int64_t Offset = 0, Size = 0;
@@ -70,13 +102,26 @@ struct Leak {
   std::uint64_t Allocations = 0;
 };
 
+/// Where a launcher has started a process. Empty if none has.
+struct Placement {
+  std::optional<unsigned> Rank;
+  std::string Host;
+
+  auto operator<=>(const Placement &) const = default;
+};
+
 struct Process {
+  Placement Place;
   unsigned Pid = 0;
   std::string Program;
+
+  auto operator<=>(const Process &) const = default;
 };
 
 struct Finding {
   Process Source;
+  /// After a merge, the other processes that have had the same finding.
+  std::set<Process> AlsoIn;
   std::string Kind;
   std::string Message;
   std::string Address;
@@ -90,6 +135,8 @@ struct Finding {
   std::string FreedIn, UsedIn;
   std::optional<UnwrittenRange> Unwritten;
   std::vector<Launch> Launches;
+  std::optional<LaunchShape> Shape;
+  std::vector<KernelArgument> KernelArguments;
   std::optional<Copy> Pending;
   std::optional<Leak> Leaked;
   bool Complete = false; ///< False if the process died while printing it.
@@ -98,6 +145,7 @@ struct Finding {
 
 struct Warning {
   Process Source;
+  std::set<Process> AlsoIn;
   std::string Message;
 };
 

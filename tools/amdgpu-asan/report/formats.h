@@ -3,7 +3,7 @@
 #ifndef AMDGPU_ASAN_REPORT_FORMATS_H
 #define AMDGPU_ASAN_REPORT_FORMATS_H
 
-#include "report_file.h"
+#include "run_record.h"
 
 #include <string>
 #include <vector>
@@ -11,6 +11,13 @@
 #include <llvm/Support/JSON.h>
 
 namespace amdgpu_asan {
+
+constexpr const char *ToolName = "amdgpu-asan";
+/// Goes up when a key is removed or changes its meaning.
+constexpr int FormatVersion = 1;
+/// In SARIF, it stands for the working directory, which in CI is the
+/// repository.
+constexpr const char *SourceRoot = "SRCROOT";
 
 /// These print one finding at a time, since a tree of JSON values takes many
 /// times the size of its text. Keys are in alphabetical order.
@@ -39,13 +46,15 @@ void printArray(llvm::json::OStream &Json, llvm::StringRef Key,
   });
 }
 
-/// Null for a block that the report does not describe.
-llvm::json::Value blockAsJson(const Finding &Error);
-/// Null for any report but a stream race.
-llvm::json::Value copyAsJson(const Finding &Error);
-llvm::json::Value unwrittenAsJson(const Finding &Error);
+/// SARIF has these in its `properties`, so that a merge can read either format.
+llvm::json::Object findingAsJson(const Finding &Error);
+llvm::json::Object warningAsJson(const Warning &Each);
+llvm::json::Value invocationAsJson(const Invocation &Run);
+llvm::json::Value kernelsAsJson(const KernelCounts &Kernels);
 
-llvm::json::Value kernelsAsJson(const LaunchTally &Kernels);
+/// The ranks that have had a finding or a warning, in ascending order.
+std::vector<unsigned> ranksOf(const Process &Source,
+                              const std::set<Process> &AlsoIn);
 
 } // namespace amdgpu_asan
 

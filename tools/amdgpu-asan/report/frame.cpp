@@ -6,7 +6,9 @@
 #include <utility>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/Twine.h>
+#include <llvm/Support/Path.h>
 
 using llvm::StringRef;
 
@@ -91,6 +93,20 @@ std::optional<Frame> parseFrame(StringRef Line) {
   Result.Pc = Pc;
   Result.Function = Function;
   return Result;
+}
+
+bool isInSanitizersSource(const Frame &Place) {
+  const StringRef File = Place.File;
+  return File.contains("compiler-rt/") || File.contains("/lib/asan");
+}
+
+bool isInUsersSource(const Frame &Place) {
+  if (!Place.Line || !Place.File.starts_with('/'))
+    return false;
+  llvm::SmallString<256> File(Place.File);
+  llvm::sys::path::remove_dots(File, /*remove_dot_dot=*/true);
+  return !File.starts_with("/usr/include/") && !File.starts_with("/usr/lib/") &&
+         !File.starts_with("/opt/rocm") && !isInSanitizersSource(Place);
 }
 
 } // namespace amdgpu_asan

@@ -1,4 +1,4 @@
-// Reads a line of a sanitizer's stack trace.
+// Reads a line of a sanitizer's stack trace, and tells whose code it names.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef AMDGPU_ASAN_REPORT_FRAME_H
 #define AMDGPU_ASAN_REPORT_FRAME_H
@@ -15,6 +15,10 @@ std::optional<Frame> parseFrame(llvm::StringRef Line);
 
 /// Takes FILE[:LINE[:COLUMN]] or (MODULE+OFFSET).
 Frame parsePlace(llvm::StringRef Place);
+
+bool isInSanitizersSource(const Frame &Place);
+/// Neither the sanitizer's, nor the system's, nor ROCm's.
+bool isInUsersSource(const Frame &Place);
 
 } // namespace amdgpu_asan
 

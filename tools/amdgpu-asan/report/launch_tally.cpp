@@ -10,6 +10,15 @@ using llvm::StringRef;
 
 namespace amdgpu_asan {
 
+KernelCounts &KernelCounts::operator+=(const KernelCounts &More) {
+  Checked += More.Checked;
+  Unchecked += More.Unchecked;
+  Suppressed += More.Suppressed;
+  Failed += More.Failed;
+  IsComplete &= More.IsComplete;
+  return *this;
+}
+
 void LaunchTally::add(Counts More) {
   for (std::size_t Outcome = 0; Outcome < More.size(); ++Outcome)
     Sums[Outcome] += More[Outcome];

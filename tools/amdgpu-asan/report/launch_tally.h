@@ -15,6 +15,14 @@
 
 namespace amdgpu_asan {
 
+/// The counts as a report file has them.
+struct KernelCounts {
+  KernelCounts &operator+=(const KernelCounts &More);
+
+  std::uint64_t Checked = 0, Unchecked = 0, Suppressed = 0, Failed = 0;
+  bool IsComplete = true;
+};
+
 class LaunchTally {
 public:
   using Counts = std::span<const long, __asan::kLaunchOutcomes>;
@@ -26,6 +34,14 @@ public:
   /// The lines that give a reader these counts.
   static std::string linesFor(Counts More);
 
+  KernelCounts counts() const {
+    return {checked(), unchecked(), suppressed(), failed(), isComplete()};
+  }
+
+  /// Why --require-checks fails the run. Empty if it does not.
+  std::vector<std::string> unmetRequirements() const;
+
+private:
   std::uint64_t checked() const { return count(__asan::kLaunchChecked); }
   std::uint64_t suppressed() const { return count(__asan::kLaunchSuppressed); }
   std::uint64_t failed() const { return count(__asan::kLaunchFailed); }
@@ -35,11 +51,6 @@ public:
   }
   std::uint64_t launched() const { return checked() + unchecked(); }
   bool isComplete() const { return Uncounted.empty(); }
-
-  /// Why --require-checks fails the run. Empty if it does not.
-  std::vector<std::string> unmetRequirements() const;
-
-private:
   std::uint64_t count(__asan::LaunchOutcome Outcome) const;
 
   /// They wrap around, since a process may take back what it has counted.

@@ -1,33 +1,32 @@
-// The file that run --report names.
+// The file that run --report or merge writes.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef AMDGPU_ASAN_REPORT_REPORT_FILE_H
 #define AMDGPU_ASAN_REPORT_REPORT_FILE_H
 
 #include "files.h"
-#include "findings.h"
-#include "process.h"
+#include "run_record.h"
 
 #include <filesystem>
 #include <optional>
-#include <string>
-#include <vector>
 
 namespace amdgpu_asan {
 
-struct RunRecord {
-  Arguments Command;
-  Termination End;
-  Findings Found;
-  /// Why --require-checks has failed the run.
-  std::vector<std::string> UnmetRequirements;
-};
+/// The end of a name that says the file's format, such as ".sarif". It is empty
+/// if the name is not that of a report file.
+llvm::StringRef formatEndingOf(const std::filesystem::path &Path);
+/// Throws an Error if it is empty.
+llvm::StringRef requireFormatEnding(const std::filesystem::path &Path);
+
+void printReport(const RunRecord &Run, bool IsSarif, llvm::raw_ostream &Stream);
 
 class ReportFile {
 public:
-  /// Throws an Error now if writing would fail after the run. Removes or
-  /// empties an older report, which could be taken for this run's.
+  /// Opens what must not be replaced, as a shell's > would.
   explicit ReportFile(const std::filesystem::path &Path);
 
+  /// Throws an Error now if writing would fail after the run. Removes an older
+  /// report, which could be taken for this run's.
+  void clear() const;
   void write(const RunRecord &Run) const;
   /// Whether writing may wait for a reader.
   bool mayBlock() const { return InPlace.has_value(); }

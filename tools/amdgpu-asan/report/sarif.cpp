@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "config.h"
 #include "formats.h"
+#include "frame.h"
+#include "sentence.h"
 
 #include <filesystem>
 #include <set>
@@ -18,9 +20,6 @@ using llvm::json::Value;
 
 namespace amdgpu_asan {
 
-/// Stands for the working directory, which in CI is the repository.
-constexpr const char *SourceRoot = "SRCROOT";
-
 static Object message(const std::string &Text) {
   return Object{{"text", jsonText(Text)}};
 }
@@ -35,19 +34,24 @@ static std::string percentEncoded(const std::string &Path) {
   return Uri;
 }
 
-static Object artifactOf(const std::string &File) {
+/// Empty for a file that lies elsewhere.
+static fs::path pathBelow(const fs::path &Root, const fs::path &Path) {
+  fs::path Relative = Path.lexically_normal().lexically_relative(Root);
+  return Relative.empty() || *Relative.begin() == ".." ? fs::path() : Relative;
+}
+
+static Object artifactOf(const std::string &File, const fs::path &Root) {
   const fs::path Path = fs::path(File).lexically_normal();
-  const fs::path Relative =
-      Path.is_absolute() ? Path.lexically_relative(fs::current_path()) : Path;
-  if (Path.is_absolute() && (Relative.empty() || *Relative.begin() == ".."))
+  const fs::path Relative = Path.is_absolute() ? pathBelow(Root, Path) : Path;
+  if (Relative.empty())
     return Object{{"uri", "file://" + percentEncoded(Path)}};
   return Object{{"uri", percentEncoded(Relative)}, {"uriBaseId", SourceRoot}};
 }
 
-static Object locationOf(const Frame &Place) {
+static Object locationOf(const Frame &Place, const fs::path &Root) {
   Object Location;
   if (!Place.File.empty()) {
-    Object Physical{{"artifactLocation", artifactOf(Place.File)}};
+    Object Physical{{"artifactLocation", artifactOf(Place.File, Root)}};
     Object Region{{"startLine", Place.Line}};
     if (Place.Column)
       Region["startColumn"] = Place.Column;
@@ -61,21 +65,11 @@ static Object locationOf(const Frame &Place) {
   return Location;
 }
 
-static Value frameOf(const Frame &Place) {
-  Object Result{{"location", locationOf(Place)}};
+static Value frameOf(const Frame &Place, const fs::path &Root) {
+  Object Result{{"location", locationOf(Place, Root)}};
   if (!Place.Module.empty())
     Result["module"] = jsonText(Place.Module);
   return Result;
-}
-
-/// Neither the sanitizer's, nor the system's, nor ROCm's.
-static bool isInUsersSource(const Frame &Place) {
-  const std::string Normal = fs::path(Place.File).lexically_normal();
-  const llvm::StringRef File = Normal;
-  return Place.Line && File.starts_with("/") &&
-         !File.starts_with("/usr/include/") && !File.starts_with("/usr/lib/") &&
-         !File.starts_with("/opt/rocm") && !File.contains("/compiler-rt/") &&
-         !File.contains("/lib/asan");
 }
 
 using TitledStacks = std::vector<std::pair<std::string, const Stack *>>;
@@ -118,75 +112,92 @@ static const Frame *frameToBlame(const TitledStacks &Stacks) {
   return Stacks.empty() ? nullptr : &Stacks.front().second->front();
 }
 
-static Value resultOf(const Finding &Error) {
+/// A merge may be made in another folder than the runs, and on another machine.
+static fs::path sourceRootOf(const RunRecord &Run) {
+  std::set<fs::path> Directories;
+  for (const Invocation &Each : Run.Runs)
+    if (!Each.Directory.empty())
+      Directories.insert(Each.Directory);
+  for (const Finding &Error : Run.Errors)
+    if (const Frame *Place = frameToBlame(stacksOf(Error)))
+      for (fs::path Folder = fs::path(Place->File).lexically_normal();
+           Folder.has_relative_path();)
+        if (Folder = Folder.parent_path(); Directories.contains(Folder))
+          return Folder;
+  return fs::current_path();
+}
+
+static Value resultOf(const Finding &Error, const fs::path &Root) {
+  const auto FrameOf = [&](const Frame &Place) { return frameOf(Place, Root); };
   const TitledStacks Stacks = stacksOf(Error);
   Array Locations;
   if (const Frame *Place = frameToBlame(Stacks))
-    Locations.push_back(locationOf(*Place));
+    Locations.push_back(locationOf(*Place, Root));
   return Object{
       {"ruleId", jsonText(Error.Kind)},
       {"level", "error"},
-      {"message", message(Error.Message)},
+      {"message", message(sentenceAbout(Error))},
       {"locations", std::move(Locations)},
       {"stacks", jsonArray(Stacks,
-                           [](const auto &Each) {
+                           [&](const auto &Each) {
                              return Object{
                                  {"message", message(Each.first)},
-                                 {"frames", jsonArray(*Each.second, frameOf)}};
+                                 {"frames", jsonArray(*Each.second, FrameOf)}};
                            })},
-      {"properties",
-       Object{{"pid", Error.Source.Pid},
-              {"program", jsonText(Error.Source.Program)},
-              {"device", Error.Device},
-              {"kernel", Error.Kernel.empty() ? Value(nullptr)
-                                              : Value(jsonText(Error.Kernel))},
-              {"block", blockAsJson(Error)},
-              {"unwritten", unwrittenAsJson(Error)},
-              {"copy", copyAsJson(Error)},
-              {"complete", Error.Complete},
-              {"text", jsonText(Error.Text)}}}};
+      {"properties", findingAsJson(Error)}};
 }
 
 static Value notificationOf(const Warning &Each) {
-  return Object{{"level", "warning"}, {"message", message(Each.Message)}};
+  return Object{{"level", "warning"},
+                {"message", message(Each.Message)},
+                {"properties", warningAsJson(Each)}};
 }
 
-static void printInvocation(const RunRecord &Run, OStream &Json) {
+static void printInvocation(const Invocation &All,
+                            const std::vector<Warning> &Warnings,
+                            OStream &Json) {
   Json.object([&] {
-    printArray(Json, "arguments", Run.Command, jsonText);
-    Json.attribute("executionSuccessful", true);
-    if (Run.End.Signal)
-      Json.attribute("exitSignalNumber", Run.End.Signal);
-    else
-      Json.attribute("exitCode", Run.End.Status);
-    printArray(Json, "toolExecutionNotifications", Run.Found.Warnings,
-               notificationOf);
+    printArray(Json, "arguments", All.Command, jsonText);
+    Json.attribute("executionSuccessful", All.End.has_value());
+    if (All.End && All.End->Signal)
+      Json.attribute("exitSignalNumber", All.End->Signal);
+    else if (All.End)
+      Json.attribute("exitCode", All.End->Status);
+    if (!All.Place.Host.empty())
+      Json.attribute("machine", jsonText(All.Place.Host));
+    printArray(Json, "toolExecutionNotifications", Warnings, notificationOf);
   });
 }
 
 static Value toolOf(const RunRecord &Run) {
   std::set<std::string> Kinds;
   Array Rules;
-  for (const Finding &Error : Run.Found.Errors)
+  for (const Finding &Error : Run.Errors)
     if (Kinds.insert(Error.Kind).second)
       Rules.push_back(Object{{"id", jsonText(Error.Kind)},
                              {"shortDescription", message(Error.Kind)}});
-  return Object{{"driver", Object{{"name", "amdgpu-asan"},
+  return Object{{"driver", Object{{"name", ToolName},
                                   {"version", Version},
                                   {"rules", std::move(Rules)}}}};
 }
 
 static void printRun(const RunRecord &Run, OStream &Json) {
-  const std::string Root = "file://" + percentEncoded(fs::current_path() / "");
+  const fs::path Root = sourceRootOf(Run);
+  const std::string RootUri = "file://" + percentEncoded(Root / "");
+  const Invocation All = Run.overall();
   Json.object([&] {
-    Json.attributeArray("invocations", [&] { printInvocation(Run, Json); });
+    Json.attributeArray("invocations",
+                        [&] { printInvocation(All, Run.Warnings, Json); });
     Json.attribute("originalUriBaseIds",
-                   Object{{SourceRoot, Object{{"uri", Root}}}});
-    Json.attribute("properties",
-                   Object{{"kernels", kernelsAsJson(Run.Found.Kernels)},
-                          {"unmet_requirements",
-                           jsonArray(Run.UnmetRequirements, jsonText)}});
-    printArray(Json, "results", Run.Found.Errors, resultOf);
+                   Object{{SourceRoot, Object{{"uri", RootUri}}}});
+    Json.attributeObject("properties", [&] {
+      Json.attribute("format_version", FormatVersion);
+      Json.attribute("kernels", kernelsAsJson(All.Kernels));
+      printArray(Json, "runs", Run.Runs, invocationAsJson);
+      printArray(Json, "unmet_requirements", All.UnmetRequirements, jsonText);
+    });
+    printArray(Json, "results", Run.Errors,
+               [&](const Finding &Error) { return resultOf(Error, Root); });
     Json.attribute("tool", toolOf(Run));
   });
 }

@@ -1,6 +1,7 @@
 """Usage: compare.py SAMPLE FILE  Fails unless FILE says all that SAMPLE does, in the same form.
 
 New keys are allowed. Values that change with each run or release need only keep their type.
+The message of a SARIF result may go on after a colon.
 """
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 import json
@@ -10,6 +11,7 @@ import sys
 CHANGING = re.compile(r"\.(pid|properties\.text|reports\.\d+\.text|(tool|driver)\.version"
                       r"|SRCROOT\.uri|warnings\.\d+\.message|"
                       r"\w+Notifications\.\d+\.message\.text)$")
+MESSAGE = re.compile(r"\.results\.\d+\.message\.text$")
 STACK = re.compile(r"\.(frames|allocated_by|freed_by)$")
 
 
@@ -36,6 +38,8 @@ def differences(old, new, path):
             yield f"{path}: {len(old)} items became {len(new)}"
         for index, (before, after) in enumerate(zip(old, new)):
             yield from differences(before, after, f"{path}.{index}")
+    elif MESSAGE.search(path) and steady(new).startswith(steady(old) + ": "):
+        return
     elif not CHANGING.search(path) and steady(old) != steady(new):
         yield f"{path}: {old!r} became {new!r}"
 

@@ -38,7 +38,7 @@ struct ModuleRange {
 static ModuleRange ranges[256];
 static atomic_uintptr_t range_count;
 
-static bool IsRuntimeLibrary(const ElfModule &module) {
+bool IsRocmRuntimeLibrary(const ElfModule &module) {
   for (const char *name : kRuntimeLibraries)
     if (module.NameStartsWith(name))
       return true;
@@ -47,7 +47,7 @@ static bool IsRuntimeLibrary(const ElfModule &module) {
 
 bool RecordRocmModules() {
   ElfModule::FindIf([](const ElfModule &module) {
-    if (!IsRuntimeLibrary(module) ||
+    if (!IsRocmRuntimeLibrary(module) ||
         (IsInRocmModule(module.beg()) && IsInRocmModule(module.end() - 1)))
       return false;
     const uptr slot = atomic_fetch_add(&range_count, 1, memory_order_relaxed);

@@ -15,6 +15,10 @@
 
 namespace __sanitizer {
 
+class ElfModule;
+
+bool IsRocmRuntimeLibrary(const ElfModule &module);
+
 // Notes where ROCm's libraries are loaded now. What was noted earlier is kept:
 // a stack may outlive the library that it passes through. Returns false if
 // there has never been one.

@@ -10,7 +10,9 @@
 #include "report/report_file.h"
 
 #include <algorithm>
+#include <deque>
 #include <filesystem>
+#include <future>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -83,9 +85,15 @@ std::vector<fs::path> filesToMerge(const MergeOptions &Options) {
 RunRecord mergeAllOrNothing(const std::vector<fs::path> &Files) {
   Merger Merged;
   std::size_t BadFiles = 0;
-  for (const fs::path &File : Files) {
+  // Parsing is most of the work, so a few files are read ahead in threads.
+  constexpr std::size_t MostAhead = 8;
+  std::deque<std::future<RunRecord>> Ahead;
+  for (auto Next = Files.begin(); Next != Files.end() || !Ahead.empty();
+       Ahead.pop_front()) {
+    while (Next != Files.end() && Ahead.size() < MostAhead)
+      Ahead.push_back(std::async(readReport, *Next++));
     try {
-      Merged.add(readReport(File));
+      Merged.add(Ahead.front().get());
     } catch (const Error &Bad) {
       std::cerr << "amdgpu-asan: " << Bad.what() << '\n';
       ++BadFiles;

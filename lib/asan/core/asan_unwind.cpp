@@ -109,22 +109,34 @@ static Step StepOut(FrameRule rule, uptr top, Frame *frame) {
   return is_code ? Step::kTaken : Step::kEnd;
 }
 
-static bool UnwindByRules(uptr pc, uptr bp, u32 depth,
-                          BufferedStackTrace *stack) {
+// `visit` returns false at the last frame that it wants.
+template <class Visitor>
+static bool WalkByRules(uptr pc, uptr bp, Visitor visit) {
   AsanThread *thread = GetCurrentThread();
   if (!thread || !thread->AddrIsInStack(bp))
     return false;
   const uptr top = thread->stack_top();
   Frame frame = {pc, bp, bp};
   FrameRule rule = {FrameRule::kFromRbp, 2 * sizeof(uptr), 2 * sizeof(uptr)};
-  stack->top_frame_bp = bp;
-  for (stack->size = 0;; rule = RuleAt(frame.pc)) {
-    stack->trace_buffer[stack->size++] = frame.pc;
-    const Step step =
-        stack->size < depth ? StepOut(rule, top, &frame) : Step::kEnd;
+  for (;; rule = RuleAt(frame.pc)) {
+    const Step step = visit(frame.pc) ? StepOut(rule, top, &frame) : Step::kEnd;
     if (step != Step::kTaken)
       return step == Step::kEnd;
   }
+}
+
+bool WalkStack(uptr pc, uptr bp, bool (*visit)(uptr pc, void *arg), void *arg) {
+  return WalkByRules(pc, bp, [&](uptr each) { return visit(each, arg); });
+}
+
+static bool UnwindByRules(uptr pc, uptr bp, u32 depth,
+                          BufferedStackTrace *stack) {
+  stack->top_frame_bp = bp;
+  stack->size = 0;
+  return WalkByRules(pc, bp, [&](uptr each) {
+    stack->trace_buffer[stack->size++] = each;
+    return stack->size < depth;
+  });
 }
 
 void UnwindByTables(uptr pc, uptr bp, u32 depth, BufferedStackTrace *stack) {

@@ -23,6 +23,10 @@ inline u32 RecordedStackDepth() { return Max<u32>(GetMallocContextSize(), 2); }
 // `pc` and `bp` belong to one running function that has a frame pointer.
 void UnwindByTables(uptr pc, uptr bp, u32 depth, BufferedStackTrace *stack);
 
+// Keeps no stack, and goes outward only while `visit` returns true. Returns
+// false if it meets a frame that needs the full unwinder.
+bool WalkStack(uptr pc, uptr bp, bool (*visit)(uptr pc, void *arg), void *arg);
+
 }  // namespace __asan
 
 #endif  // ASAN_UNWIND_H

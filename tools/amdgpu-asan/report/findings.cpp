@@ -74,6 +74,11 @@ public:
     }
     if (skipsLine(Line))
       return;
+    // Most lines are frames, and regular expressions are slow.
+    if (InReport && Current && Line.starts_with("    #")) {
+      keepLine(Line);
+      return;
+    }
     const bool FollowsRuler = std::exchange(SawRuler, Ruler.match(Line));
     if (SawRuler) {
       if (!AwaitsText)
@@ -190,10 +195,14 @@ private:
         readSummary(Line);
       endReport();
     } else if (Current) {
-      Current->Text += (Line + "\n").str();
-      if (!FromRecord)
-        readDetail(Line);
+      keepLine(Line);
     }
+  }
+
+  void keepLine(StringRef Line) {
+    Current->Text += (Line + "\n").str();
+    if (!FromRecord)
+      readDetail(Line);
   }
 
   void readSummary(StringRef Line) {
@@ -224,7 +233,7 @@ private:
       }
     } else if (readOldRuntimeLine(Line, *Current, describedBlock(), Frames)) {
       return;
-    } else if (AccessLine.match(Line, &Found) && !Current->Accessed) {
+    } else if (!Current->Accessed && AccessLine.match(Line, &Found)) {
       Current->Accessed = {Found[1] == "WRITE",
                            Found[3].empty() ? std::nullopt
                                             : std::optional(number(Found[3]))};
@@ -239,13 +248,16 @@ private:
   }
 
   void readAboutBlock(StringRef Line) {
-    if (HeapPlace.match(Line, &Found))
-      addBlock(Found[1], Found[3], Found[2], "");
-    else if (GlobalPlace.match(Line, &Found))
+    const auto [Address, Place] = Line.split(" is located ");
+    const auto [Distance, Range] = Place.split("-byte region [");
+    if (Address.starts_with("0x") && Range.starts_with("0x"))
+      addBlock(Address, Range.split(',').first, Distance.rsplit(' ').second,
+               "");
+    else if (!Place.empty() && GlobalPlace.match(Line, &Found))
       addBlock(Found[1], Found[4], Found[5], Found[2]);
-    else if (EventLine.match(Line, &Found) && describedBlock())
-      Frames = Found[2].empty() ? &describedBlock()->Free
-                                : &describedBlock()->Allocation;
+    else if (describedBlock() && EventLine.match(Line))
+      Frames = Line.starts_with("freed") ? &describedBlock()->Free
+                                         : &describedBlock()->Allocation;
     else if (Line.ends_with(":") && (BlocksSeen || !Current->Frames.empty()))
       Frames = nullptr;
     else if (BlocksSeen <= 1)
@@ -284,14 +296,11 @@ private:
       "^[A-Za-z ]*[lL]eak of ([0-9]+) byte\\(s\\) in ([0-9]+) [a-z]+\\(s\\)"};
   static inline const Regex AccessLine{"^(READ|WRITE) (of size ([0-9]+))?"};
   static inline const Regex UbsanLine{"^(.*): runtime error: (.*)"};
-  static inline const Regex HeapPlace{
-      "^(0x[0-9a-f]+) is located .* ([0-9]+)-byte region "
-      "\\[(0x[0-9a-f]+),"};
   static inline const Regex GlobalPlace{
       "^(0x[0-9a-f]+) is located .* variable '([^']*)'(.*) "
       "\\((0x[0-9a-f]+)\\) of size ([0-9]+)"};
   static inline const Regex EventLine{
-      "^(previously )?(allocated)?(freed)? by .* here:$"};
+      "^(previously )?(allocated|freed) by .* here:$"};
 
   const Process Source;
   Findings &Result;

@@ -2,58 +2,60 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "old_runtime.h"
 
-#include <llvm/ADT/SmallVector.h>
-#include <llvm/Support/Regex.h>
+#include <llvm/ADT/STLExtras.h>
 
-using llvm::Regex;
 using llvm::StringRef;
 
 namespace amdgpu_asan {
 
-using Groups = llvm::SmallVector<StringRef>;
+/// Regular expressions would be too slow for a merge of thousands of files.
+static bool startsWithAny(StringRef Line,
+                          std::initializer_list<StringRef> Starts) {
+  return llvm::any_of(Starts,
+                      [&](StringRef Start) { return Line.starts_with(Start); });
+}
 
 /// Where the stack under a heading belongs. Null if the heading is not ours.
 static Stack *stackUnder(StringRef Heading, Finding &Report, Block *Described) {
-  static const Regex Launched(
-      "^(Kernel '(.*)' \\(launch|A graph|The kernel|A kernel).* "
-      "(launched|captured) by thread ");
-  static const Regex Began(
-      "^(previously )?(attached|mapped|reserved|registered) by ");
-  static const Regex Ended(
-      "^(detached|unmapped|unregistered|HSA runtime shut down) by ");
-
-  if (Groups Found; Launched.match(Heading, &Found)) {
-    const StringRef Kernel = Found[2].empty() ? Report.Kernel : Found[2];
+  if (startsWithAny(Heading,
+                    {"Kernel '", "A graph", "The kernel", "A kernel"}) &&
+      (Heading.contains(" launched by thread ") ||
+       Heading.contains(" captured by thread "))) {
+    const StringRef Kernel = Heading.consume_front("Kernel '")
+                                 ? Heading.rsplit("' (launch").first
+                                 : StringRef(Report.Kernel);
     return &Report.Launches.emplace_back(Launch{Kernel.str(), {}}).Frames;
   }
   // A canary's report has the stack of the call that looked at it.
   if (Heading.starts_with("found "))
     return &Report.Frames;
-  if (Described && Began.match(Heading))
+  Heading.consume_front("previously ");
+  if (Described && startsWithAny(Heading, {"attached by ", "mapped by ",
+                                           "reserved by ", "registered by "}))
     return &Described->Allocation;
-  if (Described && Ended.match(Heading))
+  if (Described &&
+      startsWithAny(Heading, {"detached by ", "unmapped by ",
+                              "unregistered by ", "HSA runtime shut down by "}))
     return &Described->Free;
   return nullptr;
 }
 
 bool readOldRuntimeLine(StringRef Line, Finding &Report, Block *Described,
                         Stack *&Frames) {
-  static const Regex InKernel("^In kernel '(.*)', by");
-  static const Regex Changed("^WRITE changed ([0-9]+)");
-
-  Groups Found;
   if (Line.ends_with(" here:")) {
     Stack *Next = stackUnder(Line, Report, Described);
     if (Next)
       Frames = Next;
     return Next;
   }
-  if (Report.Kernel.empty() && InKernel.match(Line, &Found)) {
-    Report.Kernel = Found[1];
+  if (Report.Kernel.empty() && Line.contains("', by") &&
+      Line.consume_front("In kernel '")) {
+    Report.Kernel = Line.rsplit("', by").first;
     return true;
   }
-  if (std::uint64_t Size = 0; !Report.Accessed && Changed.match(Line, &Found) &&
-                              !Found[1].getAsInteger(10, Size)) {
+  if (std::uint64_t Size = 0; !Report.Accessed &&
+                              Line.consume_front("WRITE changed ") &&
+                              !Line.consumeInteger(10, Size)) {
     Report.Accessed = {/*IsWrite=*/true, Size};
     return true;
   }

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What a HIP copy or set reads and writes, and whether it may.
+// Works out which memory a HIP copy or set reads and writes, and checks those
+// ranges.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,7 +45,8 @@ static DeviceBox BoxAt(uptr base, const HipPosition &position, uptr pitch,
           slice};
 }
 
-// With an array, the width counts its elements. One byte of each is checked.
+// If one side is an array, the width counts elements of unknown size, so only
+// one byte for each element is checked.
 template <class Params>
 static HipAccess CopyingBoxes(const Params *params) {
   if (!params)
@@ -61,7 +63,7 @@ HipAccess Copying(const HipCopy3D *params) { return CopyingBoxes(params); }
 
 HipAccess Copying(const HipPeerCopy3D *params) { return CopyingBoxes(params); }
 
-// The member that hipMemoryType selects.
+// Returns the address that the side's hipMemoryType selects, or 0 for an array.
 template <class Side>
 static uptr LinearMemoryOf(const Side &side) {
   const auto [host, device, unified] =
@@ -215,7 +217,8 @@ HipAccesses ValueBatch(const HipValueOperations *params) {
   return params ? ValueBatch(params->operations, params->count) : HipAccesses{};
 }
 
-// The variables of code that was not instrumented have no redzones.
+// Compares the copy with the size of its device variable, since variables in
+// uninstrumented code have no redzones.
 static bool ReportIfOutsideSymbol(const ScopedHipCall &call,
                                   const HipAccess &access) {
   const HipSymbol &symbol = access.symbol;
@@ -230,7 +233,8 @@ static bool ReportIfOutsideSymbol(const ScopedHipCall &call,
 }
 
 static bool FindPieceFreedIn(HipStream stream, uptr addr, DeviceBlock *piece) {
-  // A graph may have been captured before the free.
+  // A graph's node is not reported, since it may have been captured before the
+  // free.
   if (!FindInPools(addr, piece) || piece->state != DeviceBlock::kFreeCalled ||
       ThisThread().graph_node_origin.stack_id ||
       StreamOfFree(*piece) != IdentifyStream(stream))
@@ -239,8 +243,10 @@ static bool FindPieceFreedIn(HipStream stream, uptr addr, DeviceBlock *piece) {
   return true;
 }
 
-// The shadow follows a stream or a graph as it runs, but a copy is checked when
-// it is queued. Where they differ, this judges `box` and then clears it.
+// The shadow changes as a stream or a graph runs, but a copy is checked when it
+// is queued. For a graph's allocation, or memory whose free is queued in
+// `stream`, this checks `box` against the block's record instead. It then
+// clears `box`, so that the check of the shadow skips it.
 static bool ReportIfBadInStreamOrder(const ScopedHipCall &call, DeviceBox *box,
                                      bool is_write, const HipStream *stream) {
   DeviceBlock block;
@@ -276,8 +282,9 @@ static bool ReportIfBad(const ScopedHipCall &call, HipAccess access,
   return check.has_reported();
 }
 
-// HIP cannot refuse these itself: it takes the redzones of a padded request for
-// part of the block, and a freed block for ordinary host memory.
+// Whether `box` is a bad range that HIP would accept. HIP takes the redzones of
+// a padded request for part of the block, and a freed block for ordinary host
+// memory.
 static bool MustBeRefused(const DeviceBox &box) {
   DeviceBlock block;
   // A graph's launch may be about to map what is unmapped now.
@@ -291,7 +298,8 @@ static bool MustBeRefused(const DeviceBox &box) {
 bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
                     const HipStream *stream) {
   call.set_ranges_checked();
-  // Reports name it only beside the stream of a free.
+  // A report names the copy's stream only beside the stream of a free, so the
+  // lookup is skipped while there can be no free in stream order.
   if (stream && UNLIKELY(StreamOrderedFreeCount()))
     call.set_stream(IdentifyStream(*stream));
   if (flags()->check_hip_calls && ReportIfBad(call, access, stream))

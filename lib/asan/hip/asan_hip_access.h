@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What a HIP copy or set reads and writes, and whether it may.
+// Describes the memory that a HIP copy or set reads and writes, and checks it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,8 @@
 
 namespace __asan {
 
-// A box that begins at 0 is absent: a set has no source, and arrays are opaque.
+// The memory that one copy or set uses. A box that begins at 0 is absent: a set
+// has no source, and a HIP array has no address that we could check.
 struct HipAccess {
   DeviceBox dst;
   DeviceBox src;
@@ -33,7 +34,7 @@ inline DeviceBox Bytes(const void *ptr, uptr size) {
   return Rows(ptr, size, size, 1);
 }
 
-// Too large a product gives a size that no block has.
+// If the size overflows, the box gets the largest size, which no block has.
 DeviceBox Elements(const void *ptr, uptr count, uptr element_size);
 
 inline DeviceBox ElementRows(const void *ptr, uptr pitch, uptr width,
@@ -50,7 +51,7 @@ inline HipAccess Copying(const void *dst, const void *src, uptr size) {
 inline HipAccess Writing(const DeviceBox &dst) { return Copying(dst, {}); }
 inline HipAccess Reading(const DeviceBox &src) { return Copying({}, src); }
 
-// These take null parameters too.
+// These return an empty access if `params` or `symbol` is null.
 HipAccess Copying(const HipCopy3D *params);
 HipAccess Copying(const HipPeerCopy3D *params);
 HipAccess Copying(const HipDriverCopy2D *params);
@@ -63,12 +64,13 @@ HipAccess Setting(const HipPitchedPointer &memory, const HipExtent &extent);
 HipAccess Setting(const HipSetParams *params);
 HipAccess SettingByDriver(const void *params);
 
-// What one call does: a single access, or a batch. It refers to its arguments.
+// The accesses of one call: a single one, or a batch. The object points to the
+// arguments that it was made from, so it must not outlive them.
 struct HipAccesses {
   uptr count;
   HipAccess (*describe)(const HipAccesses &accesses, uptr index);
   const void *arrays[3];
-  uptr *failed_index;  // Where the caller wants to be told, or null.
+  uptr *failed_index;  // Gets the index of a refused access. May be null.
 
   HipAccess operator[](uptr index) const { return describe(*this, index); }
 };
@@ -89,8 +91,8 @@ HipAccesses CopyBatch(const HipBatchedCopy3D *copies, uptr count,
 HipAccesses ValueBatch(const HipValueOperation *operations, uptr count);
 HipAccesses ValueBatch(const HipValueOperations *params);
 
-// Reports the first bad byte. Returns false if the call must be refused. With
-// `stream`, the access comes after all that this stream holds.
+// Reports the first bad byte. Returns false if the call must be refused. If
+// `stream` is given, the access runs after all work that is queued there.
 bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
                     const HipStream *stream = nullptr);
 bool CheckHipAccesses(ScopedHipCall &call, const HipAccesses &accesses,

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The application's HIP blocks in the device allocator's registry.
+// Marks the application's HIP blocks in the device allocator's registry.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,9 +16,10 @@
 
 namespace __asan {
 
-// Marks the block that a call is about to return as the application's. Every
-// allocation passes through here, with no lock held and outside of HIP.
-// `stream` names the device, if that need not be the current one.
+// Marks the block that a HIP call is about to return as the application's, and
+// plants its canaries. Call it for every allocation, with no lock held and
+// outside of HIP. The block's device is that of `stream`, or else the current
+// one.
 void ClaimHipBlock(const void *ptr, HipOrigin origin,
                    HipStream stream = nullptr);
 

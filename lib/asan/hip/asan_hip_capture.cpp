@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells whether a call on a stream runs or becomes a node of a graph.
+// Tells whether a call on a stream runs or is captured into a graph, and
+// intercepts the calls that begin and end a capture.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +30,8 @@ static bool IsCapturing(HipStream stream, HipGraphNode *last_node) {
 }
 
 StreamCapture::StreamCapture(HipStream stream) : stream_(stream) {
-  // Null and hipStreamLegacy cannot be captured, and to ask would be an error.
+  // The null stream and hipStreamLegacy cannot be captured, and asking HIP
+  // about them would be an error.
   if (UNLIKELY(AnyCaptureIsOpen()) &&
       reinterpret_cast<uptr>(stream) > kHipLegacyStream)
     active_ = IsCapturing(stream, &last_node_);

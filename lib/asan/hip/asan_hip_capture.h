@@ -15,8 +15,8 @@
 
 namespace __asan {
 
-// Construct it before the real call. It asks HIP only while some stream is
-// being captured, and only what HIP allows then.
+// A stream's capture state. Construct it before the real call. It asks HIP only
+// while some capture is open, and uses only calls that a capture allows.
 class StreamCapture {
  public:
   explicit StreamCapture(HipStream stream);
@@ -24,8 +24,8 @@ class StreamCapture {
   // Also true once the capture has been invalidated.
   bool active() const { return active_; }
 
-  // The node that the call has added, or null: each version of HIP runs some
-  // calls at once.
+  // Returns the node that the call has added, or null. Each version of HIP runs
+  // some calls at once, even during a capture.
   HipGraphNode NewNode(HipError error) const;
 
  private:

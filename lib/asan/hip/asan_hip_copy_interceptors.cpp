@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors of HIP's copies and sets. A good call costs no unwinding and,
-// unless it names a symbol or a capture is going on, no further call of HIP.
+// Interceptors of HIP's copies and sets. With the default flags, a valid call
+// does not unwind the stack. It makes extra HIP calls only in special cases,
+// such as when it names a symbol, a capture is open, or a free is still queued
+// in some stream.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,7 +71,8 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
                   [&] { return REAL_HIP(name)(EXPAND arguments); }); \
   }
 
-// A call on the null stream, and its form that ends in a stream.
+// SYNC defines a call on the null stream, and ASYNC the form whose last
+// parameter is a stream.
 #define SYNC(name, parameters, arguments, access) \
   DEFINE(name, parameters, arguments, Only(access), nullptr, kBlocking)
 #define ASYNC(name, parameters, arguments, access)    \
@@ -77,7 +80,7 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
          (EXPAND arguments, stream), Only(access), stream, kAsync)
 #define BOTH(name, ...) SYNC(name, __VA_ARGS__) ASYNC(name##Async, __VA_ARGS__)
 
-// The names that -fgpu-default-stream=per-thread puts in their place.
+// With -fgpu-default-stream=per-thread, programs call these _spt forms instead.
 #define SYNC_SPT(name, parameters, arguments, access)     \
   DEFINE(name##_spt, parameters, arguments, Only(access), \
          PerThreadStream(nullptr), kBlocking)

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Whether a copy waits for its stream depends on its memory and on the version
-// of HIP. Where it may wait, earlier copies are excused.
+// Tells detect_stream_races what HIP's copies, sets and graphs do to pinned
+// memory. Whether a copy waits for its stream depends on the kind of memory and
+// on the version of HIP. If it may wait, the earlier copies in the stream are
+// excused, which means that no race with them is reported.
 //
 //===----------------------------------------------------------------------===//
 
@@ -78,7 +80,7 @@ void QueuedAccesses::Add(const HipAccess &access,
   const Memory src = MemoryOf(access.src, access.symbol);
   if (IsOnHost(src) && dst != Memory::kOther)
     FollowUpload(access.src);
-  // A set may raise a flag.
+  // A set may write a value that the host polls to learn the stream's progress.
   may_tell_host_ |= src == Memory::kAbsent &&
                     (dst == Memory::kPinned || dst == Memory::kManaged);
   if (dst == Memory::kPinned)
@@ -119,7 +121,7 @@ void QueuedAccesses::Begin(const ScopedHipCall &call,
   }
   if (may_tell_host_)
     ExcuseCopiesBefore(before_);
-  // Such a call is done with pinned memory when it returns.
+  // A blocking call has finished with pinned memory when it returns.
   if (order == AccessOrder::kBlocking)
     pinned_.Resize(0);
 }
@@ -164,8 +166,9 @@ void QueuedAccesses::Succeed() {
     if (!HaveStackTraceBasedSuppressions() || !IsStackTraceSuppressed(&stack))
       copy.state = PendingCopy::kWatched;
   }
-  // Destinations come first, or a source among them would get a checksum while
-  // the GPU writes it. Even an excused destination keeps that from happening.
+  // Queue the destinations first. Otherwise a source that is also a destination
+  // would get a checksum while the GPU writes it. Excused destinations are
+  // queued too, since they also prevent that checksum.
   for (int is_source = 0; is_source < 2; is_source++) {
     for (uptr i = 0; i < pinned_.Size(); i++) {
       copy.dst = is_source ? DeviceBox{} : pinned_[i].dst;

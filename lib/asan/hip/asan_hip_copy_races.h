@@ -18,14 +18,15 @@
 
 namespace __asan {
 
-// What a call's name promises.
+// How a call is ordered against the host, going by the function's name alone.
 enum class AccessOrder : u8 {
   kBlocking,
   kAsync,
   kStreamValue,  // It writes or awaits a value, to order other work.
 };
 
-// Spans a call that is not captured. With the flag off it does nothing.
+// Wraps a call that is not captured, and records its pending copies of pinned
+// memory. It does nothing unless detect_stream_races is on.
 class QueuedAccesses {
  public:
   QueuedAccesses(const ScopedHipCall &call, const HipAccesses &accesses,
@@ -34,7 +35,7 @@ class QueuedAccesses {
       Begin(call, accesses, stream, order);
   }
 
-  // The accesses of a graph.
+  // For the copies and sets that a launch of `exec` makes.
   QueuedAccesses(const ScopedHipCall &call, HipGraphExec exec,
                  HipStream stream) {
     if (DetectsStreamRaces())
@@ -65,7 +66,7 @@ class QueuedAccesses {
   OrderedStream stream_;
   StreamPoint before_;
   Vector<PinnedAccess> pinned_;
-  // The host may learn from the call that its stream has come this far.
+  // The call may let the host know that the stream's earlier work is done.
   bool may_tell_host_ = false;
   bool surely_waits_ = false;
 };

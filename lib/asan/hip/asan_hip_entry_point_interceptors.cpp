@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The calls that look a function up by its name. HIP finds it in its own
-// library, which would pass the interceptors by.
+// Interceptors of the HIP calls that look up a function by name. HIP returns
+// the address in its own library, and calls through that address would bypass
+// our interceptors.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,8 +18,9 @@
 
 using namespace __asan;
 
-// Goes by the function's own name. Depending on the flags and the version, HIP
-// answers with another function than was asked for, such as the _spt one.
+// Replaces `*function` with our interceptor of it. This uses the name of the
+// function that HIP returned: depending on the flags and the version, that may
+// be a variant of the requested one, such as its _spt form.
 static HipError Redirect(HipError error, void **function) {
   Dl_info info;
   if (error == kHipSuccess && function && dladdr(*function, &info) &&

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Checks the calls that end an allocation, and keeps the registry in step.
+// Checks the HIP calls that end an allocation, and updates the registry.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,7 +36,7 @@ bool IsKnownToHip(uptr addr) {
          size && size < kMaxSize;
 }
 
-// The registry has no block at `addr`.
+// Checks the free of an address at which the registry has no block.
 static bool ReportIfNotFromHip(const ScopedHipCall &call, uptr addr) {
   const AsanChunkView chunk = FindHeapChunkByAddress(addr);
   if (chunk.IsValid() && chunk.IsAllocated() && chunk.Beg() == addr)
@@ -72,14 +72,14 @@ bool HipFree::BeginForAnyKind() {
   if (!addr_)
     return true;
   if (!DeviceChecksAreOn()) {
-    // A destructor that runs after HIP's own has still not leaked.
+    // A block that a destructor frees after HIP has shut down is not a leak.
     NoteHipFree(real_pointer_);
     return true;
   }
   call_.UnwindInto(&stack_);
   context_ = RecordStack(stack_);
   FinishFill(addr_, /*is_in_stream_order=*/stream_);
-  // What a kernel did to the block is told while that is still allocated.
+  // Report kernels' errors first, so that they describe the block as allocated.
   ReportPendingKernelErrors();
   if (FindGraphAllocation(addr_, &block_))
     return BeginForGraphAllocation();
@@ -101,8 +101,8 @@ bool HipFree::BeginForGraphAllocation() {
   return true;
 }
 
-// It takes our padding for a part of the block, and may never have been told of
-// the first free of a pool's block.
+// Whether a bad free of `block` can be left to HIP. HIP takes our padding for
+// part of the block, and may never have seen the first free of a pool's block.
 static bool HipCanJudgeFree(const DeviceBlock &block) {
   return !IsPaddedThroughHip(block) &&
          !(OriginOf(block) == HipOrigin::kPool && block.FreeWasCalled());
@@ -138,8 +138,8 @@ bool HipFree::BeginForBlock() {
     real_pointer_ = PoolPointerOf(block_);
   if (IsPaddedManagedBlock(block_)) {
     kind_ = Kind::kManaged;
-    // Until now, kernels may need the redzones. If this fails, so will the
-    // free.
+    // Running kernels may still need the redzones, so wait for them first. If
+    // the wait fails, so will the real free.
     AwaitDeviceAsFreeDoes(HipDeviceOf(block_));
     ReportPendingKernelErrors();
     WithdrawManagedBlock(&block_, context_);

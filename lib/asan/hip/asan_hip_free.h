@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Checks the calls that end an allocation, and keeps the registry in step.
+// Checks the HIP calls that end an allocation, and updates the registry.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,8 @@ namespace __asan {
 // Whether HIP has an allocation at `addr`.
 bool IsKnownToHip(uptr addr);
 
-// Spans hipFree or one of its kin; HIP lets any of them free any block.
+// Wraps hipFree, hipHostFree, hipFreeHost or hipFreeAsync. HIP lets any of them
+// free any kind of block.
 class HipFree {
  public:
   // `stream` is null unless the free is in stream order.
@@ -50,7 +51,8 @@ class HipFree {
 
   // Returns false if the call must be refused.
   bool Begin();
-  // Returns true if the real free is put off.
+  // Returns true if the pools' quarantine has taken the block, in which case
+  // the real free must not be made yet.
   bool Hold();
   HipError End(HipError error);
   bool BeginForAnyKind();
@@ -67,13 +69,14 @@ class HipFree {
   ThreadAndStack context_;
   CountedHipFree counted_;
   PoolUse pool_use_ = {};
-  // What the real free waits for, in the block's device.
+  // The work on the block's device that the real free waits for.
   WorkMark awaited_ = WorkMark::kNone;
   BufferedStackTrace stack_;
 };
 
-// For the calls that end an import, a mapping or a registration, whose blocks
-// have `origin`. Returns whether it has reported.
+// Checks a call that ends an IPC import, a mapping or a host registration.
+// `origin` is the kind of block that the call is meant for. Returns whether it
+// has reported an error.
 bool ReportIfBadRelease(const ScopedHipCall &call, const void *ptr,
                         HipOrigin origin);
 

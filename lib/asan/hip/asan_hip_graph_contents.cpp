@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// HIP has no way to ask about an executable graph, so it is asked beforehand.
+// Records which kinds of node each executable graph has, for
+// detect_stream_races. HIP cannot be asked about an executable graph, so the
+// nodes are read when the graph is instantiated.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Which kinds of node an executable graph has. No update changes that. It is
-// kept only with detect_stream_races.
+// Records which kinds of node an executable graph has, which no update can
+// change. Records are kept only if detect_stream_races is on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +20,7 @@ namespace __asan {
 struct GraphContents {
   bool has_kernel;
   bool has_host_node;
-  bool has_sync_node;  // Of an event, a semaphore or a value in memory.
+  bool has_sync_node;  // It uses an event, a semaphore or a value in memory.
 };
 
 void RecordContentsOfGraphExec(HipGraphExec exec, const GraphNodes &nodes);

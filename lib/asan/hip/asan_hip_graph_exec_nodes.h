@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What is kept for the nodes of an executable graph.
+// A container for the data that we keep about each node of an executable graph.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,9 +17,10 @@
 
 namespace __asan {
 
-// Keeps entries in the order of their nodes, and finds them by the handles of
-// the graph that was instantiated. No update changes either. A copy shares the
-// entries. Usable when zero-initialized. Not thread-safe.
+// Keeps entries in the order of their nodes, and finds them by the node handles
+// of the graph that was instantiated. An update of the executable graph changes
+// neither the order nor the handles. A copy of this object shares the entries.
+// Usable when zero-initialized. Not thread-safe.
 template <class Entry>
 class ExecNodes {
  public:
@@ -46,7 +47,8 @@ class ExecNodes {
   uptr size() const { return size_; }
   Entry &operator[](uptr index) const { return entries_[index]; }
 
-  // Visits the entries that are `node` or lie in it, or all if it is null.
+  // Visits the entry of `node`, or the entries in its child graph. A null
+  // `node` selects all entries.
   template <class Visitor>
   void ForEach(HipGraphNode node, Visitor visit) const {
     if (!node) {

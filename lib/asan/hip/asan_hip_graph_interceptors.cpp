@@ -19,9 +19,10 @@
 
 using namespace __asan;
 
-// `node` is read after the call, which may set it. `exec` is null for the node
-// of a plain graph. An access that HIP refuses is never launched, so it is
-// checked here.
+// Makes a call that adds or changes a copy or set node, and records its
+// accesses. `*node` is read after the call, which may set it. `exec` is null
+// unless the node is in an executable graph. An access that HIP refuses will
+// never be launched, so it is checked here.
 template <class RealCall>
 static HipError SetAccess(ScopedHipCall &call, HipGraphExec exec,
                           const HipGraphNode *node, const HipAccesses &accesses,
@@ -138,8 +139,7 @@ HIP_INTERCEPTOR(hipGraphExecChildGraphNodeSetParams, HipGraphExec exec,
              hipGraphExecChildGraphNodeSetParams, exec, node, child);
 }
 
-// A kernel that only graphs launch must get its warning too, if it is
-// unchecked.
+// An unchecked kernel must get its warning even if only graphs launch it.
 static void NoteKernel(const HipKernelParams *params) {
   if (params)
     NoteGraphKernel(*params);

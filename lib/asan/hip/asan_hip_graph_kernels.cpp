@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The kernels that each executable graph launches. HIP tells nothing about such
-// a graph, so they are listed when it is made, if launches are counted at all.
+// Records the kernels that each executable graph launches, if launches are
+// being counted. HIP cannot be asked about an executable graph, so the kernels
+// are listed when the graph is instantiated.
 //
 //===----------------------------------------------------------------------===//
 
@@ -64,7 +65,8 @@ void RecordGraphKernels(HipGraphExec exec, const GraphNodes &nodes) {
   *graphs.FindOrAdd(exec) = record;
 }
 
-// Visits the kernels that are `node` or lie in it, or all if it is null.
+// Lets `visit` change the kernel of `node`, or the kernels in its child graph,
+// and updates the counts. A null `node` selects all kernels.
 template <class Visitor>
 static void Change(HipGraphExec exec, HipGraphNode node, Visitor visit) {
   const TableLock lock(&graphs);
@@ -79,7 +81,8 @@ static void Change(HipGraphExec exec, HipGraphNode node, Visitor visit) {
   record->are_named = !record->counts.of[kLaunchUnchecked];
 }
 
-// HIP pairs the nodes by their order, and keeps the first graph's handles.
+// HIP pairs old and new nodes by their order, and keeps the handles of the
+// graph that was instantiated.
 void UpdateGraphKernels(HipGraphExec exec, HipGraphNode node,
                         const GraphNodes &nodes) {
   if (graphs.IsEmpty())

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The kernels that each executable graph launches. HIP tells nothing about such
-// a graph, so they are listed when it is made, if launches are counted at all.
+// Records the kernels that each executable graph launches, if launches are
+// being counted. HIP cannot be asked about an executable graph, so the kernels
+// are listed when the graph is instantiated.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,11 +24,12 @@ struct LaunchCounts {
   sptr of[kLaunchOutcomes];
 };
 
-// Call these after HIP's success, with no lock held.
+// Call these after the real HIP call has succeeded, with no lock held.
 
 // A former graph with the same handle must have been forgotten.
 void RecordGraphKernels(HipGraphExec exec, const GraphNodes &nodes);
-// `nodes` give new kernels to the child graph `node`, or to all if null.
+// Replaces the kernels in the child graph of `node` with those of `nodes`. A
+// null `node` stands for the whole graph.
 void UpdateGraphKernels(HipGraphExec exec, HipGraphNode node,
                         const GraphNodes &nodes);
 void UpdateGraphKernel(HipGraphExec exec, HipGraphNode node,
@@ -36,9 +38,10 @@ void EnableGraphKernel(HipGraphExec exec, HipGraphNode node, bool enabled);
 
 void ForgetGraphKernels(HipGraphExec exec);
 
-// What one launch of an executable graph counts as.
+// Returns how many kernels of each outcome one launch of the graph runs.
 LaunchCounts CountKernelsOfGraph(const void *exec);
-// Calls NameLaunchedKernel for its kernels.
+// Calls NameLaunchedKernel() for the graph's enabled kernels, if one of them is
+// unchecked. It does so only once until the graph changes.
 void NameKernelsOfGraph(const void *exec);
 
 }  // namespace __asan

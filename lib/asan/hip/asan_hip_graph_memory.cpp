@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The memory of graphs' allocation nodes.
+// Keeps a record of the memory of each allocation node of a graph, and tracks
+// whether that memory is allocated or freed.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The memory of graphs' allocation nodes. HIP reserves a node's addresses when
-// it is made, and maps and unmaps them as graphs run. A record here is in the
-// state kLive from the launch that allocates until the call that frees.
+// Tracks the memory of graphs' allocation nodes. HIP reserves a node's
+// addresses when the node is created, and maps and unmaps them as graphs run. A
+// record is kLive from the launch that allocates until the call that frees.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,19 +17,21 @@
 
 namespace __asan {
 
-// Returns false if `ptr` is not a reservation, as where HIP has no such nodes.
+// Returns false if no reservation starts at `ptr`, which happens with versions
+// of HIP that have no allocation nodes.
 bool RecordGraphAllocation(const void *ptr, uptr size, const StackTrace &stack);
-// The reservation is about to be freed.
+// Call it before the reservation at `beg` is freed.
 void ForgetGraphAllocation(uptr beg);
 
 bool FindGraphAllocation(uptr addr, DeviceBlock *block);
 
-// These take a copy of the record.
+// These take a copy from FindGraphAllocation(), and write it back.
 void BeginGraphAllocation(DeviceBlock block);
 void EndGraphAllocation(DeviceBlock block, ThreadAndStack free);
 void StoreGraphAllocation(const DeviceBlock &block);
 
-// Gives the mapping of an allocation node that node's size and stack.
+// If `mapping` belongs to an allocation node, returns a record with that node's
+// size and stack. Otherwise returns `mapping`.
 DeviceBlock FitToGraphAllocation(const DeviceBlock &mapping);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Lists a graph's nodes. HIP sorts them anew each time that it is asked.
+// Lists a graph's nodes. Listing is costly, since HIP sorts the nodes again for
+// each query.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,8 @@ u32 TypeOfNode(HipGraphNode node) {
   if (real_hip::hipGraphNodeGetType(node, &type) != kHipSuccess ||
       HipIsAtLeast(5, 3))
     return type;
-  // HIP 5.2 counts from 1, and has copies where the semaphores are now.
+  // HIP 5.2 numbers the types from 1, and its last types are kinds of copy,
+  // where later versions have semaphores.
   return type - 1 > HipNodeParams::kEventRecord ? HipNodeParams::kCopy
                                                 : type - 1;
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What HIP tells about the nodes of a graph. Call these with no lock held.
+// Asks HIP about the nodes of a graph. Call these with no lock held.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,17 +23,18 @@ HipGraph ChildGraphOf(HipGraphNode node);
 
 struct ListedNode {
   HipGraphNode handle;
-  HipGraphNode outermost;  // Another one, if the node is in a child graph.
+  // The top-level node whose child graph holds this node, or else `handle`.
+  HipGraphNode outermost;
   u32 type;
-  u32 descendants;  // How many of the nodes that follow lie in this one.
+  u32 descendants;  // How many of the following nodes are in its child graph.
 };
 
-// The nodes of a graph in HIP's order, which is a topological one. Those of a
-// child graph follow the node that holds it. HIP derives the order from that in
-// which nodes and edges were added, so a clone has the same.
+// The nodes of a graph in HIP's order, which is topological. The nodes of a
+// child graph follow the node that holds it. The order depends only on the
+// order in which nodes and edges were added, so a clone lists its nodes alike.
 class GraphNodes {
  public:
-  // It is empty if `graph` is null.
+  // The list is empty if `graph` is null.
   explicit GraphNodes(HipGraph graph) { Add(graph, nullptr); }
 
   uptr size() const { return nodes_.Size(); }

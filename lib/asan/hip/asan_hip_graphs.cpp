@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the nodes of graphs do to memory.
+// Records the copies, sets, allocations and frees of graphs' nodes, follows
+// them through clones and updates, and checks them at each launch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,8 +32,9 @@ namespace __asan {
 
 namespace {
 
-// What a node does. A batch has one step for each of its operations, a child
-// graph has none, and any other node has one. A copy shares the steps.
+// The steps of one node. A batch has one step for each of its operations, a
+// child graph has none, and any other node has one. Copying this object shares
+// the storage; Clone() does not.
 class Steps {
  public:
   static Steps One(const GraphStep &step) {
@@ -84,21 +86,23 @@ class Steps {
 
 struct NodeRecord {
   uptr key;
-  // HIP destroys the nodes of a failed capture unseen. A node of this type at
-  // the same address would have been recorded anew.
+  // Detects a stale record, since HIP destroys the nodes of a failed capture
+  // without a call that we see. A new node of the same type at the same address
+  // would have replaced the record.
   u32 type;
   Steps steps;
 };
 
 struct ExecNode {
   bool enabled;
-  u64 epoch;  // That of its graph when it got its steps.
+  u64 epoch;  // The graph's epoch when `steps` was set.
   Steps steps;
 };
 
 struct ExecRecord {
   uptr key;
-  // The copies and sets of earlier epochs may have changed unseen.
+  // Rises when an update may have changed nodes in ways that we do not know.
+  // Copies and sets from an earlier epoch are not checked.
   u64 epoch;
   ExecNodes<ExecNode> nodes;  // In an order that they may run in.
 
@@ -126,7 +130,7 @@ static Steps AccessSteps(const ScopedHipCall &call,
   UNINITIALIZED BufferedStackTrace stack;
   call.Unwind(&stack);
   const ThreadAndStack origin = RecordStack(stack);
-  // An empty batch keeps a step, so that it is still known for a batch.
+  // An empty batch gets one empty step, so that AreAccesses() still holds.
   Steps steps = Steps::WithSize(Max<uptr>(accesses.count, 1));
   for (uptr i = 0; i < steps.size(); i++)
     steps[i] = {GraphStep::kAccess, origin,
@@ -140,7 +144,7 @@ static const NodeRecord *RecordOf(const ListedNode &node)
   return record && record->type == node.type ? record : nullptr;
 }
 
-// Visits the nodes that have steps, with those.
+// Calls `visit` with each node that has recorded steps, and with those steps.
 template <class Visitor>
 static void ForEachRecordedLocked(const GraphNodes &list, Visitor visit)
     SANITIZER_REQUIRES(nodes) {
@@ -246,7 +250,8 @@ static bool IsUnknownToHipSinceItsFree(const DeviceBox &box) {
          !IsKnownToHip(box.beg);
 }
 
-// From 6.4 on HIP prepares the copies here, and crashes on a freed block.
+// From version 6.4 on, HIP prepares a graph's copies when it instantiates the
+// graph, and crashes if one of them uses a freed block.
 bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph) {
   if (!HipIsAtLeast(6, 4) || nodes.IsEmpty())
     return true;
@@ -281,7 +286,8 @@ void ForgetGraphExec(HipGraphExec exec) {
   }
 }
 
-// Spares HIP the listing if nothing would be kept of it.
+// Returns null if no record would be made of the graph, which saves the cost of
+// listing its nodes.
 static HipGraph IfFollowed(HipGraph graph) {
   return !nodes.IsEmpty() || LaunchesAreCounted() || DetectsStreamRaces()
              ? graph
@@ -305,8 +311,9 @@ void RecordGraphExec(HipGraphExec exec, HipGraph graph) {
   execs.FindOrAdd(exec)->nodes = kept;
 }
 
-// Visits the copies and sets that are `node` or lie in it, or all if it is
-// null, under the lock. Returns how many there are.
+// Visits `node` if it is a copy or set, or the copies and sets in its child
+// graph, with `execs` locked. A null `node` selects those of the whole graph.
+// Returns how many nodes were visited.
 template <class Visitor>
 static uptr ForEachAccess(HipGraphExec exec, HipGraphNode node, Visitor visit) {
   const TableLock lock(&execs);
@@ -343,13 +350,13 @@ void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
         SetSteps(record, &old, steps);
       });
   steps.Destroy();
-  // There is no telling which node HIP took the handle for.
+  // Without exactly one match, we cannot know which node HIP has changed.
   if (count != 1)
     StopCheckingGraphExec(exec);
 }
 
-// HIP pairs the nodes by their order, and goes on knowing them by the handles
-// of the first graph.
+// HIP pairs old and new nodes by their order, and keeps the handles of the
+// graph that was instantiated.
 void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph) {
   const GraphNodes list(IfFollowed(graph));
   UpdateGraphKernels(exec, node, list);

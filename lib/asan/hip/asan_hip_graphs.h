@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the nodes of graphs do to memory. HIP does not give back the parameters
-// of every kind of node, nor any of an executable graph, so they are kept here.
+// Records what the nodes of graphs do to memory, and checks that at each
+// launch. HIP does not return the parameters of every kind of node, nor any of
+// an executable graph, so they are kept here.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,7 @@ struct GraphStep {
   Kind kind;
   ThreadAndStack origin;
   HipAccess access;
-  uptr allocation;  // What kAllocation and kFree refer to.
+  uptr allocation;  // The address, for kAllocation and kFree.
 };
 
 inline GraphStep MemoryStep(GraphStep::Kind kind, const void *ptr) {
@@ -34,14 +35,16 @@ inline GraphStep MemoryStep(GraphStep::Kind kind, const void *ptr) {
 }
 
 void RecordGraphNode(HipGraphNode node, const GraphStep &step);
-// Unwinds, to say later where the node came from.
+// Also records the call's stack, so that a report can say where the node was
+// set up.
 void RecordAccessNode(const ScopedHipCall &call, HipGraphNode node,
                       const HipAccesses &accesses);
 // `node` holds a copy of `original`.
 void RecordChildGraphNode(HipGraphNode node, HipGraph original);
 void RecordGraphClone(HipGraph clone, HipGraph original);
 
-// Before they are destroyed, as their handles may be reused at once.
+// Call these before HIP destroys the object, since its handle may be reused at
+// once.
 void ForgetGraphNode(HipGraphNode node);
 void ForgetGraph(HipGraph graph);
 void ForgetGraphExec(HipGraphExec exec);
@@ -51,9 +54,11 @@ bool CheckGraphInstantiation(ScopedHipCall &call, HipGraph graph);
 void RecordGraphExec(HipGraphExec exec, HipGraph graph);
 void UpdateAccessNode(const ScopedHipCall &call, HipGraphExec exec,
                       HipGraphNode node, const HipAccesses &accesses);
-// `graph` gives new parameters to the child graph `node`, or to all if null.
+// Takes new parameters from `graph` for the child graph of `node`, or for all
+// of `exec` if `node` is null.
 void UpdateGraphExec(HipGraphExec exec, HipGraphNode node, HipGraph graph);
-// An update has failed, perhaps half way.
+// Call it after an update has failed, perhaps half way. Each copy and set then
+// goes unchecked until it gets new parameters.
 void StopCheckingGraphExec(HipGraphExec exec);
 void EnableGraphExecNode(HipGraphExec exec, HipGraphNode node, bool enabled);
 // The copies and sets that a launch would make.
@@ -64,7 +69,7 @@ class GraphLaunch {
  public:
   GraphLaunch(ScopedHipCall &call, HipGraphExec exec, HipStream stream);
   bool refused() const { return refused_; }
-  // Takes the allocations and frees back if the launch has failed.
+  // Undoes the recorded allocations and frees if the launch has failed.
   void Finish(HipError error);
 
  private:

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Any word that points into such memory counts as a pointer. We look in a
-// launch's arguments, at the start of the shared memory that those point to,
-// and at the start of each upload.
+// Finds the pointers to pinned or managed memory that kernels get, for
+// detect_stream_races. Any word that points into that memory counts as a
+// pointer. We search a launch's arguments, the start of the memory that those
+// point to, and the start of each copy from the host to the GPU.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,6 +23,8 @@ namespace __asan {
 
 static constexpr uptr kSearchedSize = 4096;
 
+// A "flag" here is host-visible memory that a kernel may write and the host may
+// poll. A hidden flag is one that kernels can reach without an argument.
 static atomic_uint8_t has_hidden_flag, graphs_have_flag;
 
 void NoteHiddenFlag() { atomic_store_relaxed(&has_hidden_flag, 1); }
@@ -31,7 +34,7 @@ bool GraphKernelsMayRaiseFlag() {
          atomic_load_relaxed(&graphs_have_flag);
 }
 
-// 0 if `addr` is not in managed memory.
+// Returns the end of the managed block that holds `addr`, or 0.
 static uptr EndOfManagedMemory(uptr addr) {
   DeviceBlock block;
   return GetDeviceAllocator().Find(addr, &block) &&
@@ -45,7 +48,8 @@ bool IsSharedWithHost(uptr addr) {
   return FindPinnedRegion(addr, &region) || EndOfManagedMemory(addr);
 }
 
-// Returns the end of the shared memory that `word` points into, or 0.
+// Returns the end of the pinned or managed memory that `word` points into, or
+// 0. A pinned region is also marked as known to kernels.
 static uptr Publish(uptr word) {
   if (word < GetPageSizeCached() || !AddrIsInMem(word))
     return 0;
@@ -67,7 +71,8 @@ static void ForEachWord(const void *bytes, uptr size, Visitor visit) {
   }
 }
 
-// Returns whether the start of the range holds a pointer.
+// Returns whether the start of the range holds a pointer to pinned or managed
+// memory.
 static bool PublishPointersIn(uptr beg, uptr size) {
   size = Min(size, kSearchedSize);
   PinnedRegion region;
@@ -87,7 +92,7 @@ void FollowUpload(const DeviceBox &source) {
     NoteHiddenFlag();
 }
 
-// Returns whether the kernel gets a pointer to shared memory.
+// Returns whether the kernel may get a pointer to pinned or managed memory.
 static bool PublishArguments(const char *name,
                              const LaunchArguments &arguments) {
   bool has_pointer = false;

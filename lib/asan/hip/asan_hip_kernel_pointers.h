@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // Finds the pointers to host memory that kernels are given. A kernel may use
-// such memory in stream order, or raise a flag in it that the host polls, and
-// detect_stream_races must take neither for a race. Call these with the flag
-// on.
+// that memory in stream order, or write a value there that the host polls, and
+// detect_stream_races must report neither as a race. Call these only if
+// detect_stream_races is on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,16 +28,18 @@ struct LaunchArguments {
   const void *stop_event = nullptr;
 };
 
-// Call these before HIP. `name` may be null.
+// Call these before the real HIP call. `name` may be null.
 void FollowKernelLaunch(const KernelLaunch &launch,
                         const LaunchArguments &arguments);
 void FollowGraphKernel(const char *name, const LaunchArguments &arguments);
 // Host memory is about to be copied to where kernels can read it.
 void FollowUpload(const DeviceBox &source);
-// Any kernel may now have a pointer to host memory.
+// Records that any kernel may have a pointer to host memory, even without an
+// argument that holds one.
 void NoteHiddenFlag();
 
-// Whether a kernel in some graph may tell the host how far it has come.
+// Whether a kernel in some graph may signal its progress through memory that
+// the host can poll.
 bool GraphKernelsMayRaiseFlag();
 
 // Whether both the host and kernels can use the memory.

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the handles in HIP's launch calls stand for.
+// Finds out which kernel a handle in a HIP launch stands for and how that
+// kernel was built, and caches the answer.
 //
 //===----------------------------------------------------------------------===//
 
@@ -61,7 +62,8 @@ static bool IsFunctionHandle(const void *handle) {
   return chunk.IsValid() && chunk.IsAllocated();
 }
 
-// A kernel without a name is taken to be like the others so far.
+// A kernel whose name is unknown is assumed to be built like the kernels that
+// have been seen so far.
 static KnownKernel UnknownKernel(HipError load_error) {
   return {nullptr, KernelBuild::kUnknown,
           KernelsAreChecked() ? kLaunchChecked : kLaunchUnchecked, load_error,
@@ -72,7 +74,8 @@ static KnownKernel AskHipAbout(Launchable what) {
   // From HIP 7 on, the calls that take a host stub take a hipFunction_t too.
   const bool from_module = what.kind == Launchable::kModuleFunction ||
                            (HipIsAtLeast(7) && IsFunctionHandle(what.handle));
-  // HIP loads code objects lazily. This does it a moment before the launch.
+  // HIP loads code objects lazily. This query makes it load the kernel's code
+  // object just before the launch would.
   HipFunctionAttributes attributes;
   if (const HipError error = from_module ? kHipSuccess
                                          : real_hip::hipFuncGetAttributes(
@@ -92,7 +95,8 @@ static KnownKernel AskHipAbout(Launchable what) {
           notes_writes};
 }
 
-// Each device has its own code object. Addresses leave the top bits unused.
+// Each device has its own code object, so the key holds the device in the top
+// bits, which addresses leave unused.
 static uptr KeyOf(const void *handle, int device) {
   return reinterpret_cast<uptr>(handle) ^ (static_cast<uptr>(device) << 56);
 }
@@ -124,7 +128,8 @@ KnownKernel FindKernel(Launchable what, int device) {
 
 KnownKernel FindKernelOfNode(const void *handle) {
   const int device = CurrentHipDevice();
-  // To tell the kind of a handle, ASan searches all of its large blocks.
+  // Try the cache first, since IsFunctionHandle() searches all of ASan's large
+  // blocks.
   if (KnownKernel known; Recall(handle, device, &known))
     return known;
   return FindKernel({IsFunctionHandle(handle) ? Launchable::kModuleFunction
@@ -138,7 +143,8 @@ void ForgetKernelHandles() {
   handles.Clear();
 }
 
-// Several units register the stub of a template. The first one counts.
+// Several translation units may register the stub of one template. Only the
+// first is kept.
 void AddHostStub(const void *fat_binary, const void *stub, const char *name) {
   const TableLock binaries_lock(&fat_binaries), stubs_lock(&host_stubs);
   if (!name || host_stubs.Find(stub))

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the handles in HIP's launch calls stand for.
+// Finds out which kernel a handle in a HIP launch stands for.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,7 @@
 
 namespace __asan {
 
-// What a launch call names.
+// The kernel or graph that a launch call starts.
 struct Launchable {
   enum Kind : u8 { kHostStub, kModuleFunction, kGraph };
 
@@ -30,25 +30,27 @@ struct Launchable {
 struct KnownKernel {
   const char *name;  // Interned. Null if HIP does not know it.
   KernelBuild build;
-  LaunchOutcome outcome;  // Of a launch that succeeds.
-  HipError load_error;    // Why HIP does not know a host stub.
-  // It was built with --checks=uninit. For a graph: all kernels so far were.
+  LaunchOutcome outcome;  // How a successful launch is counted.
+  HipError load_error;    // HIP's error if it could not load the kernel.
+  // Whether the kernel was built with --checks=uninit. For a graph or an
+  // unknown kernel, whether all kernels seen so far were.
   bool notes_writes;
 };
 
 // Call these with no lock held. They warn of the first unchecked kernel.
 KnownKernel FindKernel(Launchable what, int device);
-// For what a graph's node holds, which may be of either kind.
+// For the handle in a kernel node, which may be a host stub or a hipFunction_t.
 KnownKernel FindKernelOfNode(const void *handle);
 
-// The handles of kernels may be about to get new meanings.
+// Call it before device code is unloaded, after which handles may be reused for
+// other kernels.
 void ForgetKernelHandles();
 
 // HIP cannot name a kernel for which it has no code, so these keep the names
 // that the program registers. `name` lasts as long as the fat binary.
 void AddHostStub(const void *fat_binary, const void *stub, const char *name);
 void RemoveHostStubs(const void *fat_binary);
-// Interned. Null if it is no stub.
+// Returns an interned name, or null if `stub` is not registered.
 const char *NameOfHostStub(const void *stub);
 
 }  // namespace __asan

@@ -26,8 +26,8 @@ static LaunchCounts One(LaunchOutcome outcome) {
   return counts;
 }
 
-// From the worst outcome down, so that a process which dies half way does not
-// look better for it.
+// Updates the counts from the worst outcome to the best, so that a process that
+// dies half way through does not seem to have done better than it did.
 static void Recount(const LaunchCounts &before, const LaunchCounts &after) {
   for (uptr i = kLaunchOutcomes; i--;)
     CountLaunches(static_cast<LaunchOutcome>(i), after.of[i] - before.of[i]);
@@ -42,7 +42,8 @@ LaunchAccount::LaunchAccount(const ScopedHipCall &call, Launchable what,
                              const KnownKernel &kernel, HipStream stream,
                              const StreamCapture &capture)
     : call_(&call), what_(what), kernel_(kernel), capture_(capture) {
-  // HIP 7 crashes in such a launch, so the warning has to come first.
+  // HIP 7 crashes if a kernel has no code for the GPU, so the warning has to
+  // come before the launch.
   const bool must_fail = MeansNoCodeForGpu(kernel.load_error) &&
                          HipIsAtLeast(7) && Name() &&
                          DeviceOfStream(stream) == CurrentHipDevice();

@@ -20,6 +20,7 @@ namespace __asan {
 
 // Construct it before the real launch, with no lock held. It counts the
 // expected outcome at once, since the process may end before HIP returns.
+// Settle() corrects the count afterwards.
 class LaunchAccount {
  public:
   LaunchAccount(const ScopedHipCall &call, Launchable what,

@@ -59,7 +59,7 @@ HIP_INTERCEPTOR(hipDrvLaunchKernelEx, const HipLaunchConfig<u32> *config,
          args, extra);
 }
 
-// The old launch interface names the stream in a call of its own.
+// hipLaunchByPtr has no stream parameter, and uses the stream from this call.
 HIP_INTERCEPTOR(hipConfigureCall, HipDim3 grid, HipDim3 block, uptr shared,
                 HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipConfigureCall, grid, block, shared, stream);
@@ -102,7 +102,8 @@ HIP_INTERCEPTOR(hipModuleLaunchCooperativeKernel, MODULE_PARAMETERS, u32 shared,
     MODULE_LAUNCH(name, (args, extra, start, stop), extra, start, stop);  \
   }
 
-// These two had C++ linkage first, and keep those names too.
+// These two functions first had C++ linkage, and HIP still exports their
+// mangled names.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 EXT_MODULE_LAUNCH_INTERCEPTOR(hipExtModuleLaunchKernel)
 EXT_MODULE_LAUNCH_INTERCEPTOR(

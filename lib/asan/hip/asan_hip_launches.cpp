@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Only a kernel's first launch asks HIP about it. Later ones cost one lookup.
+// Runs the steps that each check needs before and after a kernel launch. HIP is
+// asked about a kernel only at its first launch; later ones cost one lookup.
 //
 //===----------------------------------------------------------------------===//
 

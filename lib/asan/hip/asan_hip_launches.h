@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gathers HIP's facts about a launch, and tells the layers below of it.
+// Gathers what HIP knows about a launch, and passes that to the lower layers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,7 +37,7 @@ HipError LogKernelLaunch(const ScopedHipCall &call, Launchable what,
   return error;
 }
 
-// A kernel goes into a graph without a launch. Call it before HIP.
+// Call it before the HIP call that puts a kernel into a graph's node.
 void NoteGraphKernel(const HipKernelParams &params);
 
 }  // namespace __asan

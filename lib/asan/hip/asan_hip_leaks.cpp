@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// detect_device_leaks.
+// Implements detect_device_leaks: keeps a table of the application's HIP
+// allocations, and at exit reports those that were never freed, along with the
+// live pieces of the program's pools.
 //
 //===----------------------------------------------------------------------===//
 
@@ -104,7 +106,7 @@ static void CheckHipLeaks() {
   if (AmdgpuMemFuncs::State() == AmdgpuRuntimeState::kForked || !PrintLeaks() ||
       !common_flags()->exitcode)
     return;
-  // The host's check comes later, and would be lost.
+  // Die() would skip the host's leak check, which comes later, so run it here.
   if (common_flags()->detect_leaks && common_flags()->leak_check_at_exit)
     __lsan::DoRecoverableLeakCheckVoid();
   Die();

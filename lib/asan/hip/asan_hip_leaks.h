@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// detect_device_leaks. HIP keeps a pointer to every block, and frees some of
-// them itself at exit, so leaks are found by counting calls, not by a scan.
+// Implements detect_device_leaks. HIP keeps a pointer to every block, and frees
+// some of them itself at exit, so leaks are found by matching allocations with
+// frees, not by scanning memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,19 +20,19 @@ namespace __asan {
 
 void InitializeHipLeakCheck();
 
-// `key` is a pointer or a handle. Call this after the allocation's success.
-// `stream` names the device, if that need not be the current one.
+// Call it after an allocation has succeeded. `key` is a pointer or a handle.
+// The allocation's device is that of `stream`, or else the current one.
 void NoteHipAllocation(const void *key, uptr size, ThreadAndStack allocation,
                        HipStream stream = nullptr);
 void NoteHipFree(const void *key);
 void NoteHipDeviceReset(int device);
 
-// Takes an allocation out of the count before its free, after which another
-// thread may get the same key.
+// Removes an allocation from the table before the real free, since another
+// thread may get the same key right after that free.
 class CountedHipFree {
  public:
   void Begin(const void *key);
-  // The free has failed.
+  // Puts the allocation back after the real free has failed.
   void Undo() const;
 
   struct Record {

@@ -60,7 +60,7 @@ HIP_INTERCEPTOR_RETURNING(void, __hipRegisterManagedVar, void *module,
                           uptr size, u32 alignment) {
   HIP_INTERCEPTOR_ENTER(__hipRegisterManagedVar, module, holder, contents, name,
                         size, alignment);
-  // Kernels reach it without an argument.
+  // Kernels can reach a managed variable without getting it as an argument.
   NoteHiddenFlag();
   REAL_HIP(__hipRegisterManagedVar)(module, holder, contents, name, size,
                                     alignment);
@@ -87,7 +87,8 @@ HIP_INTERCEPTOR_RETURNING(void, __hipUnregisterFatBinary, void *modules) {
   ReportPendingKernelErrors();
 }
 
-// With XNACK on, a module needs no look before it reaches HSA.
+// With XNACK on, instrumented code can always run, so HSA's interceptors will
+// see the module and it need not be inspected here.
 static bool ModulesMayNotRun() {
   int devices;
   return !XnackIsOn() && real_hip::hipGetDeviceCount(&devices) == kHipSuccess &&
@@ -102,7 +103,8 @@ static void NoteModuleFile(const char *path) {
     NoteDeviceCode(DecompressAndSummarize({bytes.data(), bytes.size()}), path);
 }
 
-// HIP is not told the image's size, so the end of its mapping has to do.
+// The caller does not pass the image's size, so reading is limited to the end
+// of the mapping that holds the image.
 static void NoteModuleImage(const void *image) {
   if (!ModulesMayNotRun())
     return;

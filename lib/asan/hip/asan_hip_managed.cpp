@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Managed memory.
+// Gives redzones to the blocks of hipMallocManaged by padding the request, and
+// keeps their addresses inaccessible for a while after the free.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,8 +22,8 @@
 
 namespace __asan {
 
-// Where the driver lacks SVM, HIP takes managed memory from a pool of HSA, and
-// it has redzones like any other block.
+// If the driver lacks shared virtual memory (SVM), HIP takes managed memory
+// from an HSA pool, where it gets redzones like any other block.
 static atomic_uint8_t comes_from_hsa;
 
 static DeviceBlock DescribeManaged(uptr size, const StackTrace &stack) {
@@ -43,7 +44,8 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
     return real_hip::hipMallocManaged.ForApplication(result, bytes,
                                                      attach_flags);
   };
-  // Where padding fails, HIP gives its own answer to the plain request.
+  // If the padded request fails, the caller gets HIP's answer to the original
+  // request.
   if (!ptr || !size || size + block.Padding() < size ||
       atomic_load_relaxed(&comes_from_hsa) ||
       TryHipCall([&] { return allocate(&real, size + block.Padding()); }) !=
@@ -63,13 +65,14 @@ HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
   return kHipSuccess;
 }
 
-// hipDeviceSynchronize would break captures that allow a free.
+// Waits by freeing a spare block, since hipDeviceSynchronize would invalidate
+// captures that allow a free.
 HipError AwaitDeviceAsFreeDoes(int device) {
   const ScopedHipDevice current(device);
   const WorkMark work = MarkQueuedWork();
   void *spare = nullptr;
-  // Managed memory leaves nothing in the quarantine, but HIP 7 refuses it in
-  // those captures too.
+  // A managed block is preferred, since it leaves nothing in the quarantine.
+  // HIP 7, though, refuses to allocate one during those captures.
   HipError error = HipIsAtLeast(7) ? real_hip::hipMalloc(&spare, 1)
                                    : real_hip::hipMallocManaged(
                                          &spare, 1, kHipMemAttachGlobal);
@@ -95,7 +98,8 @@ void RestoreManagedBlock(DeviceBlock block) {
   PlantCanaries(reinterpret_cast<void *>(block.beg));
 }
 
-// AsanDeviceObserver::OnGone unmaps the addresses at the quarantine's end.
+// Maps the freed block's addresses as inaccessible. AsanDeviceObserver::OnGone
+// unmaps them when the block leaves the quarantine.
 static bool TakeAddressesOf(const DeviceBlock &block) {
   if (block.RealSize() > DeviceQuarantineLimit())
     return false;
@@ -104,7 +108,7 @@ static bool TakeAddressesOf(const DeviceBlock &block) {
       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
   if (internal_iserror(mapped))
     return false;
-  // Kernels before 4.17 take the address as a hint.
+  // Linux before 4.17 takes the address only as a hint.
   if (mapped != block.RealBeg()) {
     internal_munmap(reinterpret_cast<void *>(mapped), block.RealSize());
     return false;

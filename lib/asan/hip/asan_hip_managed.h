@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Managed memory. HIP maps it without HSA's allocator, so the request itself is
-// padded, and the application gets a pointer past the left redzone.
+// Gives redzones to managed memory. HIP maps it without HSA's allocator, so the
+// request itself is padded, and the application gets a pointer past the left
+// redzone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,20 +24,21 @@ inline bool IsPaddedManagedBlock(const DeviceBlock &block) {
   return KindOf(block) == DeviceBlockKind::kManaged;
 }
 
-// The real hipMallocManaged, with redzones. `call` must have its stack.
+// Calls the real hipMallocManaged with room for redzones. UnwindInto() must
+// have been called on `call`.
 HipError AllocateManaged(const ScopedHipCall &call, void **ptr, uptr size,
                          u32 attach_flags);
 
-// Waits as hipFree does for a block of this device, and fails as it does in a
-// capture.
+// Waits for the device as hipFree does for one of its blocks. During a capture
+// it fails if hipFree would.
 HipError AwaitDeviceAsFreeDoes(int device);
 
-// Before HIP may unmap a block, it must leave the registry: any thread may be
-// given its addresses then. One of the other two functions follows.
+// Takes a block out of the registry before HIP may unmap it, since any thread
+// may then get its addresses. Call one of the next two functions afterwards.
 void WithdrawManagedBlock(DeviceBlock *block, ThreadAndStack free);
-// HIP has kept it after all.
+// Puts the block back, if HIP has not freed it after all.
 void RestoreManagedBlock(DeviceBlock block);
-// Takes its addresses again, so that any use of them faults.
+// Reserves the freed block's addresses if it can, so that any use faults.
 void QuarantineManagedBlock(const DeviceBlock &block);
 
 }  // namespace __asan

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors of HIP's IPC and virtual memory calls. The HSA interceptors keep
-// the registry of what those map. These give them the application's stack, and
-// catch the mistakes that HIP would hide or crash on.
+// Interceptors of HIP's IPC and virtual memory calls. The HSA interceptors
+// register what these calls map. The interceptors here supply the application's
+// stack, and catch the mistakes that HIP would hide or crash on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -119,7 +119,7 @@ HIP_INTERCEPTOR(hipMemAddressReserve, void **ptr, uptr size, uptr alignment,
   return REAL_HIP(hipMemAddressReserve)(ptr, size, alignment, address, flags);
 }
 
-// Copies what was freed at `addr` last, if it was of this kind.
+// Finds the record of what was last freed at `ptr`, if that was of this kind.
 static bool FindFreed(DeviceBlockKind kind, const void *ptr,
                       DeviceBlock *block) {
   const uptr addr = reinterpret_cast<uptr>(ptr);
@@ -149,7 +149,8 @@ static HipError AddReference(HipError error, void *const *handle,
                       reinterpret_cast<uptr>(*handle), 1, stack);
   const TableLock lock(&handles);
   MemoryHandle *record = handles.FindOrAdd(*handle);
-  // Such a release may have freed the handle whose value this one has got.
+  // Treat the handle as new if all earlier references are being released: one
+  // of those releases may already have freed the old handle of this value.
   if (record->references++ == record->releases_under_way)
     record->description = description;
   return error;
@@ -263,7 +264,8 @@ HIP_INTERCEPTOR(hipMemUnmap, void *ptr, uptr size) {
   ENTER_WITH_STACK(hipMemUnmap, ptr, size);
   if (ReportIfBadRelease(call, ptr, HipOrigin::kMapping))
     return RefuseHipCall();
-  // First, as another thread may map the same addresses at once.
+  // Remove the records first, since another thread may map the same addresses
+  // right after the real call.
   InternalMmapVector<HandleMapping> taken;
   TakeMappings(reinterpret_cast<uptr>(ptr), size, &taken);
   const HipError error = REAL_HIP(hipMemUnmap)(ptr, size);

@@ -40,7 +40,8 @@ static int PrepareContents(const void *ptr, HipOrigin origin) {
   const bool is_on_device =
       origin == HipOrigin::kDevice || origin == HipOrigin::kPool;
   const uptr beg = reinterpret_cast<uptr>(ptr);
-  // Queued kernels may still use the states of the block's earlier owner.
+  // Queued kernels of the block's earlier owner may still rely on its map of
+  // written bytes, so the block cannot be marked as unwritten.
   if (origin == HipOrigin::kPool && WritesAreTracked() && HasQueuedFrees(beg)) {
     StopTrackingBlock(beg);
     return flags()->device_malloc_fill_byte;
@@ -49,8 +50,8 @@ static int PrepareContents(const void *ptr, HipOrigin origin) {
              is_on_device ? TrackNewBlock(beg) : -1);
 }
 
-// `ptr` is where `allocate` leaves the address or the handle. A `size` of 0
-// stands for as much as HIP asks of HSA.
+// `ptr` is where `allocate` leaves the address or the handle. If `size` is 0,
+// the leak check uses the size that HIP asks of HSA.
 template <class RealCall>
 static HipError Allocate(ScopedHipCall &call, HipOrigin origin,
                          void *const *ptr, uptr size, RealCall allocate) {
@@ -122,7 +123,8 @@ HIP_INTERCEPTOR(hipMallocManaged, void **ptr, uptr size, u32 flags) {
                   [&] { return AllocateManaged(call, ptr, size, flags); });
 }
 
-// An array's memory is HIP's own; only its handle is counted.
+// An array's memory is internal to HIP, so only its handle is recorded, for the
+// leak check.
 
 HIP_INTERCEPTOR(hipMallocArray, void **array, const void *format, uptr width,
                 uptr height, u32 flags) {
@@ -207,7 +209,8 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
                          [&] { return allocate(bytes); });
   };
   MakeRoomInPools(&source, Max(size, padded_size));
-  // Where padding fails, HIP gives its own answer to the plain request.
+  // If the padded request fails, the caller gets HIP's answer to the original
+  // request.
   const bool is_padded = padded_size && TryHipCall([&] {
                                           return request(padded_size);
                                         }) == kHipSuccess;
@@ -257,8 +260,8 @@ HIP_INTERCEPTOR(hipFreeAsync, void *ptr, HipStream stream) {
     return free.Run(
         [&](void *real) { return REAL_HIP(hipFreeAsync)(real, stream); });
   }
-  // A HIP without free nodes returns the block to its pool at once. The graph
-  // is meant to use it later, so it is not poisoned.
+  // A version of HIP without free nodes returns the block to its pool at once.
+  // The graph is meant to use the block later, so it is not poisoned.
   BufferedStackTrace stack;
   call.UnwindInto(&stack);
   const HipError error = REAL_HIP(hipFreeAsync)(ptr, stream);

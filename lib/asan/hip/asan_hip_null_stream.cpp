@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps two moments for each device.
+// Tracks whether kernels may still be running in each device's null stream, by
+// comparing its last launch with the point that it is known to have reached.
 //
 //===----------------------------------------------------------------------===//
 

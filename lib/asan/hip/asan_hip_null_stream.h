@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows whether kernels may be left in a device's null stream. HIP cannot be
-// asked: a query of that stream makes later work in all blocking streams wait
-// for all earlier work, which could hang the program.
+// Tracks whether kernels may still be running in a device's null stream. HIP
+// cannot be asked: a query of that stream makes later work in all blocking
+// streams wait for all earlier work, which could hang the program.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,13 +17,14 @@
 
 namespace __asan {
 
-// `number` and `count` are moments, as StreamOrderedFreeCount() tells them.
+// `number` and `count` are values of StreamOrderedFreeCount(), which serves as
+// a clock.
 void NoteNullStreamLaunch(int device, u64 number);
 void NoteNullStreamHasPassed(int device, u64 count);
 bool NullStreamHasPassed(int device, u64 count);
 
-// The last launch in the null stream that `stream` would wait for, if that may
-// not have ended. Otherwise 0.
+// Returns the number of the last launch in the null stream, if `stream` would
+// wait for that launch and it may still be running. Otherwise returns 0.
 u64 NullStreamLaunchAhead(HipStream stream, int device);
 
 }  // namespace __asan

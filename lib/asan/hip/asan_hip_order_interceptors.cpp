@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors that only detect_stream_races needs: of events, host functions,
-// semaphores and memory that kernels share with the host. With the flag off
-// they forward at once.
+// Interceptors of the HIP calls for events, host functions, semaphores and
+// memory that kernels share with the host. They serve detect_stream_races, and
+// only forward while that is off, except that recording an event also lets the
+// stream's queued frees take effect.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,7 @@ using namespace __asan;
     return REAL_HIP(name)(__VA_ARGS__); \
   HIP_INTERCEPTOR_ENTER(name, __VA_ARGS__)
 
-// What is captured orders nothing but the graph.
+// A captured call orders only the nodes of its graph, not the streams.
 static bool FindUnlessCaptured(HipStream stream, OrderedStream *id) {
   return !StreamCapture(stream).active() && FindOrderedStream(stream, id);
 }
@@ -43,7 +44,8 @@ static HipError Record(HipEvent event, HipStream stream, RealCall real) {
   return error;
 }
 
-// A checked kernel of another stream may wait for the event.
+// A checked kernel in another stream may wait for the event, and must then see
+// the frees that were queued before the event.
 static void FinishFreesBeforeEvent(HipStream stream) {
   if (UNLIKELY(StreamOrderedFreeCount()) && HasInstrumentedKernels() &&
       !StreamCapture(stream).active())
@@ -74,7 +76,8 @@ HIP_INTERCEPTOR(hipEventDestroy, HipEvent event) {
   return REAL_HIP(hipEventDestroy)(event);
 }
 
-// It succeeds only once both events have completed.
+// This call succeeds only once both events have completed, so it counts as a
+// wait for them.
 HIP_INTERCEPTOR(hipEventElapsedTime, float *time, HipEvent start,
                 HipEvent stop) {
   ENTER(hipEventElapsedTime, time, start, stop);
@@ -105,8 +108,8 @@ static HipError WaitInStream(HipStream stream, HipEvent event, RealCall real) {
 WAIT_IN_STREAM_INTERCEPTOR(hipStreamWaitEvent, stream)
 WAIT_IN_STREAM_INTERCEPTOR(hipStreamWaitEvent_spt, PerThreadStream(stream))
 
-// The program's function runs inside one of ours, so the stream gets no more
-// callbacks than the program has queued.
+// Wraps the program's host function, so that we see it begin and end without
+// adding a callback to the stream.
 template <class... Leading>
 struct HostFunction {
   using Function = void (*)(Leading..., void *data);
@@ -196,7 +199,8 @@ HIP_INTERCEPTOR(hipHostGetDevicePointer, void **device_ptr, void *ptr,
   if (error != kHipSuccess ||
       !FindPinnedRegion(reinterpret_cast<uptr>(ptr), &region))
     return error;
-  // Under another address, we would not know it among a kernel's arguments.
+  // If the device's address differs from the host's, we would not recognize it
+  // among a kernel's arguments.
   if (*device_ptr != ptr)
     NoteHiddenFlag();
   NoteKnownToKernels(region);

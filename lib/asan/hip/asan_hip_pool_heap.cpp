@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A pool returns freed blocks to its heap unseen. Their records stay, and keep
-// their poison and canaries, until the addresses are carved again or unmapped.
+// Registers the blocks that the pools of HIP 7 carve from their heaps, and
+// gives them redzones. We do not see a pool return a freed block to its heap.
+// So the block's record stays, with its poison and canaries, until the
+// addresses are carved again or unmapped.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,8 +35,8 @@ struct Range {
 }  // namespace
 
 static RecordTable<Range> heaps;
-// Work on these may still be queued when the pool hands them out again, so they
-// never get redzones.
+// Blocks that had no room for padding. Work on one may still be queued when the
+// pool hands it out again, so it never gets redzones.
 static RecordTable<Range> unpadded_blocks;
 static atomic_uint8_t warned_of_unpadded_block;
 
@@ -47,7 +49,8 @@ static uptr LeftRedzone() {
 }
 
 uptr PaddedPoolRequest(uptr size) {
-  // Records are made of whole pages, and a heap's blocks are not page aligned.
+  // The extra page is for alignment: a record covers whole pages, but a heap's
+  // blocks are not page aligned.
   const uptr page = GetPageSizeCached();
   const uptr padded =
       LeftRedzone() + RoundUpTo(size, page) + RightRedzone() + page;
@@ -82,12 +85,12 @@ static Range NoteCarvedRange(uptr addr) {
 }
 
 // Retires the canaries of each block that overlaps `range`, and then runs `end`
-// on a copy of it. Meanwhile another thread may replace a block that also
-// reaches into its own range.
+// on a copy of its record. The record may be stale, since another thread may
+// replace a block that also overlaps the range which that thread has got.
 template <class End>
 static void EndBlocks(Range range, End end) {
   for (uptr limit = range.end;;) {
-    // The flag keeps anybody from planting new ones.
+    // This sets kWatched, which keeps other threads from planting new canaries.
     DeviceBlock old;
     if (!WatchLastBlock(range.key, limit, &old))
       return;
@@ -160,7 +163,8 @@ void NoteUnpaddedPoolBlock(void *ptr, uptr size) {
   const Range range = NoteCarvedRange(reinterpret_cast<uptr>(ptr));
   if (!range.key)
     return;
-  // Addresses of this heap may now be in use without a record.
+  // The heap's addresses may be in use without a record from here on, so a
+  // report must not describe them as only reserved.
   ForgetReservation(HeapAt(range.key).key);
   RemoveBlocks(range);
   ForgetUnpaddedBlocks(range);

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// From HIP 7 on, a pool carves its blocks from a heap: a reservation that it
-// maps in large pieces. HSA sees no block, so the request is padded, and the
-// application gets a pointer past the left redzone. The records of such blocks
-// take the place of the heap's mappings.
+// From HIP 7 on, a pool carves its blocks from a heap, which is a reservation
+// that it maps in large pieces. HSA does not see the single blocks, so the
+// request is padded, and the application gets a pointer past the left redzone.
+// The registry holds these blocks in place of the heap's mappings.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,12 +24,12 @@ constexpr uptr kPoolHeapMapping = 32 << 20;
 // What to ask of a pool for `size` bytes, or 0 if the request stays as it is.
 uptr PaddedPoolRequest(uptr size);
 
-// Makes a block of `size` bytes in what a padded request has got, and returns
-// the application's pointer. A block that is in the registry already is left
-// for ReusePoolBlock().
+// Registers a block of `size` bytes inside the memory that a padded request has
+// returned, and returns the application's pointer. A block that is in the
+// registry already is left for ReusePoolBlock() to update.
 void *PlacePoolBlock(void *padded, uptr size, ThreadAndStack allocation);
 
-// The pool had room for the request, but not for its padding.
+// Call it if the pool had room for the request, but not for its padding.
 void NoteUnpaddedPoolBlock(void *ptr, uptr size);
 
 // The pointer by which HIP knows a live carved block.
@@ -37,12 +37,12 @@ void *PoolPointerOf(const DeviceBlock &block);
 
 bool IsInPoolHeap(uptr addr);
 
-// Call these before the range is unmapped, and before the reservation is freed.
-// They ignore what is not a heap.
+// Call the first before a range is unmapped, and the second before a
+// reservation is freed. Both ignore addresses that are in no heap.
 void EndBlocksInPoolHeap(uptr beg, uptr size, const StackTrace &stack);
 void ForgetPoolHeap(uptr beg);
 
-// At the end of a lifetime of the runtime.
+// Call it when the HSA runtime has shut down.
 void ForgetPoolHeaps();
 
 }  // namespace __asan

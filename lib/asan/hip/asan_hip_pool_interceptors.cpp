@@ -60,10 +60,11 @@ static bool IsDefaultPool(HipPool pool) {
   return pool == default_pool;
 }
 
-// Another thread may get the handle at once, so the record goes first.
+// Our records are dropped first, since another thread may get the same handle
+// right after the real call.
 HIP_INTERCEPTOR(hipMemPoolDestroy, HipPool pool) {
   HIP_INTERCEPTOR_ENTER(hipMemPoolDestroy, pool);
-  // HIP refuses to destroy those.
+  // HIP refuses to destroy a default pool.
   if (!IsDefaultPool(pool)) {
     ReleaseHeldBlocksOf(pool);
     ForgetPoolUsage(pool);
@@ -71,7 +72,8 @@ HIP_INTERCEPTOR(hipMemPoolDestroy, HipPool pool) {
   return REAL_HIP(hipMemPoolDestroy)(pool);
 }
 
-// What the pools have only because of us counts as free.
+// Memory that the pools hold only because of our quarantine or padding is
+// counted as free.
 HIP_INTERCEPTOR(hipMemGetInfo, uptr *free, uptr *total) {
   HIP_INTERCEPTOR_ENTER(hipMemGetInfo, free, total);
   const HipError error = REAL_HIP(hipMemGetInfo)(free, total);

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The quarantine of HIP's pools.
+// The quarantine for blocks of HIP's pools. It delays the real free of a block,
+// so that the pool does not reuse the block at once and a use after free can be
+// detected.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,12 +26,12 @@ namespace __asan {
 
 namespace {
 struct HeldBlock {
-  // The device, and below it a number that falls with time. So Floor() finds
-  // the oldest.
+  // The top bits hold the device, and the rest a number that falls with each
+  // new block. So Floor() finds a device's oldest block.
   uptr key;
   uptr beg, bytes;
   void *pointer;
-  HipPool pool;  // Null once it is destroyed.
+  HipPool pool;  // Null once the pool is destroyed.
 };
 }  // namespace
 
@@ -61,7 +63,8 @@ static void Uncount(const HeldBlock &block, uptr *bytes) {
                      memory_order_relaxed);
 }
 
-// Takes out the blocks that `goes` accepts, and returns HIP's pointers.
+// Removes the blocks for which `goes` returns true, and adds the pointers by
+// which HIP knows them to `pointers`.
 template <class Predicate>
 static void TakeIf(InternalMmapVector<void *> *pointers, Predicate goes) {
   const TableLock lock(&held);
@@ -94,8 +97,9 @@ static void AddAsNewest(HeldBlock block, u8 device) SANITIZER_REQUIRES(held) {
   *held.FindOrAdd(block.key) = block;
 }
 
-// Returns whether the block was added. Otherwise `*oldest` has to go first, or
-// is null if it cannot yet.
+// Returns whether the block was added. If there is no room, `*oldest` is a
+// block that the caller must give back to HIP before it tries again, or null if
+// the oldest block cannot be given back yet.
 static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
                       void **oldest) {
   const TableLock lock(&held);
@@ -105,7 +109,8 @@ static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
     held_bytes[device] += block.bytes;
     return true;
   }
-  // One that has to stay must not keep all later frees out.
+  // If the oldest block cannot be given back yet, it moves to the end of the
+  // queue, so that it does not keep all later frees out of the quarantine.
   const HeldBlock first = *held.Floor(KeyOf(device, kFirstNumber));
   held.Erase(held.Find(first.key));
   if (MayGoBack(first, stream)) {
@@ -120,15 +125,17 @@ static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
 bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
                    const HipStream *stream) {
   uptr limit = DeviceQuarantineLimit();
-  // HIP has its own answers to a bad stream, and to a free beside a capture.
-  // A wait for the pool's device would not cover a stream of another.
+  // A bad stream, or a free while a capture is open, must get HIP's own answer.
+  // A stream of another device is left to HIP too, since a wait for the pool's
+  // device would not cover it.
   if (block.RealSize() > limit || AnyCaptureIsOpen() ||
       (stream && DeviceOfStream(*stream) != DeviceOfPool(pool)))
     return false;
   const int device = NoteBlockIsKeptFrom(pool);
   if (device < 0)
     return false;
-  // As in the allocator's quarantine, half of the room is left to the runtime.
+  // Hold no more than the device has free. As in the allocator's quarantine,
+  // that leaves half of the room to the runtime.
   limit = Min(limit, FreeBytesOf(device));
   if (block.RealSize() > limit)
     return false;
@@ -173,7 +180,8 @@ static void TrimPools(int device) {
     real_hip::hipMemPoolTrimTo(pools[i], 0);
 }
 
-// A pool gives a block to the device only once its stream has passed the free.
+// A pool returns a block's memory to the device only once the stream has
+// reached the free.
 static bool AwaitQueuedFrees(PoolRequest *request, int device) {
   if (!request || !request->has_queued_frees)
     return false;
@@ -194,7 +202,8 @@ bool ReleaseHeldPoolBlocks(PoolRequest *request) {
   TakeIf(&pointers, [&](const HeldBlock &block) {
     return DeviceOf(block) == device && MayGoBack(block, id);
   });
-  // The rest may be unused too, or soon be so.
+  // No block is known to be out of use, so wait for the device and then give
+  // back all of them.
   if (pointers.empty()) {
     TakeIf(&pointers,
            [&](const HeldBlock &block) { return DeviceOf(block) == device; });
@@ -219,7 +228,7 @@ void MakeRoomInPools(PoolRequest *request, uptr size) {
 }
 
 // HIP 5 deadlocks in the last free of a destroyed pool. So the blocks go back
-// now, or never if a capture forbids the wait.
+// before the pool is destroyed, or never if an open capture forbids the wait.
 static void EmptyPoolOfHip5(HipPool pool) {
   InternalMmapVector<void *> pointers;
   TakeIf(&pointers, [&](const HeldBlock &block) { return block.pool == pool; });
@@ -229,8 +238,9 @@ static void EmptyPoolOfHip5(HipPool pool) {
   for (void *pointer : pointers) GiveBack(pointer, nullptr);
 }
 
-// Each block would keep the whole heap of a pool of HIP 7. Those of HIP 6 have
-// none, and their hipFree waits for the device.
+// In HIP 7, one held block would keep the destroyed pool's whole heap alive, so
+// the blocks that are out of use go back. In HIP 6 they stay: its pools have no
+// heap, and its hipFree would wait for the device.
 void ReleaseHeldBlocksOf(HipPool pool) {
   if (held.IsEmpty())
     return;

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps freed blocks from HIP's pools for a while, so that they are not handed
-// out again at once. HIP gets the oldest back when a device has more of them
-// than device_quarantine_size_mb, and all when memory runs out.
+// Holds the freed blocks of HIP's pools for a while, so that they are not
+// handed out again at once. HIP gets the oldest back when a device's held
+// blocks exceed device_quarantine_size_mb, and all of them when memory runs
+// out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,22 +28,24 @@ bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
 struct PoolRequest {
   HipPool pool;
   HipStream stream;
-  bool has_queued_frees = false;  // Of held blocks, to make room for it.
+  // Frees of held blocks were queued in `stream`, to make room for the request.
+  bool has_queued_frees = false;
 };
 
 // This needs no lock.
 bool HoldsPoolBlocks();
-// Call it when an allocation has run out of memory. `request` is null unless it
-// went to a pool. Each call gives back more. Returns false once there is
-// nothing left.
+// Gives held blocks back to HIP after an allocation has run out of memory.
+// `request` is null unless the allocation was from a pool. Each call gives back
+// more, and the result is false once there is nothing left.
 bool ReleaseHeldPoolBlocks(PoolRequest *request);
 
-// Call it before a request to a pool. One of HIP 7 corrupts its own heap when
-// it runs out of memory, so the held blocks must go back before that.
+// Call it before a request to a pool. A pool of HIP 7 corrupts its own heap
+// when it runs out of memory, so the held blocks must go back before that.
 void MakeRoomInPools(PoolRequest *request, uptr size);
 
-// Makes the application's allocation, and tries again if it runs out of memory.
-// The pools of HIP 5.2 then succeed, and leave `*result` null.
+// Makes the application's allocation. If memory runs out, it gives held blocks
+// back and tries again. The pools of HIP 5.2 report a lack of memory by
+// returning success and leaving `*result` null.
 template <class RealCall>
 HipError WithAllMemory(PoolRequest *request, void *const *result,
                        RealCall allocate) {
@@ -58,11 +61,12 @@ HipError WithAllMemory(PoolRequest *request, void *const *result,
   return allocate();
 }
 
-// Before the pool is destroyed.
+// Call it before the pool is destroyed.
 void ReleaseHeldBlocksOf(HipPool pool);
 uptr BytesHeldOfDestroyedPools(int device);
 
-// Before a reset frees them, or with -1 after a shutdown has.
+// Call it before a reset frees the device's held blocks, or with -1 after a
+// shutdown has freed those of all devices.
 void ForgetHeldPoolBlocks(int device);
 
 }  // namespace __asan

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Follows what each pool would do: it serves a request from its smallest unused
-// block that fits, and gives unused blocks back at waits and when it is
-// trimmed.
+// Computes the statistics that each of HIP's pools would have without our
+// padding and quarantine. It models HIP's rules: a pool serves a request from
+// its smallest unused block that fits, and releases unused blocks at waits and
+// when it is trimmed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,8 +31,8 @@ struct PoolUsage {
   int device;
   bool may_keep_blocks, has_kept_blocks;
   bool has_heap;
-  // From HIP 6 on, a free gives all unused blocks back if they outweigh the
-  // used.
+  // From HIP 6 on, a free releases all unused blocks if the pool has more
+  // unused bytes than used ones.
   bool releases_at_free;
   u64 release_threshold;
   Count used, reserved;
@@ -45,7 +46,7 @@ struct UnusedBlocks {
 };
 
 struct CountedUse : PoolUse {
-  uptr block_size;  // That of the block that it would have got.
+  uptr block_size;  // The size of the block that HIP would have chosen.
 };
 }  // namespace
 
@@ -139,7 +140,8 @@ void BeginPoolUse(PoolUse use) {
   const bool has_heap = IsInPoolHeap(use.key),
              releases_at_free = HipIsAtLeast(6);
   const TableLock uses_lock(&uses), pools_lock(&pools);
-  // A graph's free node may have ended the last use unseen.
+  // A graph's free node may have freed the earlier allocation at this address
+  // without our seeing it.
   EndPoolUseLocked(use.key);
   PoolUsage *pool = UsageOf(use.pool, use.device);
   pool->has_heap = has_heap;

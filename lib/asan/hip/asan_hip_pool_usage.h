@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The statistics that each of HIP's pools would have without us. HIP's own
-// would count our padding, and the freed blocks that we keep from it.
+// The statistics that each of HIP's pools would have without the sanitizer.
+// HIP's own numbers include our padding and the freed blocks that we hold.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +35,8 @@ bool CountsPoolUsage();
 void NotePoolCreated(HipPool pool, const HipPoolProperties &properties);
 void NotePoolAttributeSet(HipPool pool, u32 attribute, const void *value);
 void NotePoolTrimmed(HipPool pool, uptr kept_bytes);
-// After a wait, each keeps no more unused memory than its release threshold.
+// Call it after a wait, when each of the device's pools keeps no more unused
+// memory than its release threshold.
 void NotePoolsReleaseMemory(int device);
 void ForgetPoolUsage(HipPool pool);
 // A reset destroys the device's pools.
@@ -43,11 +44,13 @@ void ForgetPoolUsageOfDevice(int device);
 
 // Returns -1 for a pool that is not known.
 int DeviceOfPool(HipPool pool);
-// Returns the pool's device, or -1 if no block may be kept from this pool: a
-// limit on its size would make it refuse what it otherwise grants.
+// Notes that the quarantine holds a block of this pool, and returns the pool's
+// device. Returns -1 if none may be held: with a limit on its size, the pool
+// would then refuse requests that it otherwise grants.
 int NoteBlockIsKeptFrom(HipPool pool);
 
-// Takes HIP's own answer in `*value`.
+// Replaces HIP's answer in `*value` with what it would be without the
+// sanitizer.
 void CorrectPoolAttribute(HipPool pool, u32 attribute, u64 *value);
 void ListPoolsWithKeptBlocks(int device, Vector<HipPool> *list);
 

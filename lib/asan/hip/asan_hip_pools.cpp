@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The states of the blocks of hipMallocAsync.
+// Tracks the state of each block of hipMallocAsync as it is freed in stream
+// order and reused by its pool.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,17 +25,17 @@ namespace __asan {
 
 namespace {
 
-// The frees of one block that their streams have not passed. They may pass in
-// any order: HIP also reuses a block in the stream that allocated it, without
-// waiting for the one that freed it.
+// The frees of one block that their streams have not reached yet. They may be
+// reached in any order: HIP also reuses a block in the stream that allocated
+// it, without waiting for the stream that freed it.
 struct QueuedFrees {
   uptr key;
   uptr count;
-  uptr still_used;   // The most that any of their owners may use.
-  u64 first_serial;  // Lower ones were for an earlier block at this address.
-  // That of the latest owner's free, or 0 if it is not among them.
+  uptr still_used;   // The largest size that any of these owners may still use.
+  u64 first_serial;  // Lower serials were for an earlier block at this address.
+  // The serial of the latest owner's free, or 0 if that free is not queued.
   u64 last_serial;
-  bool has_owner;  // The block was allocated again after the last of them.
+  bool has_owner;  // The block was allocated again after the last free.
 };
 
 struct UnfilledBlock {
@@ -47,7 +48,8 @@ static RecordTable<QueuedFrees> queued;
 static RecordTable<UnfilledBlock> unfilled;
 static u64 last_serial SANITIZER_GUARDED_BY(queued);
 
-// Canaries come later, since a copy must not be awaited under a lock.
+// Moves the block to kCached. Its canaries are planted later, by
+// FillCachedPoolBlocks(), since we must not wait for a copy under a lock.
 static void Cache(uptr beg, u32 freeing_tid) {
   DeviceBlock block;
   if (!CacheBlock(beg, freeing_tid, &block) ||
@@ -58,7 +60,8 @@ static void Cache(uptr beg, u32 freeing_tid) {
   unfilled.FindOrAdd(beg);
 }
 
-// Leaves the block marked as watched, so that nobody plants new ones.
+// Retires the block's canaries. kWatched stays set, so that no other thread
+// plants new ones.
 static void TakeCanariesFrom(uptr beg) {
   DeviceBlock old;
   if (WatchBlock(beg, IsAllocatedFromPool, &old) &&

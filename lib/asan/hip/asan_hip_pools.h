@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The blocks of hipMallocAsync. HIP's pools keep a freed block and hand it out
-// again, whole, for any request that fits, even before the stream has reached
-// the free. To HSA it stays allocated, so its record stays; the record's state
-// and size, its stacks and the shadow follow the block's owners.
+// Tracks the blocks of hipMallocAsync. HIP's pools keep a freed block and hand
+// it out again, whole, for any request that fits, even before the stream has
+// reached the free. For HSA the block stays allocated, so its record stays too.
+// The record's state, size and stacks, and the shadow, change with each owner.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,25 +22,26 @@ namespace __asan {
 // Gives the block at `ptr` to a new owner, if it has had one before.
 void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation);
 
-// Has the block poisoned when `stream` gets to this point. Call it before the
-// real free, after which another thread may be the block's owner.
+// Arranges for the block to be poisoned when `stream` reaches this point. Call
+// it before the real free, after which another thread may own the block.
 void QueuePoolFree(const DeviceBlock &block, HipStream stream);
 
-// Whether queued work may still use the block as an earlier owner's.
+// Whether queued work of an earlier owner may still use the block.
 bool HasQueuedFrees(uptr beg);
 
 // Poisons a block that HIP still holds after a free that is not in stream
 // order, unless it has a new owner.
 void FinishCachedFree(uptr beg, ThreadAndStack free);
 
-// Gives canaries to the freed blocks that their streams have passed. That
-// takes a copy, so it is left to calls that wait anyway.
+// Plants canaries in the freed blocks whose streams have reached the free. That
+// needs a copy, so only calls that wait anyway do it.
 void FillCachedPoolBlocks();
 
-// HIP has given the block back, to HSA or to the pool's heap.
+// Call it when HIP has given the block back to HSA or to the pool's heap.
 void ForgetPoolBlock(uptr beg);
 
-// Copies the block at `addr`, as freed, if its free waits in `stream`.
+// Returns whether the free of the block at `addr` is queued in `stream`. If so,
+// `block` gets a copy of the record that is marked as freed.
 bool FindFreeQueuedOn(HipStream stream, uptr addr, DeviceBlock *block);
 
 }  // namespace __asan

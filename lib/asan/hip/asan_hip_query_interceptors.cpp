@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors of the HIP calls that tell or test a block's extent. HIP knows a
-// padded block with its redzones, and a reused pool block by its first size.
+// Interceptors of the HIP calls that return or depend on a block's extent.
+// HIP's own extent of a padded block includes the redzones, and that of a
+// reused pool block is its first size, so both need correcting.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,7 +44,7 @@ static HipError FixAttribute(HipError error, const void *ptr, u32 attribute,
   if (attribute == kHipPointerRangeStart) {
     *static_cast<uptr *>(value) = block.beg;
   } else if (attribute == kHipPointerRangeSize) {
-    // HIP writes only the low half, and callers may have room for no more.
+    // HIP writes only 32 bits, and the caller may have room for no more.
     *static_cast<u32 *>(value) = block.size;
   }
   return error;
@@ -110,7 +111,7 @@ HIP_INTERCEPTOR(hipMemAdvise_v2, const void *ptr, uptr size, u32 advice,
   ON_MANAGED_RANGE(hipMemAdvise_v2, advice, location);
 }
 
-// HIP wants the whole block's size, or 0.
+// HIP accepts only 0 or the whole block's size, which includes our padding.
 HIP_INTERCEPTOR(hipStreamAttachMemAsync, HipStream stream, void *ptr, uptr size,
                 u32 flags) {
   HIP_INTERCEPTOR_ENTER(hipStreamAttachMemAsync, stream, ptr, size, flags);

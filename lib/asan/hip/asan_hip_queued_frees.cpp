@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps a queue of frees for each stream.
+// Keeps a queue of pending frees for each stream, and lets each free take
+// effect once its stream is known to have reached it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,13 +27,14 @@ struct Entry {
   uptr key;  // Its number among the frees of all streams.
   StreamId stream;
   QueuedFree free;
-  // The free also comes after this launch in the null stream, which a query of
-  // its own stream or a wait for that does not cover.
+  // The number of a launch in the null stream that must also end before the
+  // free takes effect. A query of the free's own stream, or a wait for it, does
+  // not cover that launch.
   u64 null_launch;
   Entry *next;
 };
 
-// There is none while it would be empty.
+// A stream's pending frees. The record is erased when the queue gets empty.
 struct Queue {
   uptr key;  // A StreamId.
   int device;
@@ -40,15 +42,15 @@ struct Queue {
   Entry *first, *last;
 };
 
-// A marker that its stream has yet to be seen to pass.
+// An event of ours behind a free, which has not been seen to complete yet.
 struct Marker {
   uptr key;  // The number of its free.
   StreamId stream;
   int device;
-  HipEvent event;  // Null while some thread is making or querying it.
+  HipEvent event;  // Null while a thread is recording or querying the event.
 };
 
-// There is none while the stream has no marker.
+// The record is erased when the stream has no marker left.
 struct MarkerCount {
   uptr key;  // A StreamId.
   uptr count;
@@ -63,8 +65,9 @@ static atomic_uint64_t free_count;
 // The marker at which the last poll gave up, or 0 if it has seen them all.
 static atomic_uint64_t unfinished_poll;
 
-// Each takes signals from a small ring of its stream, and HIP blocks when that
-// is full. Further frees pass with a later marker or with a wait.
+// Each marker takes signals from a small ring of its stream, and HIP blocks
+// when the ring is full. Further frees take effect with a later marker or a
+// wait.
 static constexpr uptr kMaxMarkersPerStream = 4;
 // Keeps the cost of a call from growing with the number of busy streams.
 static constexpr uptr kMaxVainQueriesPerPoll = 4 * kMaxMarkersPerStream;
@@ -73,10 +76,12 @@ static Queue *QueueOf(StreamId stream) SANITIZER_REQUIRES(queues) {
   return queues.Find(static_cast<uptr>(stream));
 }
 
-// What shows that a stream has got this far.
+// How we know that a stream has reached a free. Only kLaterWorkHasRun also
+// proves that the earlier launches in the null stream have ended.
 enum class Sign { kOwnWorkIsDone, kLaterWorkHasRun };
 
-// Returns whether the queue is empty then.
+// Lets the queue's frees up to `number` take effect. Returns whether the queue
+// is empty afterwards.
 static bool FinishUpTo(u64 number, Sign sign, Queue *queue) {
   const TableLock lock(&entries);
   while (Entry *entry = queue->first) {
@@ -106,12 +111,13 @@ static void FinishUpTo(u64 number, Sign sign, StreamId stream) {
     queues.Erase(queue);
 }
 
-// The stream has passed this free, and so all that it had before.
+// Call it when a stream has reached free `number`, and so all its earlier
+// frees.
 static void Pass(u64 number) {
   FinishUpTo(number, Sign::kLaterWorkHasRun, StreamOfEntry(number));
 }
 
-// Returns false if the stream has enough of them, or the free has one.
+// Returns false if the stream has `most` markers, or the free has one already.
 static bool ReserveMarker(const Marker &marker, uptr most) {
   const TableLock markers_lock(&markers), counts_lock(&marker_counts);
   if (markers.Find(marker.key))
@@ -125,7 +131,7 @@ static bool ReserveMarker(const Marker &marker, uptr most) {
   return true;
 }
 
-// Hands the event to the table. A null one ends the marker.
+// Stores the marker's event in the table. A null event erases the marker.
 static void PutMarker(u64 number, HipEvent event) {
   const TableLock markers_lock(&markers);
   Marker *marker = markers.Find(number);
@@ -140,7 +146,8 @@ static void PutMarker(u64 number, HipEvent event) {
   markers.Erase(marker);
 }
 
-// Takes the event of the newest marker in [first, last] that no thread has.
+// Takes the event of the newest marker in [first, last] that no other thread is
+// using. The caller must call PutMarker() afterwards.
 static bool TakeMarker(u64 first, u64 last, Marker *taken) {
   const TableLock lock(&markers);
   Marker *marker = markers.Floor(last);
@@ -152,9 +159,9 @@ static bool TakeMarker(u64 first, u64 last, Marker *taken) {
   return true;
 }
 
-// Ends the markers in [first, last] for which `is_over` says so, from the
-// newest down. Each one that stays uses up some of `patience`. Returns the
-// marker at which that ran out, or 0.
+// Erases the markers in [first, last] for which `is_over` returns true, from
+// the newest down. Each marker that stays decrements `*patience`. Returns the
+// marker at which `*patience` reached 0, or else 0.
 template <class Predicate>
 static u64 EndMarkers(u64 first, u64 last, uptr *patience, Predicate is_over) {
   for (Marker marker; TakeMarker(first, last, &marker); last = marker.key - 1) {
@@ -168,8 +175,8 @@ static u64 EndMarkers(u64 first, u64 last, uptr *patience, Predicate is_over) {
   return 0;
 }
 
-// The marker's stream may be destroyed, so we cannot ask whether it is
-// captured.
+// The marker's stream may have been destroyed, so we cannot ask whether it is
+// being captured. The event is queried only while no capture is open.
 static bool IsKnownToHavePassed(const Marker &marker) {
   const ScopedCaptureGuard guard;
   return guard.AllowsAnyCall() && StreamHasPassed(marker.event);
@@ -182,7 +189,7 @@ static bool PassIfReached(const Marker &marker) {
   return has_passed;
 }
 
-// Goes round once, from where the last poll gave up.
+// Visits each marker at most once, starting where the last poll gave up.
 void PollStreamMarkers() {
   if (LIKELY(markers.IsEmpty()) || !DeviceChecksAreOn())
     return;
@@ -218,8 +225,10 @@ static bool IsBehindNullStream(const Marker &marker) {
   return entry && !NullStreamHasPassed(marker.device, entry->null_launch);
 }
 
-// A query or a marker is ordered like other work. So where that would tie
-// streams together, it is made only if the program has just done the same.
+// Finishes the stream's frees if it is idle, and otherwise records a marker.
+// HIP orders a query or a marker like other work, which can make streams wait
+// for each other through the null stream. In those cases this acts only if the
+// program's own call queues work there too.
 static void PassOrMark(HipStream stream, uptr most_markers,
                        bool follows_own_work) {
   const Marker marker = MarkerForLastFree(stream);
@@ -256,7 +265,8 @@ void NoteLaunchForFrees(HipStream stream, int device) {
 void FinishInStreamOrder(HipStream stream, QueuedFree free) {
   const StreamId id = IdentifyStream(stream);
   int device = DeviceOfStream(stream);
-  // Only a wait for the device tells of the work of a destroyed stream.
+  // If the stream is already destroyed, only a wait for the device shows that
+  // its work is done.
   const u64 null_launch =
       device < 0 ? 0 : NullStreamLaunchAhead(stream, device);
   if (device < 0)

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Lets a free take effect when its stream is known to have passed it: from a
-// wait of the program's, from a marker that later calls look at, or from a gate
-// in front of a checked kernel.
+// Lets a free take effect once its stream is known to have reached it. We learn
+// that from one of the program's waits, from a marker (an event of ours that
+// later calls query), or from a gate in front of a checked kernel.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,29 +25,34 @@ struct QueuedFree {
   u64 serial;
 };
 
-// Call PollStream() next, with no lock held.
+// Runs `free.finish` once `stream` has reached this point. Call PollStream()
+// next, with no lock held.
 void FinishInStreamOrder(HipStream stream, QueuedFree free);
 
-// Lets the frees take effect whose markers their streams have passed. It never
-// waits, and costs one load while there is no marker. If many have not been
-// passed, it leaves some to the next call.
+// Lets the frees take effect whose markers have completed. It never waits, and
+// costs one load while there is no marker. If many markers are still pending,
+// it leaves some to the next call.
 void PollStreamMarkers();
-// The same, and for those of `stream` if that is idle. `follows_own_work` tells
-// that the program's call queues something in the stream.
+// Calls PollStreamMarkers(). Then it finishes the frees of `stream` if that is
+// idle, or else records a marker behind them. `follows_own_work` says that the
+// program's current call queues work in the stream.
 void PollStream(HipStream stream, bool follows_own_work);
 
-// After a launch that has succeeded.
+// Call it after a launch has succeeded.
 void NoteLaunchForFrees(HipStream stream, int device);
 
-// Call it before a launch, or before an event that others may wait for. The
-// frees that are queued by now take effect before the stream goes on.
+// Call it before a launch, or before an event that other streams may wait for.
+// The frees that are queued so far take effect before the stream goes on.
 void FinishFreesBeforeNextWork(HipStream stream);
 
-// Nothing could tell of the stream's progress after these.
+// Records a last marker, since the stream cannot be queried afterwards.
 void BeforeStreamIsDestroyed(HipStream stream);
+// Call it before the device is reset.
 void ForgetStreamMarkers(int device);
 
-// Take the count before a wait, and pass it on after the wait's success.
+// The count rises with each free in stream order and each launch in a null
+// stream. Read it before a wait, and pass it to one of the next two functions
+// after the wait has succeeded.
 u64 StreamOrderedFreeCount();
 void FinishFreesOfStream(HipStream stream, u64 count);
 void FinishFreesOfDevice(int device, u64 count);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reports of bad arguments to HIP's calls. Each function returns whether it
-// has reported; a flag or a suppression may keep it from that.
+// Reports of bad arguments to HIP's calls. Each function returns whether it has
+// reported, since a flag or a suppression may turn the report off.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// hipDeviceReset. Which of the device's blocks it frees depends on HIP's
-// version, so HIP is asked about each of them afterwards.
+// The interceptor of hipDeviceReset. Which of the device's blocks a reset frees
+// depends on HIP's version, so HIP is asked about each block afterwards.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,8 +65,8 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   int device = 0;
   real_hip::hipGetDevice(&device);
   Blocks managed;
-  // Managed memory belongs to all devices. So HIP frees it only if there is
-  // just one, and otherwise other threads may be using it right now.
+  // Managed memory belongs to all devices, so HIP frees it only if there is
+  // just one device. With more, other threads may still be using the memory.
   int device_count = 0;
   if (real_hip::hipGetDeviceCount(&device_count) == kHipSuccess &&
       device_count == 1)

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Widens the limit of the device's stack, and hides that from the program.
+// Raises HIP's limit on the GPU's stack size, since checks make frames larger.
+// The program still reads back the limit that it has set.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,7 +39,8 @@ static bool FindLimit(int device, uptr *asked_for) {
   return limit;
 }
 
-// Takes the limit that HIP has now for the program's.
+// Records HIP's current limit as the one that the program asked for, and then
+// raises it.
 static void Widen(int device) {
   // The smallest frame has 16 bytes, and saving registers around the checks'
   // calls can add a hundred.
@@ -58,7 +60,8 @@ static void Widen(int device) {
       return;
 }
 
-// HIP only stores or loads a number meanwhile, so the wait is short.
+// Runs `change` under a spin lock. The HIP calls in `change` only store or load
+// a number, so the wait is short.
 template <class Change>
 static auto Alone(Change change) {
   const ScopedSignalDeferral deferral;

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Checks make a kernel's frames larger, so a recursion that fits the device's
-// stack without them would overflow it. HIP therefore gets a larger limit than
-// the program asks for and is told of. Only kernels with a dynamic stack use
-// it.
+// Checks make a kernel's frames larger, so a recursion that fits the GPU's
+// stack without checks could overflow it. HIP therefore gets a larger limit
+// than the program sets and reads back. The limit affects only kernels with a
+// dynamic stack.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,7 @@
 
 namespace __asan {
 
-// Before a checked kernel first runs on the current device.
+// Call it before a checked kernel first runs on the current device.
 void WidenStackLimit();
 
 }  // namespace __asan

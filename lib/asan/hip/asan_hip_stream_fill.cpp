@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Fills the blocks of hipMallocAsync with device_malloc_fill_byte. That is done
-// in stream order, since queued work may still use such a block's memory.
+// Fills the blocks of hipMallocAsync with device_malloc_fill_byte. The fill is
+// queued in the stream, since earlier work may still use the block's memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +26,8 @@ struct Fill {
   u64 stream_serial;
 };
 
-// A stream that has had a fill. Its handle gets a new serial when it is reused.
+// A stream in which a fill was queued. The serial tells it from a later stream
+// with the same handle.
 struct FilledStream {
   uptr key;
   u64 serial;
@@ -38,7 +39,7 @@ struct FilledStream {
 static RecordTable<Fill> fills;
 static RecordTable<FilledStream> streams;
 static u64 last_serial SANITIZER_GUARDED_BY(streams);
-// Of a fill's stream, under way.
+// How many threads are querying a fill's stream.
 static atomic_uint32_t queries;
 static constexpr u64 kTimeoutSeconds = 5;
 
@@ -58,7 +59,8 @@ void QueueFill(void *ptr, uptr size, HipStream stream, int byte) {
   *fills.FindOrAdd(ptr) = {reinterpret_cast<uptr>(ptr), stream, device, serial};
 }
 
-// Copies the block's fill, and keeps its stream from being destroyed.
+// Copies the record of the block's fill. On success it increments `queries`,
+// which delays the stream's destruction, and the caller must decrement that.
 static bool BeginQuery(uptr beg, Fill *fill) {
   const TableLock fills_lock(&fills), streams_lock(&streams);
   const Fill *record = fills.Find(beg);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Fills the blocks of hipMallocAsync with device_malloc_fill_byte. That is done
-// in stream order, since queued work may still use such a block's memory.
+// Fills the blocks of hipMallocAsync with device_malloc_fill_byte. The fill is
+// queued in the stream, since earlier work may still use the block's memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,13 +18,15 @@ namespace __asan {
 
 // Call these with no lock held.
 
-// `stream` is not being captured. A `byte` of -1 does nothing.
+// `stream` must not be in a capture. If `byte` is -1, nothing is filled.
 void QueueFill(void *ptr, uptr size, HipStream stream, int byte);
 
-// Before a free. `is_in_stream_order` for that of hipFreeAsync.
+// Call it before a free. It waits a bounded time for the block's fill, unless
+// the free is in stream order, as hipFreeAsync is.
 void FinishFill(uptr beg, bool is_in_stream_order);
 
-// Before streams are destroyed, which waits for their work.
+// Call these before a stream is destroyed or a device is reset. HIP then waits
+// for the fills itself.
 void ForgetFillsInStream(HipStream stream);
 void ForgetFillsOfDevice(int device);
 

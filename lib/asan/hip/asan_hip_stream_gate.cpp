@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The stream writes a word in host memory and then waits for another. A thread
-// of ours watches the first, acts, and sets the second.
+// Implements gates, which run a function of ours at a point in a stream. The
+// stream writes one word in host memory and then waits for a second word. A
+// thread of ours polls the first, runs the function, and sets the second.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,8 +19,8 @@
 namespace __asan {
 
 namespace {
-// A gate is used again and again, with rising tickets. So a stream that looks
-// late still finds it open.
+// Gates are reused, with a higher ticket each time. A stream waits for at least
+// its own ticket, so it still passes if the gate was reused in the meantime.
 struct Gate {
   atomic_uint64_t reached;  // Written by the GPU.
   atomic_uint64_t opened;   // Read by the GPU.
@@ -27,7 +28,7 @@ struct Gate {
 
 struct Errand {
   atomic_uint8_t is_taken;
-  atomic_uint64_t ticket;  // Publishes the rest.
+  atomic_uint64_t ticket;  // Stored last, to publish the fields below.
   void (*action)(u64);
   u64 argument;
 };
@@ -35,7 +36,7 @@ struct Errand {
 
 static constexpr uptr kPageSize = 4096;
 static constexpr uptr kGateCount = kPageSize / sizeof(Gate);
-// Static, so that it outlives HIP's resets and its shutdown.
+// The gates are static, so that they outlive HIP's resets and its shutdown.
 alignas(kPageSize) static Gate gates[kGateCount];
 static Errand errands[kGateCount];
 static atomic_uint32_t closed_gates;
@@ -87,7 +88,8 @@ static bool QueueArrival(HipStream stream, Gate *gate, u64 ticket) {
   };
   if (write())
     return true;
-  // HIP does not know the gates yet, or has forgotten them in a reset.
+  // The gates' memory is not registered with HIP yet, or a reset has dropped
+  // the registration.
   const ScopedCaptureGuard guard;
   return guard.AllowsAnyCall() &&
          real_hip::hipHostRegister(gates, sizeof(gates),

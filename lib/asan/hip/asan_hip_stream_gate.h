@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Runs a function of ours at a point in one of the program's streams, before
-// the work that follows. It is no host callback: HIP runs all of those on one
-// thread, so a host function of the program's that waited for this stream would
-// hang.
+// A gate runs a function of ours at a point in one of the program's streams,
+// before the work that follows. It does not use a host callback: HIP runs all
+// of those on one thread, so a host function of the program's that waited for
+// this stream would hang.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +19,7 @@
 namespace __asan {
 
 // `action` runs on a thread of ours, and may neither wait nor call a runtime.
-// It never runs if HIP refuses, or if too many gates are closed.
+// It never runs if HIP refuses to queue the gate, or if all gates are in use.
 void QueueStreamGate(HipStream stream, void (*action)(u64), u64 argument);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The end of a stream.
+// The interceptor of hipStreamDestroy, which updates the records of the
+// stream's fills, frees and capture.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +17,7 @@
 
 using namespace __asan;
 
-// It is also the only way to end some failed captures.
+// Destroying the stream is also the only way to end some failed captures.
 HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
   HIP_INTERCEPTOR_ENTER(hipStreamDestroy, stream);
   ForgetFillsInStream(stream);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors of HIP's waits. What kernels have reported comes out before a
-// wait returns.
+// Interceptors of the HIP calls that wait for work or query it. Kernels'
+// pending errors are reported before the call returns.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Names HIP's streams and events, and knows what its frees wait for.
+// Translates HIP's streams, events and waits into the model of stream order
+// that detect_stream_races uses. That includes the waits that frees imply.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,11 +31,11 @@ struct Event {
 
 static RecordTable<Event> events;
 
-// No handle has this bit.
+// Marks the name of a per-thread stream. No stream handle has this bit set.
 static constexpr uptr kPerThreadName = uptr{1}
                                        << (OrderedStream::kNameBits - 1);
 
-// HIP destroys a thread's own streams when it ends, and waits for them then.
+// When a thread ends, HIP waits for its per-thread streams and destroys them.
 static void EndStreamsOfThread(void *name) {
   for (uptr device = 0; device < GetAmdgpuTopology().gpu_count(); device++)
     ExcuseCopiesBefore(EndOfStream(
@@ -87,8 +88,8 @@ StreamPoint HipWait::EndOfCurrentDevice() {
   return EndOfDevice(CurrentHipDevice());
 }
 
-// HIP waits for the device that was current when the memory was made. Before
-// HIP 6 it may wait for all.
+// A free waits for the device that was current when the memory was allocated.
+// Before HIP 6 it may wait for all devices.
 static StreamPoint PointOfFree(int device) {
   return HipIsAtLeast(6) ? EndOfDevice(device) : EndOfAllStreams();
 }
@@ -146,7 +147,7 @@ void NoteStreamWork(HipStream stream) {
 
 void NoteFreeInStream(const void *ptr, HipStream stream) {
   NoteStreamWork(stream);
-  // HIP lets it free pinned memory too.
+  // HIP lets hipFreeAsync free pinned memory too.
   PinnedRegion region;
   if (FindPinnedRegion(reinterpret_cast<uptr>(ptr), &region))
     ForgetPinnedMemory(region.beg, region.end);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells detect_stream_races how HIP's calls order streams, and which of them
-// wait. With the flag off these do nothing.
+// Tells detect_stream_races how HIP's calls order streams, and which calls
+// wait. These functions do nothing while detect_stream_races is off.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,10 +18,12 @@
 
 namespace __asan {
 
-// Asks HIP. Returns false if the flag is off, or HIP does not know the stream.
+// Asks HIP for the stream's device and flags. Returns false if
+// detect_stream_races is off, or if HIP does not know the stream.
 bool FindOrderedStream(HipStream stream, OrderedStream *id);
 
-// Spans a call that waits if it succeeds. Make it before the real call.
+// Wraps a call whose success means that some work is done. Construct it before
+// the real call, and pass the result to End().
 class HipWait {
  public:
   static HipWait ForStream(HipStream stream) {
@@ -33,7 +35,9 @@ class HipWait {
   static HipWait ForDevice() {
     return HipWait(DetectsStreamRaces() ? EndOfCurrentDevice() : StreamPoint{});
   }
-  // These judge the end of pinned memory too. `ptr` may be null.
+  // These two also stop tracking the copies that the call waits for. ForFree()
+  // reports pinned memory that is freed while another copy uses it. `ptr` may
+  // be null.
   static HipWait ForFree(const void *ptr) {
     return HipWait(DetectsStreamRaces() ? BeginFree(ptr) : StreamPoint{});
   }
@@ -62,7 +66,7 @@ class HipWait {
   const StreamPoint point_;
 };
 
-// A point before all work forgets the event.
+// Records where the event is in its stream. An empty point erases the record.
 void SetPointOfEvent(const void *event, const StreamPoint &point);
 
 // For a call that adds to a stream, but has no other part in races.

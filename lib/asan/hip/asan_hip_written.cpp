@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A copy's source has its state only once the work before it is over. So the
-// destination first counts as written, and a gate behind the copy takes that
-// back.
+// Updates the map of written bytes (--checks=uninit) for HIP's copies, sets and
+// launches. Which bytes of a copy's source are written is known only once the
+// earlier work is done. So the whole destination first counts as written, and a
+// gate behind the copy then marks the bytes whose source was unwritten.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +22,8 @@
 namespace __asan {
 
 namespace {
-// It is dropped if anything else may write the destination before its gate.
+// A copy whose destination has yet to get the state of its source. The record
+// is dropped if anything else may write the destination before the gate runs.
 struct Carry {
   uptr key;
   DeviceBox dst, src;
@@ -61,7 +63,7 @@ static void FinishCarry(u64 key) {
 }
 
 void CarryStateOfSource(const HipAccess &access, HipStream stream) {
-  // Gates can fail, so some carries are never finished.
+  // A gate may never run, so old records are dropped to bound the table.
   constexpr uptr kMostPending = 256;
   DeviceBlock target;
   if (!access.dst.IsWellFormed() || !access.src.IsWellFormed() ||

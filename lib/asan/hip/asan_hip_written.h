@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What HIP's copies, sets and launches mean for the map of written bytes.
+// Updates the map of written bytes (--checks=uninit) for HIP's copies, sets and
+// launches.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,12 +18,14 @@ namespace __asan {
 
 // Call these with no lock held, and only if WritesAreTracked().
 
-// Before the access is queued.
+// Marks the destination as written. Call it before the access is queued.
 void MarkDestination(const HipAccess &access);
-// After its success: a copy's destination is unwritten where its source is.
+// Call it after a copy is queued. The destination becomes unwritten wherever
+// the source is unwritten.
 void CarryStateOfSource(const HipAccess &access, HipStream stream);
 
-// Before a launch. `notes_writes` if it was built with --checks=uninit.
+// Call it before a launch. `notes_writes` says whether the kernel was built
+// with --checks=uninit.
 void NoteLaunchForWrites(HipStream stream, bool notes_writes);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The functions of <sanitizer/amdgpu_asan_interface.h>.
+// Implements <sanitizer/amdgpu_asan_interface.h>, through which a program's own
+// allocator declares its slabs and the pieces that it hands out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,8 @@ using namespace __asan;
 template <class Change>
 static void ChangePools(const BufferedStackTrace &stack, Change change) {
   if (DeviceChecksAreOn()) {
-    // What a kernel did is told in terms of the pieces as they were.
+    // Report kernels' errors first, so that they describe the pieces as the
+    // kernels saw them.
     ReportPendingKernelErrors();
     MakeRoomForPiece();
   }
@@ -35,7 +37,8 @@ static void ChangePools(const BufferedStackTrace &stack, Change change) {
     ReportPoolMisuse(verdict, &stack);
 }
 
-// An allocator may serve any kind of memory, so these are no misuse.
+// Returns why the slab cannot be checked, or null. These cases are not errors,
+// since an allocator may serve any kind of memory.
 static const char *WhySlabIsUnchecked(uptr beg, uptr size) {
   DeviceBlock block;
   const bool is_known = GetDeviceAllocator().Find(beg, &block);
@@ -114,7 +117,7 @@ POOL_INTERFACE __amdgpu_asan_pool_free(uptr ptr) {
 }
 
 // The piece is valid at once, since any stream may be ordered behind this one.
-// It has its exact bounds as soon as the frees ahead of it have passed.
+// It gets its exact bounds once the earlier frees of its bytes take effect.
 POOL_INTERFACE __amdgpu_asan_pool_alloc_async(uptr ptr, uptr size,
                                               HipStream stream) {
   ENTER_POOL_CALL;
@@ -129,7 +132,8 @@ POOL_INTERFACE __amdgpu_asan_pool_free_async(uptr ptr, HipStream stream) {
     Free(stack, ptr, StreamId::kNone);
     return;
   }
-  // A graph may use the piece at any time, so a captured free never passes.
+  // A graph may use the piece at any time, so a captured free never takes
+  // effect.
   if (StreamCapture(stream).active()) {
     Free(stack, ptr, CaptureOf(IdentifyStream(stream)));
   } else if (const uptr ticket = Free(stack, ptr, IdentifyStream(stream))) {

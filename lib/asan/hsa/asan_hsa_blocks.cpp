@@ -58,7 +58,8 @@ HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                   !IsCalledByRocm(stack) && !__lsan::DisabledInThisThread());
   *result = GetDeviceAllocator().Allocate(request, &status);
   CompleteBoundsTable();
-  // What HIP allocates for the application is filled when its call returns.
+  // A block that HIP allocates for the application is filled by HIP's
+  // interceptor instead.
   if (UNLIKELY(NewBlocksAreFilled()) && ActsForApplication(caller_pc))
     FillNewBlock(*result);
   if (UNLIKELY(CanariesAreForced()) && !IsCalledByRocm(stack))
@@ -82,13 +83,14 @@ HsaStatus FreeDeviceBlock(RealHsaFunction<void(void *)> real_free, void *ptr,
                           BufferedStackTrace *stack) {
   const ScopedHsaCall call(real_free.function);
   const uptr addr = reinterpret_cast<uptr>(ptr);
-  // hipFree has waited for kernels; they met the block as it is now.
+  // Report kernels' errors first, so that they describe the block as allocated.
+  // hipFree has already waited for those kernels.
   ReportPendingKernelErrors();
   const ThreadAndStack context = RecordStack(*stack);
   VReport(2, "%s: amdgpu: free %p\n", SanitizerToolName, ptr);
   if (UNLIKELY(!call.admitted())) {
     ForgetOrphan(addr, context);
-    return real_free(ptr);  // Logs that it is skipped.
+    return real_free(ptr);  // The stub logs that it skips the call.
   }
 
   DeviceBlock block;

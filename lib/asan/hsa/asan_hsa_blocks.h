@@ -17,7 +17,7 @@
 
 namespace __asan {
 
-// `function` and `real_free` are the calls that the program made.
+// `function` and `real_free` say which HSA function the program called.
 HsaStatus AllocateDeviceBlock(HsaFunction function, HsaHandle pool, uptr size,
                               u32 pool_flags, void **result,
                               const StackTrace &stack, uptr caller_pc);

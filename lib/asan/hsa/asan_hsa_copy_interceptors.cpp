@@ -17,12 +17,13 @@
 
 using namespace __asan;
 
-// HIP's own copies are followed where the application asks for them.
+// Copies that HIP makes are left out, since HIP's interceptors mark them.
 #define MARK_WRITTEN(ptr, size)                                            \
   if (UNLIKELY(WritesAreTracked()) && ActsForApplication(GET_CALLER_PC())) \
   MarkWritten(reinterpret_cast<uptr>(ptr), size)
 
-// It may run after its destination is freed, and we do not see it end.
+// An asynchronous copy may run after its destination is freed, and we do not
+// see when it ends. So the planting of canaries can never be put off again.
 static void NoteAsyncCopy(uptr caller_pc) {
   if (ActsForApplication(caller_pc))
     ExposeCanariesFromNowOn();

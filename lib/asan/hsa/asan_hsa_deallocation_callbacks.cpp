@@ -19,8 +19,9 @@
 
 namespace __asan {
 
-// On ASan's heap and exempt from the leak check, as ROCr's own list would be:
-// it may hold the only pointer to the callback's data.
+// One registered callback. It lives on ASan's heap and is exempt from the leak
+// check, as ROCr's own list would be, since it may hold the only pointer to the
+// callback's data.
 struct Notifier {
   void *ptr;
   HsaDeallocationCallback callback;
@@ -133,8 +134,8 @@ HSA_INTERCEPTOR(hsa_amd_deregister_deallocation_callback, void *ptr,
         link = &(*link)->next;
         continue;
       }
-      // ROCr fills the gap with its last entry, which shows in the calls'
-      // order.
+      // Move the last entry into the gap, as ROCr does, so that the callbacks
+      // run in the same order as with ROCr.
       Notifier **last_link = link;
       while ((*last_link)->next) last_link = &(*last_link)->next;
       Notifier *last = *last_link;

@@ -19,10 +19,11 @@ namespace __asan {
 // Call it with no lock held, while the block's memory is still usable.
 void RunDeallocationCallbacks(const DeviceBlock &block);
 
-// A callback may free its own block again. ROCr refuses, and that is all.
+// A callback may free its own block again. ROCr merely refuses that free, so we
+// do not report it.
 bool IsRunningDeallocationCallbacksOf(uptr block_beg);
 
-// As in ROCr, a shutdown drops them without a call.
+// As in ROCr, a shutdown drops the callbacks without running them.
 void ForgetDeallocationCallbacks();
 
 }  // namespace __asan

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Interceptors of the HSA calls that share memory between processes. The other
-// process may have no sanitizer, so a handle must lead to the program's first
-// byte by ROCr's own rules.
+// process may run without the sanitizer, so ROCr alone must resolve a handle to
+// the block's first byte, past the left redzone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,10 +20,10 @@
 
 using namespace __asan;
 
-// One word of a handle can say that the memory is a fragment of a driver
-// allocation, at an offset of so many pages. In the legacy mode the same word
-// holds that allocation's size in pages, which leaves the offset's bits free
-// only if the size is a multiple of ROCr's block size.
+// One word of a handle can mark the memory as a fragment of a driver
+// allocation, and give its offset in pages. In the legacy IPC mode the same
+// word holds that allocation's size in pages, which leaves the offset's bits
+// free only if the size is a multiple of ROCr's block size.
 static constexpr uptr kFragmentWord = 6;
 static constexpr u32 kFragmentBit = 1U << 31;
 static constexpr u32 kFragmentOffsetMask = 0x1FF;
@@ -36,7 +36,7 @@ static bool SkipLeftRedzone(const DeviceBlock &block, HsaIpcHandle *handle) {
   const u32 offset = word & kFragmentOffsetMask;
   const uptr skipped = block.MemoryOffset() / kFragmentPageSize;
   const bool is_carved = AmdgpuMemFuncs::IsInterchangeable(block.source);
-  // ROCr maps shared host memory in a way that cannot be undone at an offset.
+  // ROCr cannot detach shared host memory that was attached at an offset.
   if (block.IsHostMemory() || (offset && !is_carved) ||
       offset + skipped > kFragmentOffsetMask)
     return false;
@@ -53,16 +53,18 @@ static bool IsStamped(const DeviceBlock &block, const HsaIpcHandle &handle) {
   return address == block.MemoryBeg() && handle.words[kStampWord];
 }
 
-// ROCr wipes the stamp when it gets an exported block back. The program has
-// freed these before the new export, so that must not happen after it.
+// ROCr erases a driver allocation's stamp when it gets an exported block in it
+// back. So quarantined neighbours that were exported are released before the
+// new export: releasing them later would invalidate the new handle.
 static void ReleaseStampedNeighbours(const DeviceBlock &block) {
   GetDeviceAllocator().Drain(RoundDownTo(block.MemoryBeg(), kHsaVramBlockSize),
                              RoundUpTo(block.MemoryEnd(), kHsaVramBlockSize),
                              DeviceBlock::kStamped);
 }
 
-// Versions of ROCr want the exact size, or the one that is rounded up to pages,
-// or take either. The same must hold for the program's size.
+// Depending on its version, ROCr accepts the exact size, the size rounded up to
+// pages, or both. This turns the program's length into a padded one that ROCr
+// accepts or refuses alike.
 static uptr PaddedLength(const DeviceBlock &block, uptr length) {
   return length == RoundUpTo(block.size + block.slack, GetPageSizeCached())
              ? block.MemorySize()
@@ -97,8 +99,8 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_create, void *ptr, uptr size,
   return kHsaInvalidArgument;
 }
 
-// Each attachment is a mapping of its own. Around a fragment it goes on to the
-// borders of ROCr's blocks, which gives the redzones a place.
+// Each attachment is a mapping of its own. The mapping of a fragment extends to
+// the borders of ROCr's blocks, which leaves room for redzones.
 static void AddImportRedzones(const HsaIpcHandle &handle, DeviceBlock *import) {
   const u32 word = handle.words[kFragmentWord];
   if (!(word & kFragmentBit))
@@ -111,8 +113,8 @@ static void AddImportRedzones(const HsaIpcHandle &handle, DeviceBlock *import) {
   import->right_redzone = Min(redzone, RoundUpTo(end, kHsaVramBlockSize) - end);
 }
 
-// The size that is passed to attach is not verified, and poison must not land
-// outside the mapping.
+// ROCr does not verify the size that is passed to attach, and poison must not
+// land outside the mapping.
 static bool IsMappedTo(uptr last_byte, uptr mapping_beg) {
   const auto base_of = [](uptr addr) -> uptr {
     HsaPointerInfo info = {};
@@ -149,7 +151,8 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_detach, void *ptr) {
   HSA_INTERCEPTOR_ENTER(hsa_amd_ipc_memory_detach);
   GET_STACK_TRACE_DEVICE;
   DeviceBlock block;
-  // ROCr refuses the base of an allocation, but would unmap one at an offset.
+  // A block of our own is not an import. ROCr refuses to detach it if it gets
+  // the allocation's base, but would unmap it if it got the program's pointer.
   if (FindAllocationAt(ptr, &block))
     return real::hsa_amd_ipc_memory_detach(
         reinterpret_cast<void *>(block.MemoryBeg()));
@@ -158,8 +161,9 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_detach, void *ptr) {
   return real::hsa_amd_ipc_memory_detach(HideFromRuntime(ptr));
 }
 
-// The offset that ROCr returns includes the left redzone, so nothing needs
-// translating. But it would take the right redzone for part of the block.
+// The offset that ROCr returns includes the left redzone, so it needs no
+// correction. But ROCr would accept a range that reaches into the right
+// redzone, so a bad range is replaced by an address that ROCr refuses.
 static const void *PrepareDmabufExport(const void *ptr, uptr size) {
   const uptr addr = reinterpret_cast<uptr>(ptr);
   DeviceBlock block;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors of the HSA calls that load code objects. They see every one that
-// gets onto a GPU.
+// Interceptors of the HSA calls that load code objects. They see every code
+// object that gets onto a GPU, and set up the checks of the instrumented ones.
 //
 //===----------------------------------------------------------------------===//
 
@@ -73,11 +73,12 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   return kHsaSuccess;
 }
 
-// Reads the image at once, while the caller's reader is sure to exist.
+// Registers the executable's new code objects. Their images are read at once,
+// while the caller's code object reader is sure to exist.
 static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
                            uptr caller_pc) {
-  // HIP also loads kernels of its own, so it is at their launch that the
-  // application's are known.
+  // HIP also loads kernels of its own, so a HIP application's kernels are
+  // identified only when they are launched.
   const bool by_application = ActsForApplication(caller_pc);
   if (!DeviceChecksAreOn())
     return status;
@@ -92,7 +93,8 @@ static HsaStatus AfterLoad(HsaStatus status, HsaHandle executable,
           HsaLoader::kExtension, 1, sizeof(HsaLoader), &loading.loader))
     return status;
   loading.loader.iterate(executable, AddIfNew, &loading);
-  // Its first check would fault. The runtime gives the same for a wrong target.
+  // Code that needs XNACK would fault in its first check, so the load fails
+  // with the status that ROCr gives to code for another GPU.
   return loading.cannot_run ? kHsaIncompatibleArguments : kHsaSuccess;
 }
 

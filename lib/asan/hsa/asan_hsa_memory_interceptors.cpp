@@ -49,7 +49,8 @@ HSA_INTERCEPTOR(hsa_memory_free, void *ptr) {
   return FreeDeviceBlock(real::hsa_memory_free, ptr, &stack);
 }
 
-// For calls that need an allocation's base and leave state behind in it.
+// Returns the pointer to pass to a call that needs an allocation's base and
+// changes ROCr's state for it. The block is marked as kAltered.
 static const void *BaseToAlter(const void *ptr) {
   DeviceBlock block;
   if (!FindAllocationAt(ptr, &block))

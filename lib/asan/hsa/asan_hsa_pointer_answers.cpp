@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Most answers differ only in address and size. So the rest is kept once, as a
-// form, and a block's record holds the number of its form.
+// Caches ROCr's answers to hsa_amd_pointer_info. Most answers differ only in
+// address and size, so the other fields are stored once, as a "form", and a
+// block's record holds the number of its form.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,7 +38,8 @@ static bool HasFixedAnswer(const DeviceBlock &block) {
   return !(block.flags & (DeviceBlock::kAltered | DeviceBlock::kExported));
 }
 
-// Returns 0 if there are too many.
+// Returns the form's number, and adds the form if it is new. Returns 0 if the
+// table is full.
 static u8 NumberOf(const Form &form) {
   const TableLock lock(&forms_mutex);
   for (uptr i = 0; i < form_count; i++)

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Remembers what hsa_amd_pointer_info has said about a block, to say it again
-// for that block. Blocks in the quarantine slow ROCr's own search down.
+// Caches ROCr's answer to hsa_amd_pointer_info for each block, since the blocks
+// in the quarantine slow down ROCr's own search.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,8 +18,9 @@
 
 namespace __asan {
 
-// Both are about ROCr's own answer, which includes the redzones. Its `size`
-// says how long the struct is.
+// Both functions take ROCr's own answer, which includes the redzones. Its
+// `size` field is the length of the struct. RepeatAnswer() returns false if it
+// has no cached answer that fits.
 void RememberAnswer(const DeviceBlock &block, const HsaPointerInfo &answer);
 bool RepeatAnswer(const DeviceBlock &block, HsaPointerInfo *answer);
 

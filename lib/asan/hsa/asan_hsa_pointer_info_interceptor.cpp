@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// hsa_amd_pointer_info, answered as if blocks had no redzones and freed ones
-// were gone.
+// The interceptor of hsa_amd_pointer_info. It answers as if blocks had no
+// redzones and freed blocks were gone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,13 +18,13 @@
 
 using namespace __asan;
 
-// The list belongs to the program. If ROCr called malloc for it directly, its
-// leak would pass for one of ROCr's.
+// The list of agents belongs to the program. This frame keeps ROCr from being
+// malloc's direct caller, which would hide a leak of the list as one of ROCr's.
 __attribute__((disable_tail_calls)) static void *AllocateList(uptr size) {
   return ThisThread().list_allocator(size);
 }
 
-// Old versions answer with a size that they have rounded up to pages.
+// Old versions of ROCr answer with a size that is rounded up to pages.
 static bool RemovePadding(const DeviceBlock &block, HsaPointerInfo *info) {
   if (info->agent_base != block.MemoryBeg() ||
       info->size_in_bytes < block.size + block.MemoryPadding() ||
@@ -40,7 +40,8 @@ static bool RemovePadding(const DeviceBlock &block, HsaPointerInfo *info) {
   return true;
 }
 
-// Old versions count the rest of the last page as part of the allocation.
+// Old versions of ROCr count the rest of the last page as part of the
+// allocation.
 static bool IsInRoundedBlock(const DeviceBlock &block, const void *ptr) {
   HsaPointerInfo info = {};
   info.size = sizeof(info);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Says what was launched last when an error stops a queue. The runtimes name
-// only a status, and then abort.
+// Intercepts hsa_queue_create, so that the last launches can be listed when an
+// error stops a queue. ROCr and HIP print only a status, and then abort.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interceptors of the HSA calls that wait for a signal or claim a queue's
-// packets.
+// Interceptors of the HSA calls that wait for or store to a signal, reserve a
+// queue's packets, or destroy a queue.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +21,7 @@
 
 using namespace __asan;
 
-// HSA's functions that return no status.
+// Defines an interceptor of an HSA function that does not return a status.
 #define HSA_VALUE_INTERCEPTOR(result, name, ...) \
   static result (*Real_##name())(__VA_ARGS__) {  \
     AsanInitFromRtl();                           \
@@ -32,9 +32,9 @@ using namespace __asan;
   }                                              \
   ROCM_INTERCEPTOR(HsaLibrary, result, name, __VA_ARGS__)
 
-// These serve programs that use HSA. HIP waits with its locks held, and an
-// error callback that calls HIP would deadlock on them, so its calls report
-// later.
+// Only a program's own waits report kernels' errors. HIP waits with its locks
+// held, and an error callback that calls HIP would deadlock on them, so HIP's
+// interceptors report later instead.
 #define SIGNAL_WAIT_INTERCEPTOR(name)                                          \
   HSA_VALUE_INTERCEPTOR(s64, name, HsaHandle signal, u32 condition, s64 value, \
                         u64 timeout, u32 state) {                              \
@@ -49,7 +49,8 @@ using namespace __asan;
 SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_scacquire)
 SIGNAL_WAIT_INTERCEPTOR(hsa_signal_wait_relaxed)
 
-// A wave knows its packet, and this ties that to the launch.
+// A kernel's report identifies its dispatch packet. This records which launch
+// each packet belongs to.
 HSA_VALUE_INTERCEPTOR(u64, hsa_queue_add_write_index_screlease,
                       const HsaQueue *queue, u64 count) {
   const u64 index = Real_hsa_queue_add_write_index_screlease()(queue, count);

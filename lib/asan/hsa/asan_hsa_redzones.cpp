@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Redzones of memory are best, since canaries can lie in them and a kernel can
-// go on after it has hit one. But for some sizes they would waste up to half of
-// the VRAM, and those get guard pages in their place.
+// Chooses the redzones of a block that is allocated through HSA. Redzones that
+// are backed by memory are best, since they can hold canaries and a kernel can
+// go on after it has hit one. For some sizes they would waste up to half of the
+// VRAM, and those blocks get guard pages instead.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/hsa/asan_hsa_redzones.h"
@@ -19,13 +20,15 @@
 
 namespace __asan {
 
-// ROCr itself takes VRAM in such steps. Within this, a program with few large
+// How much VRAM redzones may waste before guard pages are used. ROCr itself
+// takes VRAM in steps of this size. Below the limit, a program with few large
 // blocks is spared the driver call that each guarded block needs.
 static constexpr uptr kTolerableWaste = kHsaVramBlockSize;
-// Each adds to the process's mappings, which Linux limits.
+// Each guarded block adds to the process's mappings, which Linux limits.
 static constexpr uptr kMostGuardedBlocks = 8192;
 
-// Gives the block an allocation of the driver to itself, if ROCr has a way.
+// Gives the block guard pages and a driver allocation of its own, if ROCr has a
+// way to do that.
 static void UseGuards(DeviceBlock *block) {
   const uptr page = GetPageSizeCached();
   const uptr pages = RoundUpTo(block->size, page);
@@ -33,15 +36,16 @@ static void UseGuards(DeviceBlock *block) {
       block->source.entry_point ==
           static_cast<u8>(HsaFunction::hsa_amd_memory_pool_allocate)) {
     block->source.is_unpacked = true;
-    // ROCr makes a wrong IPC handle for such an allocation if it ends within a
-    // page.
+    // ROCr makes a wrong IPC handle for an unpacked allocation that does not
+    // end at a page boundary.
     block->right_redzone += pages - block->size;
   } else if (IsAligned(pages, kHsaVramBlockSize)) {
     block->guards = DeviceBlock::kRightGuard;
   } else {
     return;
   }
-  // A legacy IPC handle could not skip a left redzone of memory here.
+  // The left redzone is a guard page, since a legacy IPC handle could not skip
+  // memory at the start of this allocation.
   block->left_redzone = flags()->device_left_redzone ? page : 0;
   if (block->left_redzone)
     block->guards |= DeviceBlock::kLeftGuard;
@@ -57,7 +61,8 @@ static bool MayUseGuards(const DeviceBlock &block) {
 static void LimitVramCost(DeviceBlock *request, bool is_applications) {
   const DeviceId device = request->source.device;
   const uptr capacity = GetAmdgpuTopology().VramSize(device);
-  // Such a request will fail, and its size might overflow the sums.
+  // A request beyond the capacity will fail, and its size might overflow the
+  // sums below.
   if (request->size > capacity)
     return;
   const PaddingCost so_far = CostOfLivePadding(device);
@@ -72,7 +77,8 @@ static void LimitVramCost(DeviceBlock *request, bool is_applications) {
     UseGuards(request);
     cost = CostOfPadding(*request);
   }
-  // ROCr's own instrumentation needs the first page.
+  // A ROCr that is built with ASan needs the first page, so then the redzones
+  // stay whatever they cost.
   if (is_affordable(cost.bytes) ||
       GetAmdgpuTopology().runtime_is_instrumented())
     return;

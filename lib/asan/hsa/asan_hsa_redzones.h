@@ -14,8 +14,8 @@
 
 namespace __asan {
 
-// `request` has its size and its source. `is_applications` is false for ROCm's
-// own buffers.
+// `request` must have its size and source set. `is_applications` is false for
+// ROCm's own buffers.
 void ChooseRedzones(__sanitizer::DeviceBlock *request, bool is_applications);
 
 }  // namespace __asan

@@ -37,15 +37,17 @@ static HsaStatus NoteReservation(HsaStatus status, void *const *ptr, uptr size,
   return status;
 }
 
-// Their poison must go before the addresses can get another use.
+// The poison of the reservation's unmapped ranges must be cleared before their
+// addresses can be reused.
 static void ForgetEndedMappingsIn(uptr reservation_beg) {
   DeviceBlock reservation;
   if (Reservations().Find(reservation_beg, &reservation))
     ForgetEndedMappings(reservation.beg, reservation.End());
 }
 
-// Runs the real call that ends the `kind` of thing at `beg`. The record is
-// taken out first, as another thread may get the same value right afterwards.
+// Runs the real call that frees the reservation or memory handle `beg`. The
+// record is taken out first, since another thread may get the same value right
+// afterwards.
 template <class RealCall>
 static HsaStatus EndRecord(BlockTable &table, DeviceBlockKind kind, uptr beg,
                            BufferedStackTrace *stack, RealCall real_call) {
@@ -65,13 +67,14 @@ static HsaStatus EndRecord(BlockTable &table, DeviceBlockKind kind, uptr beg,
   return status;
 }
 
-// Some versions unmap the CPU's view and leave a hole in the reservation. If
-// other memory moved in, a use after the unmap would no longer fault.
+// Some versions of ROCr unmap the CPU's view and leave a hole in the
+// reservation. If other memory were mapped there, a use after the unmap would
+// not fault.
 static void KeepAddressesReserved(void *ptr, uptr size) {
   const uptr mapped = internal_mmap(
       ptr, size, PROT_NONE,
       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  // Kernels before 4.17 take the address as a hint.
+  // Linux before 4.17 takes the address only as a hint.
   if (!internal_iserror(mapped) && mapped != reinterpret_cast<uptr>(ptr))
     internal_munmap(reinterpret_cast<void *>(mapped), size);
 }
@@ -156,7 +159,7 @@ HSA_INTERCEPTOR(hsa_amd_vmem_unmap, void *ptr, uptr size) {
   if (status != kHsaSuccess)
     return status;
   const ThreadAndStack end = RecordStack(stack);
-  // Newer versions unmap adjacent mappings in one call.
+  // Newer versions of ROCr unmap adjacent mappings in one call.
   const uptr beg = reinterpret_cast<uptr>(ptr);
   for (uptr done = 0, step = 1; done < size && step; done += step)
     step = QuarantineMapping(DeviceBlockKind::kMapping, beg + done, end);

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 //
 // Interceptors of HIP's copies and sets. With the default flags, a valid call
-// does not unwind the stack. It makes extra HIP calls only in special cases,
-// such as when it names a symbol, a capture is open, or a free is still queued
-// in some stream.
+// does not unwind the stack. Apart from asking for the current device, it makes
+// extra HIP calls only in special cases, such as when it names a symbol, a
+// capture is open, or a free is still queued in some stream.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,7 +4,7 @@
 set(folder "${AMDGPU_ASAN_LIB_DIR}/bitcode")
 file(MAKE_DIRECTORY "${folder}")
 
-# The command has any other clang build it from this copy of the source.
+# For any other clang, the `amdgpu-asan` command builds the device runtime from this copy of the source.
 amdgpu_asan_install_source()
 
 # Has `clang` compile the source file `name` of this folder to the bitcode file `output`.
@@ -22,8 +22,8 @@ amdgpu_asan_add_gpu_bitcode("${folder}/asanrtl.bc" "${CMAKE_CXX_COMPILER}" asan_
 add_custom_target(device-runtime ALL DEPENDS "${folder}/asanrtl.bc")
 add_dependencies(runtime device-runtime)
 
-# Clang takes all device libraries from one folder, so ROCm's are linked into ours. For any other ROCm the command
-# makes a folder like it.
+# Clang takes all device libraries from one folder, so our folder gets symbolic links to ROCm's libraries. For any other
+# ROCm, the `amdgpu-asan` command makes a similar folder.
 file(GLOB debian_folders "/usr/lib/llvm-1[0-9]/lib/clang/*")
 find_path(AMDGPU_ASAN_DEVICE_LIBS ockl.bc NO_DEFAULT_PATH
   PATHS /opt/rocm /usr/local /usr ${debian_folders}

@@ -4,11 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the filter of a root pointer. The pass inlines these.
+// Looks up the filter of a root, which is the pointer that an access's address
+// was derived from. The filter is the range that the kernel compares the
+// address with. The compiler pass inlines the common lookups.
 //
-// A filter may be stale or too narrow, since an access that it stops is only
-// looked at again. So the table is read as constant memory, which makes scalar
-// loads of it where the root is the same in all lanes.
+// A filter may be stale or too narrow, since an access that fails it is only
+// sent to asan_bounds_judge.cpp for a second check. So the table can be read as
+// constant memory, which allows scalar loads where the root is the same in all
+// lanes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +22,7 @@ using namespace __asan;
 
 using Filter = uptr __attribute__((ext_vector_type(2), aligned(16)));
 
-// A 32-bit offset goes into the load instruction.
+// The offset has 32 bits so that it can be an operand of the load instruction.
 template <class T>
 static GPU_INLINE T ReadConstant(uptr base, u32 offset) {
   return *reinterpret_cast<const GPU_CONSTANT T *>(
@@ -29,7 +32,7 @@ static GPU_INLINE T ReadConstant(uptr base, u32 offset) {
 extern "C" __attribute__((always_inline)) Filter
 __asan_bounds_filter(uptr root) {
   constexpr u32 kEntrySize = sizeof(uptr);
-  // One load fetches all fields.
+  // The control block is read as a vector, so that one load fetches all fields.
   using Words = u32 __attribute__((ext_vector_type(8), aligned(8), may_alias));
   using Pair = u32 __attribute__((ext_vector_type(2)));
   static_assert(sizeof(Words) == sizeof(BoundsControl));
@@ -46,8 +49,9 @@ __asan_bounds_filter(uptr root) {
 #undef FIELD
 }
 
-// Takes the root's filter, and goes on if that is the one of a split page.
-// It is seldom needed, and would cost the usual path registers if inlined.
+// If `begin` and `last` are the filter of a split page, returns the filter of
+// the pool piece that holds `root`. Any other filter is returned unchanged.
+// This is seldom needed, and inlining it would cost the usual path registers.
 GPU_INTERFACE Filter __asan_bounds_filter_of_piece(uptr root, uptr begin,
                                                    uptr last) {
   const Filter filter = {begin, last};
@@ -78,7 +82,8 @@ GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {
   Filter filter = {kOpenFilter.begin, kOpenFilter.last};
   bool is_inside = false;
   ForEachVariable(frames, [&](uptr begin, uptr size, uptr) {
-    // The end of one variable may be the start of another.
+    // The root may be both the end of one variable and the start of another.
+    // The variable that contains the root wins.
     if (is_inside || root - begin > size)
       return;
     is_inside = root - begin < size;
@@ -87,7 +92,8 @@ GPU_INTERFACE Filter __asan_bounds_filter_in_frames(u32 frames, uptr root) {
   return filter;
 }
 
-// For a root that may also point to shared or per-thread memory.
+// Looks up a root that may point to shared or per-thread memory as well as to
+// global memory.
 extern "C" __attribute__((always_inline)) Filter
 __asan_bounds_filter_of_flat(u32 frames, uptr root) {
   return IsLocal(root) ? __asan_bounds_filter_in_frames(frames, root)

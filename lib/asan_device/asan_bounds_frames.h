@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Walks the list of frames that checked functions keep on the stack.
+// Walks the list of BoundsFrames that checked functions keep on the GPU's
+// stack, to find variables and to record stack traces.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,8 +39,8 @@ struct SharedVariable {
   u32 begin, size;
 };
 
-// Unless the pass has named it, finds the variable that holds `offset`. Without
-// one, it is all shared memory.
+// Finds the shared variable that holds `offset`, unless the compiler pass has
+// already named it. If none is found, `variable` spans all of shared memory.
 GPU_INLINE void FindSharedVariable(u32 frame, u32 offset, u32 shared_size,
                                    SharedVariable *variable) {
   if (variable->description)

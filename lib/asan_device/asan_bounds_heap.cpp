@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What asan_bounds_malloc.h calls.
+// The entry points for device-side malloc and free in kernels with bounds
+// checks. asan_bounds_malloc.h calls them.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,12 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Decides about the accesses that a filter has stopped. A whole wave comes here
-// if one of its lanes was stopped, and all is read afresh.
+// The judge: the slow path of the bounds checks, which decides whether an
+// access that failed its inline filter is really an error. The whole wave calls
+// it if any lane failed, and it reads the table anew.
 //
-// A site is the address of a constant that holds the KernelErrorKind. Each
-// entry point is a leaf, since a call from here would cost the kernel scratch
-// memory.
+// A site identifies an access in the source. It is the address of a constant
+// that holds the KernelErrorKind. Each entry point is a leaf function, since a
+// call from here would cost the kernel scratch memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,9 +37,10 @@ struct Object {
   }
 };
 
-// Keeps a function's implicit arguments in the registers that they came in.
-// Otherwise LLVM reuses those. It then saves the return address in scratch
-// memory, and every kernel starts by moving the others out of the way.
+// Keeps a function's implicit arguments in the registers that they arrived in.
+// Otherwise LLVM reuses those registers. The function then saves its return
+// address in scratch memory, and every kernel starts by moving the other
+// implicit arguments out of the way.
 struct ScopedInputs {
   GPU_INLINE ScopedInputs() : pc(GET_CALLER_PC()) {}
   GPU_INLINE ~ScopedInputs() {
@@ -57,7 +59,7 @@ struct ScopedInputs {
 struct Verdict {
   bool is_bad;
   bool may_fault;
-  u8 reason;  // A value of the shadow.
+  u8 reason;  // A shadow value that says why the byte is bad.
   uptr bad_byte;
   Object object;
 };
@@ -90,8 +92,10 @@ static GPU_INLINE Verdict Overflow(const Access &access, const Object &object) {
           starts_inside ? object.begin + object.size : access.addr, object};
 }
 
-// A root at a variable's start may reach only that, or a variable that ends
-// there. Any other may have strayed from its own, and may reach them all.
+// Checks an access against the variables in the list of frames. A root at a
+// variable's start may reach only that variable, or one that ends there. Any
+// other root may have been moved out of its own variable by pointer arithmetic,
+// so it may reach any listed variable.
 static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
   Object own = {};
   bool fits_own = false, fits_any = false;
@@ -102,7 +106,8 @@ static GPU_INLINE Verdict JudgeByFrames(const Access &access, uptr root) {
     if (root - begin > size)
       return;
     fits_own |= fits;
-    // In global memory, something that is not listed may start at its end.
+    // In global memory, a root at this variable's end may be the start of an
+    // object that is not listed.
     if (root - begin == size && !IsLocal(begin))
       return;
     if (!own.description || begin > own.begin)
@@ -126,7 +131,9 @@ static GPU_INLINE bool IsLive(u32 flags) {
                    BoundsRecord::kIsVacant)) == BoundsRecord::kKnown;
 }
 
-// The same rule for blocks and pieces.
+// Applies the rule of JudgeByFrames to blocks and pool pieces: a root at the
+// start of one may not reach another. `hit` is the record of the accessed
+// address.
 static GPU_INLINE Verdict JudgeByRoot(const Access &access, uptr root,
                                       const BoundsRecord *hit) {
   const BoundsRecord *record = Table().RecordOf(root);
@@ -138,8 +145,9 @@ static GPU_INLINE Verdict JudgeByRoot(const Access &access, uptr root,
     return {};
   const u32 hit_flags = Fresh(hit->flags);
   const uptr begin = Fresh(hit->begin), end = Fresh(hit->end);
-  // The root may as well be the end of what lies below. Or it may be a 1-based
-  // pointer to the piece above, if its own has a single element.
+  // Two cases are allowed. The root may also be the end pointer of the block or
+  // piece below it. Or, if the root's own piece has a single element, the root
+  // may be a 1-based pointer to the piece above.
   const bool may_be_meant =
       (begin < root && root <= end) ||
       (begin == root + block.size && block.size <= access.size);
@@ -155,7 +163,7 @@ static GPU_INLINE Verdict JudgeByAddress(const Access &access,
   if (access.addr >> kGpuAddressBits)
     return Bad(kKernelWildPointerMagic, access.addr);
   Verdict verdict = {};
-  // Mappings can lie end to end.
+  // One access may span several mappings that lie end to end.
   const uptr end = EndOf(access.addr, access.size);
   for (uptr beg = access.addr, part_end; beg < end;
        beg = part_end, record = Table().RecordOfPage(beg)) {
@@ -176,13 +184,16 @@ static GPU_INLINE Verdict JudgeByAddress(const Access &access,
     }
     if (const uptr poison = has_poison ? FindPoison(beg, part_end - beg) : 0)
       return Bad(ReasonForPoison(poison), poison);
-    // A block without poison is stopped if it is another GPU's.
+    // An access may fault if its memory is unknown. It may also fault if its
+    // block has no poison, since the filter may then have failed because the
+    // block belongs to another GPU.
     verdict.may_fault |= !flags || !has_poison;
   }
   return verdict;
 }
 
-// Pieces have no redzones, and the next may follow without a gap.
+// Checks that an access does not run past the end of its pool piece. Pieces
+// have no redzones, and the next one may follow without a gap.
 static GPU_INLINE Verdict JudgeByPool(const Access &access,
                                       const BoundsRecord *hit) {
   const u32 flags = Fresh(hit->flags);
@@ -203,13 +214,16 @@ static GPU_INLINE Verdict JudgeByTable(const Access &access, uptr root) {
     verdict = JudgeByPool(access, hit);
   if (!verdict.is_bad)
     verdict = JudgeByAddress(access, hit);
-  // A piece is stopped for sharing a page, which says nothing of a fault.
+  // An access to a piece fails its filter merely because the piece shares a
+  // page, so that is no sign of a coming fault.
   verdict.may_fault &= !(Fresh(hit->flags) & BoundsRecord::kIsInPool);
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "");
   verdict.is_bad &= Fresh(Table().epoch) == epoch;
   return verdict;
 }
 
+// Records an access that may fault in the mailbox, so that the host can name
+// its source line if it does.
 static GPU_INLINE void Note(const Access &access) {
   const uptr page = access.addr / BoundsLeaf::kPageSize;
   NotedAccess *note = &GetMailbox()->notes[page % KernelMailbox::kNotes];
@@ -223,7 +237,7 @@ static GPU_INLINE void Note(const Access &access) {
   note->work_item = GetWorkItem();
   DescribeDispatch(note);
   CopyStack(access.pc, access.frames, &note->stack);
-  // The access may be the wave's last.
+  // Make the note visible first, since the access may fault and end the wave.
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
 }
 
@@ -232,7 +246,8 @@ static GPU_INLINE void Conclude(const Access &access, const Verdict &verdict) {
     Note(access);
   if (!verdict.is_bad)
     return;
-  // Flat addresses of LDS and scratch mean nothing to a reader.
+  // Flat addresses of shared and per-thread memory mean nothing to the user, so
+  // report offsets into the variable instead.
   const uptr base = IsLocal(verdict.object.begin) ? verdict.object.begin : 0;
   const KernelErrorKind kind = KindOf(access);
   ReportError(access.site, access.addr - base, access.size, kind,
@@ -248,8 +263,9 @@ static GPU_INLINE void Conclude(const Access &access, const Verdict &verdict) {
               });
 }
 
-// With a description, `root` is the start of that variable, which has
-// `root_size` bytes. Shared and per-thread ones may be given as starting at 0.
+// If `description` is not zero, `root` is the start of the described variable,
+// which has `root_size` bytes. For a shared or per-thread variable, `root` may
+// be 0, and `addr` is then an offset.
 GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
                                        uptr addr, uptr size, uptr description,
                                        uptr root_size, int distance) {
@@ -270,8 +286,9 @@ GPU_INTERFACE void __asan_bounds_judge(uptr site, u32 frames, uptr root,
   Conclude(access, verdict);
 }
 
-// Called by a recursive function at its start. The last turn of the recursion
-// shows how much stack the next needs.
+// Called at the start of a recursive function, to report a stack overflow
+// before it happens. The stack that the last level of the recursion took
+// predicts how much the next level needs.
 GPU_INTERFACE void __asan_bounds_check_stack(uptr site, u32 frame) {
   constexpr uptr kOffsetInPacket = 24, kLongestCycle = 16, kReserve = 128;
   const uptr limit =

@@ -4,14 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the bounds checks' three parts agree on: the pass, the GPU's runtime and
-// the host. All compile this file.
+// The data layouts that the three parts of the bounds checks share: the
+// compiler pass, the device runtime and the host runtime. All compile this
+// file.
 //
 // The table leads from any address to the record of its block, in three loads
 // and without a branch. It lies in fine-grained host memory that has one
-// address for the CPU and all GPUs. The host writes a record before the pages
-// that lead to it, and frees nothing while the HSA runtime runs. Only a page
-// that the program's pools have split among several records takes more loads.
+// address for the CPU and all GPUs. The host writes a record before the page
+// entries that point to it, and frees nothing while the HSA runtime runs. Only
+// a split page, which the program's pools have divided among several records,
+// takes more loads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,10 +24,12 @@
 
 namespace __asan {
 
-// An access that lies within these bounds needs no further look.
+// The range that a kernel's inline check compares an address with. An access
+// within the range needs no further check. Any other goes to the judge, in
+// asan_bounds_judge.cpp.
 struct BoundsFilter {
-  // Most accesses have this size, and compare their address with `last` as it
-  // is.
+  // `last` is the last address at which an access of this size fits. Most
+  // accesses have this size, and so need no arithmetic on `last`.
   static constexpr MailboxU64 kUsualSize = 4;
 
   static constexpr BoundsFilter Of(MailboxU64 begin, MailboxU64 end) {
@@ -35,6 +39,7 @@ struct BoundsFilter {
   MailboxU64 begin, last;
 };
 
+// A closed filter fails every access, and an open one passes every access.
 // Checks move `last` by up to twice kLongestSpan, which must not wrap it.
 constexpr MailboxU64 kLongestSpan = 1 << 20;
 constexpr BoundsFilter kClosedFilter = {1ULL << 63, 1ULL << 62};
@@ -43,16 +48,17 @@ constexpr BoundsFilter kClosedFilter = {1ULL << 63, 1ULL << 62};
 constexpr MailboxU64 kBeginOfSplitPage = 3ULL << 62;
 constexpr BoundsFilter kOpenFilter = {0, 1ULL << 63};
 
-// A filter for each GPU follows it.
+// Describes one block or pool piece. In memory it is followed by one
+// BoundsFilter for each GPU.
 struct BoundsRecord {
   enum Flag : MailboxU32 {
     kKnown = 1 << 0,
     kFreed = 1 << 1,
-    // A pointer that starts as `begin` may reach no other block. This is not so
-    // for mappings, which a program may lay end to end.
+    // A pointer that is derived from `begin` may reach no other block. Mappings
+    // lack this flag, since a program may lay them end to end.
     kConfines = 1 << 2,
     kHoldsGlobals = 1 << 3,
-    // It stands for a piece or a slab of one of the program's pools.
+    // The record describes a piece or a slab of one of the program's pools.
     kIsInPool = 1 << 4,
     kIsVacant = 1 << 5,  // The pool has not handed these bytes out.
     kIsSplitPage = 1 << 6,
@@ -60,19 +66,20 @@ struct BoundsRecord {
 
   MailboxU64 begin, end;
   MailboxU32 flags;
-  // Part of the block may be poisoned, so its filters are closed. Kernels set
-  // this too.
+  // Set if part of the block may be poisoned, and its filters are then closed.
+  // Both the host and kernels set it.
   MailboxU32 has_poison;
-  // For the host: the record of the block that the pool lies in.
+  // The record of the block that the pool lies in. Only the host uses it.
   BoundsRecord *block;
 
   BoundsFilter *filters() { return reinterpret_cast<BoundsFilter *>(this + 1); }
 };
 
-// Divides a page, or an eighth of another node, in eight.
+// A node of the tree that leads to the records of a split page. It divides the
+// page, or one part of its parent node, into eight equal parts.
 struct BoundsNode {
   static constexpr unsigned kBits = 3, kParts = 1 << kBits;
-  // A part is the address of a record, or with this bit that of a node.
+  // A part is the address of a record or, if this bit is set, of another node.
   static constexpr MailboxU64 kIsNode = 1;
 
   MailboxU64 parts[kParts];
@@ -98,13 +105,13 @@ struct BoundsTable {
   static constexpr unsigned kLeaves =
       1 << (kAddressBits - BoundsLeaf::kAddressBits);
 
-  // Higher bits are ignored.
+  // Address bits above kAddressBits are ignored.
   static unsigned IndexOf(MailboxU64 addr) {
     return addr >> BoundsLeaf::kAddressBits & (kLeaves - 1);
   }
 
-  // These read afresh. None gives null: there is a leaf and a record for all
-  // that is unknown.
+  // These lookups use atomic loads, and never return null: unknown addresses
+  // lead to a default leaf and a default record.
   BoundsLeaf *LeafOf(MailboxU64 addr) const {
     return __atomic_load_n(&leaves[IndexOf(addr)], __ATOMIC_ACQUIRE);
   }
@@ -131,7 +138,8 @@ struct BoundsTable {
     return part & BoundsNode::kIsNode ? page
                                       : reinterpret_cast<BoundsRecord *>(part);
   }
-  // Where a walk over the shadow's granules may meet the next record.
+  // The next address at which another record may begin, for a walk over the
+  // shadow's granules.
   MailboxU64 NextBorder(MailboxU64 addr) const {
     constexpr MailboxU64 kGranule = 8;
     const bool is_split =
@@ -155,32 +163,37 @@ struct BoundsTable {
   PoisonMap *poison_map;
   MailboxU32 gpu_count;
   MailboxU32 detect_far_jumps;
-  // The program has poisoned some global. Kernels look up no record for the
-  // globals that they name, so this sends all of those to the judge.
+  // Set once the program has poisoned any global. Kernels look up no record for
+  // a global that they use by name, so this flag sends all accesses to such
+  // globals to the judge.
   MailboxU32 globals_have_poison;
-  // The host replaces the records of pieces that queued work still uses. This
-  // changes before it reuses a record or a node, which it seldom does. A lookup
-  // that spans such a change proves nothing.
+  // The host replaces the records of pieces that queued work still uses. It
+  // changes the epoch before it reuses a record or a node, which it seldom
+  // does. The judge discards its verdict if the epoch changed during its
+  // lookups.
   MailboxU32 epoch;
 };
 
-// Each code object has one, which the host fills before any kernel runs.
+// Tells a code object's kernels where the table is. Each code object has one,
+// which the host fills before any kernel runs.
 struct BoundsControl {
   BoundsTable *table;
   MailboxU32 filter_offset;  // From a record to this GPU's filter.
-  // These take an address to the offset of its entry in `leaves`. Were they
-  // constants, LLVM would choose more instructions, and vector ones.
+  // The shift and the mask turn an address into the byte offset of its entry in
+  // `leaves`. If they were constants, LLVM would emit more instructions, and
+  // vector ones.
   MailboxU32 leaf_shift = BoundsLeaf::kAddressBits - 3;
   MailboxU32 leaf_mask = (BoundsTable::kLeaves - 1) << 3;
   MailboxU32 unused[3] = {};
 };
 
-// The name changes with any change to the layouts in this file.
+// The version in this name must change whenever a layout in this file does.
 #define ASAN_BOUNDS_CONTROL __asan_bounds_control_v1
 #define ASAN_BOUNDS_CONTROL_NAME "__asan_bounds_control_v1"
 
-// A variable's description is a letter from this list, its name and a zero
-// byte, and its source file and a zero byte.
+// A variable's description is a string for reports. It consists of one of these
+// letters, the variable's name and a zero byte, and the name of its source file
+// and a zero byte.
 enum VariableStorage : char {
   kInSharedMemory = 's',
   kInDynamicSharedMemory = 'd',
@@ -188,9 +201,10 @@ enum VariableStorage : char {
   kInGlobalMemory = 'g',
 };
 
-// Checked functions keep a list of these on the stack, and pass it on in a
-// hidden argument. It gives the callers, and the variables that a callee may
-// have a pointer to. `variable_count` BoundsVariables follow it.
+// Checked functions keep a linked list of frames on the stack, and pass its
+// head on in a hidden argument. The list gives the callers, and the variables
+// that a callee may have a pointer to. In memory, a frame is followed by
+// `variable_count` BoundsVariables.
 struct BoundsFrame {
   static constexpr MailboxU32 kNone = ~0U;
 

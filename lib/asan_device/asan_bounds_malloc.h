@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Included in every HIP compilation with bounds checks. It defines what clang's
-// malloc and free call. That cannot be left to our runtime: clang links only
-// the parts of ROCm's libraries that the source refers to, and does so before
-// the pass runs.
+// Included in every HIP compilation with bounds checks. It defines the
+// functions that clang's device-side malloc and free call. Our device runtime
+// cannot define them: clang links only the parts of ROCm's libraries that the
+// source refers to, and does so before the compiler pass runs.
 //
 //===----------------------------------------------------------------------===//
 

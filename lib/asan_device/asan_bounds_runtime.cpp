@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The runtime of the bounds checks as one translation unit. The pass links what
-// a module needs of it into that module, with internal linkage.
+// The device runtime of the bounds checks, as one translation unit. The
+// compiler pass links the functions that a module needs into that module, with
+// internal linkage.
 //
 //===----------------------------------------------------------------------===//
 

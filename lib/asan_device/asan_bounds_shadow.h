@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The shadow as the bounds checks have it: the host's with XNACK, and otherwise
-// the poison map. Only blocks that are marked in the table are looked up there.
+// Shadow access for kernels with bounds checks. They use the host's shadow with
+// XNACK, and the poison map without. The shadow of a known block is consulted
+// only if the block's record says that it has poison.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +18,8 @@
 
 #define GPU_CONSTANT __attribute__((address_space(4)))
 
-// The host writes it, which the pass tells the optimizer.
+// The host writes this variable. The compiler pass marks it as externally
+// initialized, so that the optimizer does not fold its initial value.
 // NOLINTBEGIN(misc-definitions-in-headers): it is weak.
 extern "C" {
 __attribute__((weak, used, visibility("protected"))) GPU_CONSTANT
@@ -50,7 +52,8 @@ GPU_INLINE void FillShadow(uptr beg, uptr size, u8 value) {
   }
 }
 
-// Makes this compute unit's filters read the table anew.
+// Invalidates the scalar cache, so that this compute unit's later filter
+// lookups see the new poison.
 GPU_INLINE void AfterPoisoning() { __builtin_amdgcn_s_dcache_inv(); }
 
 }  // namespace __asan

@@ -16,7 +16,8 @@ namespace __asan {
 
 using Vector = unsigned __attribute__((vector_size(16)));
 constexpr unsigned kVectorSize = sizeof(Vector);
-// One step of these lanes covers whole periods, so each keeps its value.
+// One step of this many lanes covers whole periods of the pattern, so each lane
+// uses the same vector in every step.
 constexpr unsigned kVectorLanes = 2 * kCanaryPeriod;
 static_assert(kVectorLanes <= CanaryTask::kWorkItems);
 
@@ -32,8 +33,9 @@ struct alignas(Vector) Vectors {
 };
 constexpr Vectors kVectors;
 
-// These return whether they have found a change. `head` bytes come before the
-// first aligned vector, and the last one ends at `tail`.
+// DoEdges and DoVectors return whether they have found a changed byte. `head`
+// bytes come before the first aligned vector, and the last aligned vector ends
+// at offset `tail`.
 
 static bool DoEdges(const CanaryTask &task, unsigned head, unsigned tail,
                     unsigned lane) {

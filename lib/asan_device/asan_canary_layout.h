@@ -4,12 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The pattern of canaries, and the tasks that the host gives to their kernel.
+// The byte pattern of canaries, and the tasks that the host gives to the kernel
+// that fills and compares them.
 //
 // The pattern counts from 0x90 to 0xae, again and again. Few programs store
-// those bytes. Read as a half, float or double they are tiny, so that adding to
-// one changes it. The period is prime, so that moving elements along changes
-// them too.
+// those bytes. Read as a half, float or double they are tiny numbers, so adding
+// to one changes it. The period is prime, so shifting an array's elements
+// changes the bytes too.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_CANARY_LAYOUT_H
@@ -31,8 +32,8 @@ struct CanaryTask {
 
   MailboxU64 beg;
   MailboxU32 size;
-  unsigned char phase;  // Of the first byte.
-  bool fills;           // Otherwise it compares.
+  unsigned char phase;  // The first byte's position in the pattern.
+  bool fills;           // Whether to fill, rather than compare.
   bool differs;         // The kernel sets this.
 };
 

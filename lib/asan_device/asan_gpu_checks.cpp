@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The calls that the instrumentation makes for loads, stores and memory
-// intrinsics.
+// The functions that clang's own instrumentation calls for loads, stores and
+// memory intrinsics.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +13,8 @@
 
 using namespace __asan;
 
-// Not inline, since every translation unit compiles the runtime.
+// This is not inlined, to save compile time: every translation unit compiles
+// the runtime.
 GPU_INTERFACE void __asan_gpu_check(uptr pc, uptr addr, uptr size,
                                     KernelErrorKind kind, bool is_fatal) {
   if (__builtin_expect(FindPoison(addr, size) != 0, false))
@@ -47,7 +48,8 @@ ALL_SIZES(store, , kKernelWrite, true)
 ALL_SIZES(load, _noabort, kKernelRead, false)
 ALL_SIZES(store, _noabort, kKernelWrite, false)
 
-// As on the host, halt_on_error alone decides whether these go on.
+// As on the host, halt_on_error alone decides whether the program goes on after
+// an error in a memory intrinsic.
 static GPU_INLINE void CheckRange(uptr pc, const void *ptr, uptr size,
                                   KernelErrorKind kind) {
   __asan_gpu_check(pc, reinterpret_cast<uptr>(ptr), size, kind, false);
@@ -70,7 +72,7 @@ GPU_INTERFACE void *__asan_memset(void *to, int value, uptr size) {
   return __builtin_memset(to, value, size);
 }
 
-// Hooks of checks that only the host makes: of stacks, the order of
+// Stubs for the checks that only the host makes: of stacks, the order of
 // initializers, pointer pairs and array cookies.
 GPU_INTERFACE void __asan_init() {}
 GPU_INTERFACE void __asan_version_mismatch_check_v8() {}

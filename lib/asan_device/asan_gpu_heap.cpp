@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What malloc and free call in a kernel that has clang's checks.
+// The entry points for device-side malloc and free in kernels that have clang's
+// own checks.
 //
 //===----------------------------------------------------------------------===//
 

@@ -33,7 +33,7 @@ constexpr uptr kRightRedzone = 32;
 constexpr uptr kQuarantineSlots = 1024;
 constexpr uptr kLargestQuarantinedBlock = 16 << 10;
 
-// A ring in which each free takes the place of the oldest.
+// A ring of freed blocks, in which each new one evicts the oldest.
 struct GpuQuarantine {
   uptr frees;
   HeapHeader *slots[kQuarantineSlots];
@@ -65,14 +65,15 @@ GPU_INLINE HeapHeader *FindHeapHeader(uptr addr, uptr reach) {
   return reinterpret_cast<HeapHeader *>(granule);
 }
 
-// What to ask ROCm for, or 0 if malloc is to fail.
+// The size to request from ROCm's allocator, or 0 if malloc must fail.
 GPU_INLINE uptr HeapBlockSize(uptr size) {
   constexpr uptr kLargestSize = uptr{1} << 48;
   return size && size <= kLargestSize ? sizeof(HeapHeader) + PaddedSize(size)
                                       : 0;
 }
 
-// Takes ROCm's answer, and returns that of malloc.
+// Writes the header and poisons the redzones of a block from ROCm's allocator.
+// Returns the address that malloc gives to the program.
 GPU_INLINE uptr SetUpHeapBlock(uptr block, uptr size, uptr pc) {
   if (!block)
     return 0;
@@ -81,7 +82,8 @@ GPU_INLINE uptr SetUpHeapBlock(uptr block, uptr size, uptr pc) {
   *reinterpret_cast<HeapHeader *>(block) = {size, pc, 0, HeapHeader::kLive};
   const uptr user = block + sizeof(HeapHeader);
   FillShadow(block, sizeof(HeapHeader), kKernelHeapHeaderMagic);
-  // The poison map can be full. Then free would not find the header.
+  // If the poison map is full, the header stays unpoisoned and free could not
+  // find it. In that case, hand the block out without a header or redzones.
   if (GetShadow(block) != GetShadow(user - 1) || !GetShadow(block)) {
     FillShadow(block, sizeof(HeapHeader), 0);
     return block;
@@ -91,7 +93,7 @@ GPU_INLINE uptr SetUpHeapBlock(uptr block, uptr size, uptr pc) {
   return user;
 }
 
-// Swaps the block for an older one, or for null.
+// Puts the block into the quarantine. Returns the evicted block, or null.
 GPU_INLINE HeapHeader *Quarantine(HeapHeader *header) {
   FillShadow(reinterpret_cast<uptr>(header + 1),
              RoundUpTo(header->size, kGranule), kKernelHeapFreeMagic);
@@ -113,7 +115,8 @@ GPU_INLINE uptr Retire(HeapHeader *header, uptr pc) {
   return block;
 }
 
-// The block of ours that `addr` points into, if it is near the beginning.
+// The header of the block that `addr` points into, or null. The block is found
+// only if `addr` is near its beginning.
 GPU_INLINE HeapHeader *FindOwner(uptr addr) {
   constexpr uptr kReach = 4096;
   HeapHeader *header = FindHeapHeader(addr, kReach);
@@ -136,7 +139,7 @@ GPU_INLINE uptr FreeHeapBlock(uptr addr, uptr pc) {
                                     false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
       block = Retire(header, pc);
   } else if (!header && HasShadow(addr)) {
-    // Code without checks may have allocated it.
+    // The block has no header, so code without checks may have allocated it.
     state = HeapHeader::kLive;
     block = addr;
   }

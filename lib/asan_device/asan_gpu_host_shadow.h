@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The shadow of x86-64 Linux, which the GPU reaches through XNACK.
+// Access to the host's ASan shadow, in the layout of x86-64 Linux. A GPU can
+// reach it only with XNACK.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +22,7 @@ GPU_INLINE u8 *HostShadowOf(uptr addr) {
   return reinterpret_cast<u8 *>(addr / kGranule + kShadowOffset);
 }
 
-// Whether the address is one that a program can have.
+// Whether the address lies in application memory, which has a shadow.
 GPU_INLINE bool HasHostShadow(uptr addr) {
   constexpr uptr kEnd = uptr{1} << 47;
   return addr < kShadowOffset ||

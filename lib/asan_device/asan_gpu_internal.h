@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the files of the GPU's runtime share.
+// The macros, types and small helpers that all files of the device runtime use.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,9 +13,9 @@
 
 #include "asan_mailbox.h"
 
-// The runtime is linked into every translation unit, so with -fgpu-rdc its
-// symbols meet their copies. The prefix __asan_ keeps them from being dropped
-// before the instrumentation calls them.
+// The runtime is linked into every translation unit, so its functions are weak:
+// with -fgpu-rdc, the linker sees several copies. The prefix __asan_ keeps them
+// from being dropped before the instrumentation calls them.
 #define GPU_INTERFACE \
   extern "C" __attribute__((weak, noinline, visibility("hidden")))
 #define GPU_INLINE __attribute__((always_inline)) inline
@@ -29,7 +29,7 @@ using u32 = MailboxU32;
 using uptr = MailboxU64;
 
 constexpr uptr kGranule = 8;
-// The host's own values.
+// These shadow values are the same as in the host's ASan.
 constexpr u8 kStackRedzoneMagic = 0xf3;
 constexpr u8 kUserPoisonMagic = 0xf7;
 constexpr u8 kGlobalRedzoneMagic = 0xf9;
@@ -42,12 +42,14 @@ GPU_INLINE uptr RoundUpTo(uptr size, uptr boundary) {
 
 GPU_INLINE uptr Min(uptr a, uptr b) { return a < b ? a : b; }
 
-// A size that wraps around runs into a redzone like any other.
+// The end saturates, so that a range whose size wraps around still runs into a
+// redzone.
 GPU_INLINE uptr EndOf(uptr beg, uptr size) {
   return beg + size < beg ? ~uptr{0} : beg + size;
 }
 
-// Whether a flat address is in LDS or scratch.
+// Whether a flat address is in shared memory (LDS) or per-thread memory
+// (scratch).
 GPU_INLINE bool IsLocal(uptr addr) {
   using FlatPointer = const __attribute__((address_space(0))) void *;
   const auto ptr = reinterpret_cast<FlatPointer>(addr);
@@ -56,7 +58,8 @@ GPU_INLINE bool IsLocal(uptr addr) {
 
 }  // namespace __asan
 
-// Reports for the active lanes. Ends the wave, unless the program may go on.
+// Reports an error for the active lanes. Ends the wave, unless the program may
+// go on after the error.
 extern "C" __attribute__((visibility("hidden"))) void __asan_gpu_report(
     __asan::uptr pc, __asan::uptr addr, __asan::uptr size,
     __asan::KernelErrorKind kind, bool is_fatal);

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Poisoning by hand, and of the redzones of globals.
+// ASan's manual poisoning interface for kernels, and the poisoning of the
+// redzones of globals.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,10 +13,11 @@
 
 using namespace __asan;
 
-// A granule can only have good bytes before bad ones. So, as on the host,
-// poisoning may cover less than it was asked to, and unpoisoning more.
+// The shadow can only describe a granule whose addressable bytes come first.
+// So, as on the host, poisoning may cover less than it was asked to, and
+// unpoisoning more.
 
-// How many of the granule's bytes are good.
+// How many of the granule's bytes are addressable.
 static GPU_INLINE uptr GoodBytes(uptr addr) {
   const s8 shadow = static_cast<s8>(GetShadow(addr));
   return shadow > 0 ? shadow : shadow ? 0 : kGranule;
@@ -68,8 +70,9 @@ GPU_INTERFACE int __asan_address_is_poisoned(const volatile void *ptr) {
   return FindPoison(reinterpret_cast<uptr>(ptr), 1) != 0;
 }
 
-// These run where the GPU's runtime starts a code object's constructor and
-// destructor kernels. Not all do, so the host does the same when it loads one.
+// The functions below run if the GPU's runtime launches a code object's
+// constructor and destructor kernels. Not every runtime does, so the host also
+// poisons the globals' redzones when it loads a code object.
 
 namespace {
 struct Global {
@@ -90,7 +93,8 @@ GPU_INTERFACE void __asan_unregister_globals(uptr globals, uptr count) {
     FillShadow(g->beg, g->size_with_redzone, 0);
 }
 
-// Every translation unit passes the whole section; `flag` is shared by all.
+// Every translation unit passes the whole section. They all share `flag`, so
+// the globals are registered once.
 GPU_INTERFACE void __asan_register_elf_globals(uptr flag, uptr beg, uptr end) {
   uptr &registered = *reinterpret_cast<uptr *>(flag);
   if (!registered)

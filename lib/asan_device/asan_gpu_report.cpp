@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reports the errors that the shadow shows.
+// Reports an error that was found through the shadow, or a bad call of
+// device-side free.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Puts an error into the mailbox.
+// The GPU's side of the mailbox: applies suppressions, writes an error's record
+// for the host, and ends the wave if the error is fatal.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,8 @@ __attribute__((weak, used,
 }
 // NOLINTEND(misc-definitions-in-headers)
 
-// Clang has no builtin for it.
+// The index of this dispatch's packet in its queue. Clang has no builtin for
+// this intrinsic.
 extern "C" uptr GetPacketIndex() __asm__("llvm.amdgcn.dispatch.id");
 
 GPU_INLINE uptr GetPacket() {
@@ -101,7 +103,8 @@ GPU_INLINE bool IsSuppressed(const KernelControl &control) {
   return IsSkipped(GetMailbox()->skipped);
 }
 
-// Has the host warn, once for each cause.
+// Asks the host to warn that this kernel was not fully checked. Only the first
+// kernel is recorded for each cause.
 GPU_INLINE void NoteUnchecked(UncheckedCause cause) {
   KernelMailbox *mailbox = GetMailbox();
   uptr *slot = &mailbox->unchecked_kernels[cause];
@@ -115,7 +118,7 @@ GPU_INLINE void NoteUnchecked(UncheckedCause cause) {
 constexpr u32 kSiteIsTaken = ~0U;
 constexpr u32 kMailboxIsFull = ~1U;
 
-// Returns the index of the record, or one of the above.
+// Returns the index of the claimed record, kSiteIsTaken or kMailboxIsFull.
 GPU_INLINE u32 ClaimRecord(KernelMailbox *mailbox, uptr site) {
   for (u32 probe = 0; probe < KernelMailbox::kRecords; probe++) {
     const u32 index = (site / 4 + probe) % KernelMailbox::kRecords;
@@ -131,7 +134,9 @@ GPU_INLINE u32 ClaimRecord(KernelMailbox *mailbox, uptr site) {
   return kMailboxIsFull;
 }
 
-// The host cannot look later: the shadow moves on, and VRAM is out of reach.
+// Copies the facts about the bad byte into the record. The host cannot look
+// them up later, since the shadow may have changed and VRAM is out of its
+// reach.
 GPU_INLINE void DescribeBadByte(KernelErrorRecord *record, uptr bad_byte,
                                 u8 shadow) {
   constexpr uptr kLargestDescribedBlock = 64 << 20;
@@ -151,7 +156,9 @@ GPU_INLINE void DescribeBadByte(KernelErrorRecord *record, uptr bad_byte,
   record->heap_block.free_pc = header->free_pc;
 }
 
-// `describe` runs on the first lane, and gets the record and its details.
+// Fills and publishes the site's record, unless the site already has one.
+// `describe` runs on the first active lane, and gets the record and its
+// details.
 template <class Describe>
 GPU_INLINE void Publish(KernelMailbox *mailbox, uptr site, uptr addr, uptr size,
                         KernelErrorKind kind, bool is_fatal,
@@ -196,21 +203,24 @@ GPU_INLINE void Publish(KernelMailbox *mailbox, uptr site, uptr addr, uptr size,
   __atomic_fetch_add(&mailbox->published, 1, __ATOMIC_RELEASE);
 }
 
-// Reports for the active lanes. Ends the wave, unless the program may go on.
+// Reports an error for the active lanes. Ends the wave, unless the program may
+// go on after the error.
 template <class Describe>
 GPU_INLINE void ReportError(uptr site, uptr addr, uptr size,
                             KernelErrorKind kind, bool is_fatal,
                             Describe describe) {
   const KernelControl &control = ASAN_KERNEL_CONTROL;
-  // Without our host runtime there is no one to tell.
+  // Without our host runtime there is no mailbox, so a trap is the only way to
+  // show the error.
   if (!control.mailbox)
     __builtin_trap();
   if (IsSuppressed(control))
     return;
   Publish(GetMailbox(), site, addr, size, kind, is_fatal, describe);
-  // Ending the wave keeps the access from harming what the report describes.
-  // Any lane would end all, so they must be together again, the first lane
-  // done. A trap would make the GPU's runtime abort before the report is out.
+  // Ending the wave keeps the bad access from corrupting what the report
+  // describes. Any lane that ends the wave ends all lanes, so they reconverge
+  // here, after the first lane has finished the record. A trap would make the
+  // GPU's runtime abort before the report is printed.
   __builtin_amdgcn_wave_barrier();
   if (__builtin_amdgcn_readfirstlane(is_fatal || control.halt_on_error))
     __builtin_amdgcn_endpgm();

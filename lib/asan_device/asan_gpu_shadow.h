@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reads and writes the shadow, whichever one the runtime has.
+// Reads and writes the shadow on the GPU. Clang's own checks use the host's
+// shadow, and the bounds checks use the one in asan_bounds_shadow.h.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the pass tells the host about each kernel. With -fgpu-rdc, one code
-// object may hold units that were built with checks and units that were not.
+// The layout of the two sections through which the compiler pass tells the host
+// which kernels are checked. The host needs this for each kernel, since with
+// -fgpu-rdc one code object may hold translation units that were built with
+// checks and units that were not.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,23 +19,24 @@
 
 namespace __asan {
 
-// One for each kernel of an instrumented unit, as LLVM lays out !pcsections.
+// There is one for each kernel of an instrumented unit. The layout is the one
+// that LLVM emits for !pcsections metadata.
 struct KernelMark {
-  int code_offset;  // From this field.
+  int code_offset;  // Relative to the address of this field.
   unsigned code_size;
   unsigned is_checked;    // 0 for no_sanitize and the ignore list.
   unsigned notes_writes;  // It was built with --checks=uninit.
 };
 
-// A kernel or an exported function of an instrumented unit, and a function of
-// another unit that it may reach. Each exported function also has an entry
-// without a callee.
+// Says that `caller`, a kernel or an exported function of an instrumented unit,
+// may reach `callee` in another unit. Each exported function also has an entry
+// whose callee is zero.
 struct UnitCall {
   unsigned long long caller;
   unsigned long long callee;
 };
 
-// How a UnitCall names a function: by FNV-1a of its symbol.
+// A UnitCall names a function by the FNV-1a hash of its symbol.
 inline unsigned long long HashSymbol(const char *name, unsigned long length) {
   unsigned long long hash = 0xcbf29ce484222325;
   for (unsigned long i = 0; i < length; i++)

@@ -4,12 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// How kernels tell the host of errors. Both sides compile this file.
+// The layout of the mailbox, through which kernels report errors to the host.
+// Both sides compile this file.
 //
-// The mailbox lies in fine-grained host memory. A wave claims the record of its
-// site with one compare-and-swap, fills it, releases it and counts it as
-// published. A wave that finds the site taken is done. So no wave waits, and
-// the atomics are those that PCIe has.
+// The mailbox lies in fine-grained host memory, and has one record for each
+// site, which is a place in the code that reports. A wave claims its site's
+// record with one compare-and-swap, fills it, marks it as ready and increments
+// `published`. A wave that finds the record already claimed writes nothing. So
+// no wave waits, and only atomic operations that PCIe supports are needed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,14 +23,16 @@ namespace __asan {
 using MailboxU32 = unsigned;
 using MailboxU64 = unsigned long long;
 
-// The shadow of blocks from device-side malloc. The host uses none of these.
+// Shadow values for blocks from device-side malloc. The host's ASan uses none
+// of these values.
 constexpr unsigned char kKernelHeapHeaderMagic = 0xe1;
 constexpr unsigned char kKernelHeapRedzoneMagic = 0xe2;
 constexpr unsigned char kKernelHeapFreeMagic = 0xe3;
-// The host adds this to the count of good bytes where an asynchronous copy is
-// writing. That poison is not for kernels.
+// Where an asynchronous copy is writing, the host adds this to a granule's
+// count of addressable bytes. Kernels ignore that poison.
 constexpr unsigned char kPendingCopyMagic = 0xd0;
-// These only stand in records, for errors that no shadow shows.
+// These values never appear in the shadow. They only give the kind of error in
+// a record.
 constexpr unsigned char kKernelSharedOverflowMagic = 0xe4;
 constexpr unsigned char kKernelStackOverflowMagic = 0xe5;
 constexpr unsigned char kKernelWildPointerMagic = 0xe6;
@@ -48,7 +52,7 @@ enum KernelErrorKind : MailboxU32 {
 
 // A block from device-side malloc. The pcs are return addresses.
 struct KernelHeapBlock {
-  MailboxU64 beg;  // 0 if the error is not about one.
+  MailboxU64 beg;  // 0 if the error is not about such a block.
   MailboxU64 size;
   MailboxU64 malloc_pc;
   MailboxU64 free_pc;  // 0 while it is live.
@@ -73,7 +77,7 @@ struct KernelErrorRecord {
   MailboxU32 is_fatal;
   MailboxU32 workgroup[3];
 
-  // These four are about the first lane.
+  // The next four fields describe the access of the first active lane.
   MailboxU32 shadow;  // Says why the byte is bad.
   MailboxU64 bad_byte;
   MailboxU64 size;
@@ -94,21 +98,23 @@ struct KernelStack {
   MailboxU64 return_addresses[kDepth];  // Innermost first. A zero ends them.
 };
 
-// What a bounds check adds to its record, about the first lane.
+// What a bounds check adds to its record. It describes the first active lane.
 struct BoundsDetails {
-  MailboxU64 site;  // That of the record, or else the rest is stale.
+  MailboxU64 site;  // The rest is stale unless this is the record's site.
   KernelStack stack;
-  // The variable or block that the pointer came from, if that is the evidence.
-  // A variable has the address of its description. Addresses in shared and
-  // per-thread variables are offsets, and so `begin` is zero.
+  // The variable or block that the pointer was derived from, if the error is
+  // that the access left it. For a variable, `description` is the address of
+  // its description. Addresses in shared and per-thread variables are offsets,
+  // so their `begin` is zero.
   MailboxU64 description;
   MailboxU64 begin;
-  MailboxU64 size;  // For kKernelCall, that of the stack.
+  MailboxU64 size;  // For kKernelCall, the size of the stack.
 };
 
-// An access that may fault, noted beforehand so that the fault gets its line.
+// An access that may fault. It is noted beforehand, so that the report of the
+// fault can name its source line.
 struct NotedAccess {
-  MailboxU64 key;  // Tells it from the last one in this slot.
+  MailboxU64 key;  // A hash, so that repeats of the access are not rewritten.
   MailboxU64 address;
   MailboxU64 size;
   MailboxU32 kind;
@@ -120,8 +126,8 @@ struct NotedAccess {
   KernelStack stack;
 };
 
-// What a race adds to its record: the other wave's access. After a barrier's
-// divergence, it is the barrier that the record's lanes have skipped.
+// What a race adds to its record: the other wave's access. For barrier
+// divergence, it describes the barrier that the record's lanes have skipped.
 struct KernelConflict {
   MailboxU64 return_address;  // Zero if it is unknown.
   MailboxU32 kind;
@@ -135,24 +141,24 @@ struct UnwrittenRun {
   MailboxU32 before, after;
 };
 
-// Why a mode has left a workgroup, or part of one, unchecked.
+// Why the race or uninit checks left a workgroup, or part of one, unchecked.
 enum UncheckedCause : MailboxU32 {
   kNoSharedShadow,
   kCallWithUnknownBarriers,
   kUncheckedCauseCount,
 };
 
-// The launch that a record is about. The host may look only after the launch
-// has ended, when its packet and its arguments have been reused.
+// A copy of the launch that a record is about. The host may not read the record
+// until the launch has ended, and its packet and arguments have been reused.
 struct DispatchCopy {
   static constexpr unsigned kArgumentWords = 256;
 
-  // Those of the record, or else the rest is stale.
+  // The rest is stale unless these two match the record's.
   MailboxU64 site;
   MailboxU32 ticket;
 
   MailboxU32 argument_bytes;
-  MailboxU32 packet[8];  // The part that has the sizes.
+  MailboxU32 packet[8];  // The start of the packet, with the launch's sizes.
   MailboxU32 arguments[kArgumentWords];
 };
 
@@ -170,7 +176,8 @@ struct SkippedLaunches {
   Queue queues[kQueues];
 };
 
-// Objects of earlier releases know a prefix of this, so it only grows.
+// Code objects from earlier releases use a prefix of this layout, so new fields
+// must go at the end.
 struct KernelMailbox {
   static constexpr unsigned kRecords = 1024;
   static constexpr unsigned kNotes = 1021;
@@ -183,16 +190,18 @@ struct KernelMailbox {
   MailboxU32 lost_fatal;
   KernelErrorRecord records[kRecords];  // A hash table of sites.
   BoundsDetails details[kRecords];
-  NotedAccess notes[kNotes];  // By page.
+  NotedAccess notes[kNotes];  // Indexed by the accessed page.
   // For each cause, the descriptor of the first kernel that met it.
   MailboxU64 unchecked_kernels[8];
   KernelConflict conflicts[kRecords];
   UnwrittenRun unwritten[kRecords];
-  DispatchCopy dispatches[kDispatches];  // By ticket.
+  DispatchCopy dispatches[kDispatches];  // Indexed by the record's ticket.
   SkippedLaunches skipped;
 };
 
-// Each code object has one, which the host fills before any kernel runs.
+// Tells a code object's kernels where the mailbox is, and which errors to
+// report. Each code object has one, which the host fills before any kernel
+// runs.
 struct KernelControl {
   MailboxU64 mailbox;
   MailboxU64 halt_on_error;
@@ -200,7 +209,7 @@ struct KernelControl {
   MailboxU64 suppressed_count;
 };
 
-// The name changes with any change that moves a field above.
+// The version in this name must change whenever a field above moves.
 #define ASAN_KERNEL_CONTROL __asan_kernel_control_v1
 #define ASAN_KERNEL_CONTROL_NAME "__asan_kernel_control_v1"
 

@@ -4,12 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The shadow of blocks for GPUs without XNACK, which cannot reach the host's.
-// The host and kernels both write it, and both compile this file.
+// The poison map: the shadow of blocks for GPUs without XNACK, which cannot
+// reach the host's shadow. The host and kernels both write it, and both compile
+// this file.
 //
-// A page's entry in its BoundsLeaf is either the one value of all its shadow
-// bytes, or names a chunk that holds them. So only partly poisoned pages take
-// room. Pages that are in no block cannot be poisoned.
+// A page's entry in its BoundsLeaf is either the value that all its shadow
+// bytes share, or the number of a chunk that holds them. So only partly
+// poisoned pages take room. Pages that are in no block cannot be poisoned.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,8 @@ struct PoisonMap {
   static constexpr unsigned kGranule = 8;
   static constexpr unsigned kChunkSize = BoundsLeaf::kPageSize / kGranule;
   static constexpr unsigned kChunks = 1 << 14;
-  static constexpr MailboxU32 kFirstChunk = 256;  // As an entry.
+  // Entries below this are shadow values. The others name chunks.
+  static constexpr MailboxU32 kFirstChunk = 256;
 
   static MailboxU32 *EntryOf(const BoundsTable &table, MailboxU64 addr) {
     return &table.LeafOf(addr)->poison[BoundsLeaf::IndexOf(addr)];
@@ -40,8 +42,9 @@ struct PoisonMap {
                      __ATOMIC_RELAXED);
   }
 
-  // The range lies within a page of a block, and consists of whole granules.
-  // Without room, less is poisoned than was asked for, and never more.
+  // The range must lie within one page of a block, and consist of whole
+  // granules. If no chunk is free, less is poisoned than was asked for, and
+  // never more.
   void Fill(const BoundsTable &table, MailboxU64 beg, MailboxU64 size,
             unsigned char value) {
     MailboxU32 *slot = EntryOf(table, beg);
@@ -61,7 +64,7 @@ struct PoisonMap {
     FillChunk(entry, beg / kGranule % kChunkSize, size / kGranule, value);
   }
 
-  // For the host, once no kernel may use the page.
+  // The host calls this once no kernel may use the page any more.
   void Clear(const BoundsTable &table, MailboxU64 page) {
     GiveBack(__atomic_exchange_n(EntryOf(table, page), 0, __ATOMIC_RELAXED));
   }

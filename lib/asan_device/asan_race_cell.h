@@ -4,18 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the race checks remember of a granule of shared memory, and the rule by
-// which they judge the next access to it. A granule has 1, 2 or 4 bytes, so
-// that each access of the kernel covers whole ones.
+// What the race checks remember about a granule of shared memory, and the rule
+// that decides whether the next access to it is a race. A granule has 1, 2 or 4
+// bytes, chosen so that each access of the kernel covers whole granules.
 //
-// An interval is the time between two barriers. A store is a change unless the
-// granule is known to hold its value already. Any other access is an
-// observation. Within an interval, a change races with all that another wave
-// does, except:
+// An interval is the time between two barriers. A store is a change, unless the
+// granule is known to hold the stored value already. Any other access is an
+// observation. Within an interval, a change races with every access of another
+// wave, with two exceptions:
 //
-// - that wave makes the same change, and neither has observed the granule
-// before;
-// - that wave reads the granule after having made the same change itself.
+// - The other wave makes the same change, and neither wave has observed the
+//   granule before.
+// - The other wave reads the granule after having made the same change itself.
 //
 // The verdict depends on what each wave does, and not on which comes first.
 //
@@ -28,10 +28,12 @@
 
 namespace __asan {
 
-// It changes as a whole, by compare-and-swap.
+// The state of one granule. It is updated as a whole, by compare-and-swap.
 struct RaceCell {
   enum : u32 {
-    kInterval = 0xff,  // Unless it is the current one, only the value counts.
+    // The interval of the last access. If that is not the current interval,
+    // only `value` and kHasValue still count.
+    kInterval = 0xff,
     kFirstWaveShift = 8,
     kFirstWave = 0x1f << kFirstWaveShift,
     kOwner = kInterval | kFirstWave,
@@ -40,8 +42,9 @@ struct RaceCell {
     // change.
     kRevised = 1 << 14,
     kHasValue = 1 << 15,
-    // The other waves that have done just what the first has. Waves that are 16
-    // apart share a bit, which can only hide a race.
+    // One bit for each other wave that has done exactly what the first wave
+    // has. Waves that are 16 apart share a bit, which can hide a race but never
+    // causes a false report.
     kOthersShift = 16,
     kOthers = 0xffffU << kOthersShift,
   };
@@ -50,35 +53,36 @@ struct RaceCell {
   u32 value;
 };
 
-// An access that a report may have to name.
+// An earlier access, kept so that the report of a race can name it.
 struct RaceWitness {
   static constexpr u32 kLargestSize = (1 << 12) - 1;
 
   u32 interval : 8;
   u32 work_item : 10;
   u32 operation : 2;
-  u32 size : 12;  // Zero if it is larger.
-  u32 pc;         // Its low half.
+  u32 size : 12;  // Zero if the size exceeds kLargestSize.
+  u32 pc;         // The low half of the return address.
 };
 
 enum class RaceOperation : u32 { kRead, kWrite, kAtomic };
 
 struct RaceGranule {
   uptr cell;
-  // The interval's first access. Then the first wave's last change if the cell
-  // is kRevised, and otherwise the second wave's first access.
+  // The first witness is the interval's first access. The second is the first
+  // wave's last change if the cell is kRevised, and otherwise the second wave's
+  // first access.
   uptr witnesses[2];
 };
 
 struct RaceStep {
   RaceCell next;
   bool races;
-  bool is_witness;   // The access is to be kept.
-  bool uses_second;  // Which witness it races with, or becomes.
+  bool is_witness;   // The access must be stored as a witness.
+  bool uses_second;  // It races with, or becomes, the second witness.
 };
 
-// Most reads are such that they neither race nor change the cell. `owner` is
-// the wave and its interval, as in RaceCell::kOwner.
+// The fast path for the usual read, which neither races nor changes the cell.
+// `owner` is the wave and its interval, encoded as in RaceCell::kOwner.
 GPU_INLINE bool IsRepeatedRead(u32 state, u32 owner) {
   const u32 difference = state ^ owner;
   return !(difference & RaceCell::kOwner) ||
@@ -86,7 +90,8 @@ GPU_INLINE bool IsRepeatedRead(u32 state, u32 owner) {
           state & RaceCell::kOthers);
 }
 
-// It has no branches, since a wave would take them all.
+// Applies the rule at the top of this file to one access. It avoids branches,
+// since the lanes of a wave would take all of them anyway.
 template <RaceOperation kOperation>
 GPU_INLINE RaceStep JudgeAccess(RaceCell cell, u32 owner, u32 value) {
   using Cell = RaceCell;
@@ -115,12 +120,14 @@ GPU_INLINE RaceStep JudgeAccess(RaceCell cell, u32 owner, u32 value) {
   next &= kIsAtomic ? ~Cell::kHasValue : ~0U;
   next |= changes ? Cell::kChanged | Cell::kHasValue : 0;
   next |= (changes & is_first_wave) ? Cell::kRevised : 0;
-  // Among observers, it does not matter which others there are.
+  // While the granule is unchanged, it only matters that some other wave has
+  // observed it, so one bit is enough.
   next |= (is_later_wave & (was_changed | !has_others)) ? own_bit : 0;
 
   const bool is_witness =
       is_fresh | (is_first_wave & changes) | (is_later_wave & !has_others);
-  // The value that this store repeats is not the one that it races with.
+  // A store that repeats the first wave's last change does not race with that
+  // change, but with the first wave's earlier access.
   const bool races_with_first =
       is_later_wave & races & (!was_revised | (kWrites & !changes));
   return {{next, kWrites ? value : cell.value},

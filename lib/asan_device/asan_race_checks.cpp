@@ -4,12 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The calls that the pass puts in for --checks=race. They only detect, and
-// leave the report to a call of its own, so that they need few registers.
+// The functions that the compiler pass calls for --checks=race. They only
+// detect races, and leave the report to a separate call, so that they need few
+// registers.
 //
 // Each wave counts its barriers. Two waves with the same count are in the same
-// interval, whatever code they run, since the GPU pairs barriers up by count
-// too.
+// interval between barriers, whatever code they run, since the GPU also matches
+// barriers by count.
 //
 //===----------------------------------------------------------------------===//
 
@@ -50,7 +51,8 @@ GPU_INTERFACE void __asan_race_leave(SharedShadow::Words shadow) {
   LeaveSharedShadow(SharedShadow::From(shadow));
 }
 
-// Returns what the cell held.
+// Replaces `cell` with `next` by compare-and-swap. Returns what the granule's
+// cell held before.
 static GPU_INLINE uptr Replace(GPU_GLOBAL RaceGranule *granule, uptr cell,
                                uptr next) {
   __scoped_atomic_compare_exchange_n(&granule->cell, &cell, next, false,
@@ -59,8 +61,10 @@ static GPU_INLINE uptr Replace(GPU_GLOBAL RaceGranule *granule, uptr cell,
   return cell;
 }
 
-// `value_at` gives the bytes that are stored at a distance from `offset`.
-// `whole_size` is that of the program's access, of which this may be a part.
+// Checks an access and records it in the cells. Returns zero, or the bits of a
+// RaceFound. `value_at` gives the bytes that are stored at a distance from
+// `offset`. `whole_size` is the size of the program's access, of which this
+// call may check only a part.
 template <RaceOperation kOperation, class ValueAt>
 static GPU_INLINE u32 Check(SharedShadow::Words words, u32 offset, u32 size,
                             u32 whole_size, ValueAt value_at) {
@@ -87,7 +91,7 @@ static GPU_INLINE u32 Check(SharedShadow::Words words, u32 offset, u32 size,
       static_cast<u32>(kOperation),
       whole_size <= RaceWitness::kLargestSize ? whole_size : 0,
       static_cast<u32>(GET_CALLER_PC())};
-  // A granule is tried again only if another work-item has got ahead.
+  // A granule is tried again only if another work-item changed its cell first.
   u32 found = 0;
 #pragma nounroll
   do {
@@ -104,7 +108,8 @@ static GPU_INLINE u32 Check(SharedShadow::Words words, u32 offset, u32 size,
       __scoped_atomic_store_n(&granule->witnesses[verdict.uses_second],
                               __builtin_bit_cast(uptr, witness),
                               __ATOMIC_RELAXED, __MEMORY_SCOPE_WRKGRP);
-    // Lanes that read the same address have lost to one of their own.
+    // When several lanes read the same address, all but one lose the
+    // compare-and-swap to a lane of their own wave. They need not try again.
     const bool is_settled = holds | (kOperation == RaceOperation::kRead &&
                                      IsRepeatedRead(seen, owner));
     granule += is_settled;
@@ -122,8 +127,8 @@ static GPU_INLINE u32 LowBytes(u32 value, u32 count) {
   return value & ~0U >> (32 - 8 * count);
 }
 
-// These add the offset up themselves. Sums would be taken out of loops, and tie
-// up registers there.
+// The entry points add `distance` to `base` themselves. If the caller did, the
+// optimizer would hoist the sums out of loops, where they tie up registers.
 GPU_INTERFACE u32 __asan_race_read(SharedShadow::Words shadow, u32 base,
                                    u32 distance, u32 size) {
   return Check<RaceOperation::kRead>(shadow, base + distance, size, size,
@@ -136,7 +141,7 @@ GPU_INTERFACE u32 __asan_race_atomic(SharedShadow::Words shadow, u32 base,
                                        NoValue);
 }
 
-// For up to four bytes of a store.
+// Checks up to four bytes of a store.
 GPU_INTERFACE u32 __asan_race_write(SharedShadow::Words shadow, u32 base,
                                     u32 distance, u32 size, u32 value,
                                     u32 whole_size) {
@@ -164,8 +169,8 @@ GPU_INTERFACE u32 __asan_race_copy(SharedShadow::Words shadow, u32 base,
                                       });
 }
 
-// Takes all earlier intervals out of the cells, before their numbers come round
-// again. Each wave does it all, since any of the others may have ended.
+// Clears earlier intervals from the cells, before their numbers are reused.
+// Each wave sweeps all cells, since any of the other waves may have ended.
 static GPU_INLINE void Sweep(const SharedShadow &shadow, u32 interval,
                              uptr lanes) {
   const u32 count = shadow.shared_size >> OwnWave(shadow)->granule_shift;
@@ -185,8 +190,9 @@ static GPU_INLINE void Sweep(const SharedShadow &shadow, u32 interval,
   }
 }
 
-// Comes before each barrier. If this lane was absent from the wave's last one,
-// it returns that one's return address. Lanes that have ended never come back.
+// Called before each barrier. If this lane skipped the wave's previous barrier,
+// returns that barrier's return address, and otherwise zero. Lanes that have
+// ended never get here, so they are not reported.
 GPU_INTERFACE uptr __asan_race_barrier(SharedShadow::Words words) {
   const SharedShadow shadow = SharedShadow::From(words);
   if (!shadow.address)
@@ -207,13 +213,15 @@ GPU_INTERFACE uptr __asan_race_barrier(SharedShadow::Words words) {
   return skipped;
 }
 
-// The wave reads what may be a flag or a lock.
+// Called when the wave reads what may be a flag or a lock. The wave is then not
+// checked until its next barrier.
 GPU_INTERFACE void __asan_race_acquire(SharedShadow::Words words) {
   if (const SharedShadow shadow = SharedShadow::From(words); shadow.address)
     OwnWave(shadow)->silence |= RaceWave::kUntilBarrier;
 }
 
-// The wave calls code that may have been built without this mode.
+// Called before code that may have been built without race checks. That code's
+// barriers are not counted, so the wave is not checked from here on.
 GPU_INTERFACE void __asan_race_give_up(SharedShadow::Words words) {
   const SharedShadow shadow = SharedShadow::From(words);
   if (!shadow.address || OwnWave(shadow)->silence & RaceWave::kForGood)

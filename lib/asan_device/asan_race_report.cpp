@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reports what the checks of asan_race_checks.cpp have found.
+// Reports the data races and the barrier divergence that asan_race_checks.cpp
+// has found.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +15,9 @@
 
 using namespace __asan;
 
-// A wave changes the cell first, and then stores itself as the witness.
+// Returns the other wave's access, or an empty conflict if it does not appear
+// in time. The wait is needed because a wave changes the cell first, and only
+// then stores its access as the witness.
 static GPU_INLINE KernelConflict AwaitWitness(const SharedShadow &shadow,
                                               RaceFound found, uptr pc) {
   constexpr u32 kMostNaps = 1000;
@@ -25,7 +28,8 @@ static GPU_INLINE KernelConflict AwaitWitness(const SharedShadow &shadow,
     const auto witness =
         LoadInWorkgroup<RaceWitness>(&granule->witnesses[found.witness()]);
     __builtin_amdgcn_s_sleep(127);
-    // A witness of long ago may have this interval's number, so look twice.
+    // A stale witness may have the same interval number, so the first reading
+    // is never trusted.
     if (!nap ||
         witness.interval != (OwnWave(shadow)->owner & RaceCell::kInterval) ||
         WaveOf(witness.work_item) == WaveOf(shadow.work_item))
@@ -47,7 +51,8 @@ static GPU_INLINE KernelConflict *ConflictOf(const KernelErrorRecord *record) {
   return &GetMailbox()->conflicts[record - GetMailbox()->records];
 }
 
-// With a description, the access is in the variable that starts at `begin`.
+// If `description` is not zero, the access is in the described variable, which
+// starts at offset `begin`.
 GPU_INTERFACE void __asan_race_report(uptr site, u32 frames,
                                       SharedShadow::Words words, u32 kind,
                                       u32 base, u32 distance, u32 size,
@@ -73,7 +78,8 @@ GPU_INTERFACE void __asan_race_report(uptr site, u32 frames,
               });
 }
 
-// For the lanes that have skipped the barrier with that return address.
+// Reports the active lanes, which have skipped the barrier whose return address
+// is `skipped`.
 GPU_INTERFACE void __asan_race_report_barrier(uptr site, u32 frames,
                                               uptr skipped) {
   const uptr pc = GET_CALLER_PC();

@@ -17,19 +17,20 @@
 
 namespace __asan {
 
-// Only its own wave uses it. It is in memory since it belongs to the wave, and
+// The state of one wave, which no other wave uses. It is kept in memory, since
 // a register would differ between lanes that have taken different paths.
 struct RaceWave {
+  // Why the wave's accesses are not being checked.
   enum Silence : unsigned short {
-    kUntilBarrier = 1 << 0,  // It may have waited for another wave by hand.
+    kUntilBarrier = 1 << 0,  // It may have waited on a flag or a lock.
     kForGood = 1 << 1,  // It may have passed barriers that were not counted.
   };
 
   unsigned short owner;  // As in RaceCell::kOwner.
   unsigned short silence;
   u32 granule_shift;
-  uptr absent_lanes;  // At the last barrier.
-  uptr last_barrier;  // Its return address.
+  uptr absent_lanes;  // The lanes that skipped the last barrier.
+  uptr last_barrier;  // That barrier's return address.
 };
 
 constexpr u32 kRaceHeaderSize = kMostWaves * sizeof(RaceWave);
@@ -54,7 +55,8 @@ GPU_INLINE T LoadInWorkgroup(const GPU_GLOBAL uptr *address) {
                                                       __MEMORY_SCOPE_WRKGRP));
 }
 
-// A check returns zero, or else this, which it has found for the report.
+// The result of a check that found a race: the granule's offset, and which of
+// its witnesses is the other access. A check that found none returns zero.
 struct RaceFound {
   GPU_INLINE static u32 Of(u32 offset, u32 witness) {
     return offset << 2 | witness << 1 | 1;

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The call for the shadow of shared memory that is the same in all modes.
+// The one entry point for the shadow of shared memory that the race and uninit
+// checks have in common.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,15 +14,17 @@
 
 using namespace __asan;
 
-// The active lanes are about to leave, and then to end their wave. That ends
-// its other lanes too, so those that have yet to leave are counted out here.
+// Called before the active lanes leave the shadow and end their wave. That ends
+// the wave's inactive lanes too, which then never leave the shadow themselves,
+// so they are subtracted from the live counts here.
 GPU_INTERFACE void __asan_shared_shadow_end_wave(SharedShadow::Words words) {
   const SharedShadow shadow = SharedShadow::From(words);
   if (!shadow.address)
     return;
   auto *lease = shared_shadow::LeaseOf(shadow);
   const u32 active = __builtin_popcountll(__builtin_amdgcn_read_exec());
-  // Only the first lane finds more than that.
+  // Only the first lane reads a count above `active`, so the inactive lanes are
+  // subtracted once.
   const u32 live = __scoped_atomic_exchange_n(
       &lease->live_in_wave[WaveOf(shadow.work_item)], active, __ATOMIC_RELAXED,
       __MEMORY_SCOPE_WVFRNT);

@@ -5,11 +5,12 @@
 //===----------------------------------------------------------------------===//
 //
 // Gives a running workgroup zeroed global memory, as the shadow of its shared
-// memory. It keeps nothing in shared memory, whose size must not change. So a
-// wave finds the shadow by looking its workgroup up in the pool's directory.
+// memory. Nothing is kept in shared memory itself, whose size must not change.
+// So a wave finds the shadow by looking its workgroup up in the pool's
+// directory.
 //
-// Nothing here waits for another workgroup. One that finds no room has no
-// shadow.
+// Nothing here waits for another workgroup. A workgroup that finds no room in
+// the pool runs without a shadow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,7 @@
 
 #define GPU_GLOBAL __attribute__((address_space(1)))
 
-// Only a module whose code refers to a pool gets it.
+// The symbol is linked only into modules whose code refers to the pool.
 #define DEFINE_SHARED_SHADOW_POOL(symbol)                     \
   extern "C" {                                                \
   __attribute__((weak, visibility("protected"))) GPU_CONSTANT \
@@ -31,7 +32,8 @@
 
 namespace __asan {
 
-// What a work-item knows of the shadow. The pass hands it on as `Words`.
+// A work-item's handle to its workgroup's shadow. Instrumented code passes it
+// around as `Words`.
 struct SharedShadow {
   using Words = u32 __attribute__((ext_vector_type(4)));
 
@@ -47,7 +49,7 @@ struct SharedShadow {
 
   uptr address;     // Aligned to 32 bytes, or zero.
   u32 shared_size;  // Zero without a shadow.
-  u32 work_item;    // Its number in the workgroup. Waves are runs of these.
+  u32 work_item;    // The linear id in the workgroup. Waves take ids in order.
 };
 
 template <class T>
@@ -60,13 +62,13 @@ GPU_INLINE T PacketField(uptr offset) {
   return *reinterpret_cast<const GPU_CONSTANT T *>(GetPacket() + offset);
 }
 
-// Static and dynamic together.
+// The workgroup's static and dynamic shared memory together, in bytes.
 GPU_INLINE u32 GetSharedSize() { return PacketField<u32>(28); }
 
 constexpr u32 kMostWaves = 32;
 
 GPU_INLINE u32 WaveOf(u32 work_item) {
-  // LLVM 19 learns the size too late to make a shift of a division.
+  // LLVM 19 learns the wave size too late to turn a division into a shift.
   return work_item >> (__builtin_amdgcn_wavefrontsize() == 32 ? 5 : 6);
 }
 
@@ -96,11 +98,12 @@ namespace shared_shadow {
 
 using Pool = const GPU_CONSTANT SharedShadowPool;
 
-// Lies in front of the shadow.
+// Records what a workgroup has taken from the pool. It lies in front of the
+// workgroup's shadow.
 struct alignas(32) Lease {
   uptr entry;
   uptr row_mask;  // The address of the row's mask.
-  uptr units;     // Our bits in it.
+  uptr units;     // This workgroup's bits in that mask.
   u32 live_work_items;
   u32 live_in_wave[kMostWaves];
 };
@@ -111,7 +114,8 @@ GPU_INLINE GPU_GLOBAL Lease *LeaseOf(const SharedShadow &shadow) {
 
 constexpr u32 kProbes = 32;
 
-// A hash, so two running workgroups share one with a chance of 1 in 2^63.
+// The key is a hash, so two running workgroups have the same key with a chance
+// of 1 in 2^63.
 GPU_INLINE uptr GetWorkgroupKey() {
   constexpr uptr kFactor = 0x9e3779b97f4a7c15;
   uptr key = GetPacket() * kFactor + GetPacketIndex();
@@ -121,7 +125,8 @@ GPU_INLINE uptr GetWorkgroupKey() {
   return key * kFactor | uptr{1} << 63;
 }
 
-// Returns the first of the key's entries that `accept` takes, or null.
+// Probes the directory for `key`. Returns the first entry for which `accept` is
+// true, or null.
 template <class Accept>
 GPU_INLINE GPU_GLOBAL SharedShadowEntry *Probe(Pool &pool, uptr key,
                                                Accept accept) {
@@ -136,7 +141,7 @@ GPU_INLINE GPU_GLOBAL SharedShadowEntry *Probe(Pool &pool, uptr key,
   return nullptr;
 }
 
-// The bits at which `length` zeros start.
+// Returns a mask of the positions at which `mask` has `length` zeros in a row.
 GPU_INLINE uptr FindGaps(uptr mask, u32 length) {
   uptr starts = ~mask;
   for (u32 known = 1, step; known < length; known += step) {
@@ -151,10 +156,11 @@ GPU_INLINE void GiveBack(uptr row_mask, uptr units) {
                             __MEMORY_SCOPE_DEVICE);
 }
 
-// Run by one work-item. Returns whether there was room.
+// Takes units and a directory entry for the workgroup. Only one work-item calls
+// it. Returns whether there was room.
 GPU_INLINE bool Take(Pool &pool, u32 size, u32 work_items) {
   constexpr u32 kUnits = SharedShadowPool::kUnitsInRow;
-  // An attempt is lost only when another workgroup's succeeds.
+  // A compare-and-swap fails only when another workgroup has made progress.
   constexpr u32 kMostLostAttempts = 1 << 16;
   if (!pool.row_count)
     return false;
@@ -186,7 +192,8 @@ GPU_INLINE bool Take(Pool &pool, u32 size, u32 work_items) {
     }
     auto *entry = Probe(pool, key, [&](auto *candidate) {
       uptr owner = 0;
-      // A workgroup that never left may have had this key, in an earlier queue.
+      // The entry may still hold this key, from a workgroup of an earlier queue
+      // that never gave its shadow back.
       return __scoped_atomic_compare_exchange_n(
                  &candidate->workgroup, &owner, key, false, __ATOMIC_ACQUIRE,
                  __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) ||
@@ -216,7 +223,8 @@ GPU_INLINE void Synchronize() {
 
 }  // namespace shared_shadow
 
-// For any function that the kernel calls.
+// Looks up the shadow that the kernel has claimed. Any function that the kernel
+// calls may use this.
 GPU_INLINE SharedShadow FindSharedShadow(shared_shadow::Pool &pool) {
   if (!GetSharedSize() || !pool.row_count)
     return {};
@@ -230,9 +238,9 @@ GPU_INLINE SharedShadow FindSharedShadow(shared_shadow::Pool &pool) {
   return {entry->address, GetSharedSize(), WorkgroupShape().OwnNumber()};
 }
 
-// All work-items call it at the kernel's start, with the same size. It has
-// barriers. A kernel without shared memory gets no shadow, and neither does one
-// that is suppressed.
+// All work-items must call this at the kernel's start, with the same size,
+// since it contains barriers. A kernel without shared memory gets no shadow,
+// and neither does one that is suppressed.
 GPU_INLINE SharedShadow ClaimSharedShadow(shared_shadow::Pool &pool, u32 size) {
   using Zeros = SharedShadow::Words;
   if (!GetSharedSize() || IsSuppressed(ASAN_KERNEL_CONTROL))
@@ -254,7 +262,7 @@ GPU_INLINE SharedShadow ClaimSharedShadow(shared_shadow::Pool &pool, u32 size) {
   return shadow;
 }
 
-// Each work-item calls it as it ends. The last one gives the shadow back.
+// Each work-item calls this as it ends. The last one gives the shadow back.
 GPU_INLINE void LeaveSharedShadow(const SharedShadow &shadow) {
   if (!shadow.address)
     return;

@@ -4,12 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The pools from which running workgroups take the shadow of their shared
-// memory. The host makes one for each GPU and each mode, and never reads it.
+// The layout of the pools from which running workgroups take the shadow of
+// their shared memory. The host makes one pool for each GPU and each mode (race
+// or uninit), and never reads it.
 //
-// A pool has rows of 64 units, and a mask of the taken units for each row. A
+// A pool has rows of 64 units, and a mask of the taken units for each row. One
 // row is enough for the largest workgroup. A directory, which is a hash table,
-// leads from a workgroup to its units. Masks and directory start as zeros.
+// leads from a workgroup to its units. The masks and the directory start as
+// zeros.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +31,8 @@ struct SharedShadowEntry {
 // before any kernel runs. It stays zero if there was no memory for the pool.
 struct SharedShadowPool {
   static constexpr unsigned kUnitsInRow = 64;
-  // The most that a workgroup takes on top of its bytes for each word.
+  // The most bytes that a workgroup needs for bookkeeping, in addition to the
+  // shadow of each word of its shared memory.
   static constexpr unsigned kLargestHeader = 1024;
 
   MailboxU64 directory;
@@ -40,7 +43,7 @@ struct SharedShadowPool {
   MailboxU64 unit_size;
 };
 
-// The names change with any change to this file.
+// The version in these names must change whenever a layout in this file does.
 #define ASAN_RACE_POOL __asan_race_pool_v1
 #define ASAN_UNINIT_POOL __asan_uninit_pool_v1
 

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The calls that the pass puts in for --checks=uninit. What is inlined serves
-// aligned accesses to written bytes, and leaves the rest to calls.
+// The functions that the compiler pass calls for --checks=uninit. The inlined
+// ones handle the usual case, an aligned access to bytes that are already
+// written. Everything else takes a call.
 //
 //===----------------------------------------------------------------------===//
 
@@ -48,7 +49,8 @@ UNINIT_INLINE uptr __asan_uninit_state_of_flat(Words shadow, uptr addr) {
   return StateOfFlat(SharedShadow::From(shadow), addr);
 }
 
-// Not zero if some of the bytes are unwritten. They lie within one word.
+// Returns nonzero if any of the bytes is unwritten. The bytes must lie within
+// one word.
 UNINIT_INLINE u32 __asan_uninit_test_bytes(uptr state, u32 addr, u32 size) {
   return ~*GlobalAt<u8>(state) >> addr % kWordSize & ((1 << size) - 1);
 }
@@ -62,7 +64,8 @@ GPU_INTERFACE void __asan_uninit_poke(Words shadow, uptr addr, u32 size,
   Poke(SharedShadow::From(shadow), addr, size, unwritten);
 }
 
-// Without a source, all bytes become written.
+// Copies the state of a range, as memmove copies its bytes. If `from` is zero,
+// all bytes are marked as written.
 GPU_INTERFACE void __asan_uninit_copy(Words words, uptr to, uptr from,
                                       uptr size) {
   const SharedShadow shadow = SharedShadow::From(words);
@@ -75,14 +78,16 @@ GPU_INTERFACE void __asan_uninit_copy(Words words, uptr to, uptr from,
   }
 }
 
-// Comes before code whose writes cannot be followed.
+// Called before code whose writes cannot be tracked. It turns reports off, for
+// this workgroup's shared memory and for all blocks.
 GPU_INTERFACE void __asan_uninit_give_up(Words words) {
   if (const uptr shadow = SharedShadow::From(words).address)
     __atomic_store_n(reinterpret_cast<u32 *>(shadow), 1, __ATOMIC_RELAXED);
   __atomic_store_n(&Map()->unseen_writes, WrittenMap::kSome, __ATOMIC_RELAXED);
 }
 
-// How many of the bytes from `addr` on, by steps of 1 or -1, are unwritten.
+// Counts the consecutive unwritten bytes from `addr` on. `step` is 1 to count
+// upwards, and -1 to count downwards.
 static GPU_INLINE u32 CountUnwritten(const SharedShadow &shadow, uptr addr,
                                      int step) {
   u32 count = 0;

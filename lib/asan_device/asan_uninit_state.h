@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reads and writes the state of any byte, whether it is in a block or in shared
-// memory.
+// For --checks=uninit: reads and updates the state that says whether a byte has
+// been written, for bytes in blocks and in shared memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +26,8 @@ __attribute__((
 
 namespace __asan {
 
-// A workgroup's shadow starts with a word like WrittenMap::unseen_writes.
+// A workgroup's shadow starts with a header. Its first word does for shared
+// memory what WrittenMap::unseen_writes does for blocks.
 constexpr u32 kUninitHeaderSize = 16;
 
 GPU_INLINE WrittenMap *Map() {
@@ -37,11 +38,12 @@ GPU_INLINE uptr UntrackedStates() {
   return ASAN_WRITTEN_MAP + __builtin_offsetof(WrittenMap, untracked);
 }
 
-// These three give the address of a byte's state. The way to it does not change
-// while a kernel may use the block.
+// The three StateOf functions return the address of a byte's state. The map's
+// pointers do not change while a kernel may use the block, so they are read as
+// constant memory.
 GPU_INLINE uptr StateOfGlobal(uptr addr) {
   const auto read = [](uptr array, u32 index) {
-    // A 32-bit offset goes into the load instruction.
+    // The offset has 32 bits so that it can be an operand of the load.
     const u32 offset = index * u32{sizeof(uptr)};
     return *reinterpret_cast<const GPU_CONSTANT uptr *>(
         reinterpret_cast<const GPU_CONSTANT char *>(array) + offset);
@@ -52,7 +54,7 @@ GPU_INLINE uptr StateOfGlobal(uptr addr) {
 }
 
 GPU_INLINE uptr StateOfShared(const SharedShadow &shadow, u32 offset) {
-  // Beyond the end lie spare states.
+  // An offset that is out of bounds gets the spare states after the last one.
   const u32 index =
       (offset < shadow.shared_size ? offset : shadow.shared_size) / kWordSize;
   return (shadow.address ? shadow.address + kUninitHeaderSize
@@ -79,13 +81,13 @@ GPU_INLINE u8 LoadState(uptr state) {
   return __atomic_load_n(GlobalAt<u8>(state), __ATOMIC_RELAXED);
 }
 
-// Gives the state's bits in `mask` these values.
+// Sets the bits of the state that are in `mask` to `bits`.
 GPU_INLINE void ChangeState(uptr state, u32 mask, u32 bits) {
   if ((mask & kWordIsWritten) == kWordIsWritten)
     return __atomic_store_n(GlobalAt<u8>(state), bits, __ATOMIC_RELAXED);
   auto *four = GlobalAt<u32>(state & ~uptr{3});
   const u32 shift = state % 4 * 8;
-  // An attempt is lost only when another lane's succeeds.
+  // The compare-and-swap fails only when another lane has made progress.
   u32 old = __atomic_load_n(four, __ATOMIC_RELAXED), next;
   do next = (old & ~(mask << shift)) | bits << shift;
   while (next != old &&
@@ -93,8 +95,9 @@ GPU_INLINE void ChangeState(uptr state, u32 mask, u32 bits) {
                                       __ATOMIC_RELAXED));
 }
 
-// Looks at the aligned 16 bytes around a filled word. If any that counts as
-// unwritten has changed, marks them all as written.
+// Detects writes that the checks did not see, such as the CPU's. If an
+// unwritten byte in the aligned 16 bytes around `addr` has lost its fill value,
+// marks all 16 as written and returns true.
 GPU_INLINE bool HealIfChanged(uptr addr) {
   constexpr uptr kWindow = 16;
   const uptr beg = addr & ~(kWindow - 1), states = StateOfGlobal(beg);
@@ -102,7 +105,8 @@ GPU_INLINE bool HealIfChanged(uptr addr) {
 #pragma nounroll
   for (u32 i = 0; i < kWindow; i++) {
     const u8 byte = __atomic_load_n(GlobalAt<u8>(beg + i), __ATOMIC_ACQUIRE);
-    // Checked code marks a byte before it stores it, so the state comes second.
+    // Checked code marks a byte as written before it stores the byte, so the
+    // state must be read after the byte.
     const u8 state = LoadState(states + i / kWordSize);
     has_changed |= (state & kWordIsFilled) && !(state >> i % kWordSize & 1) &&
                    byte != Map()->fill_byte;
@@ -112,7 +116,8 @@ GPU_INLINE bool HealIfChanged(uptr addr) {
   return has_changed;
 }
 
-// For at most kLongestPeek bytes. It reads afresh.
+// Returns which of the bytes are unwritten, from atomic loads of their states.
+// `size` is at most kLongestPeek.
 GPU_INLINE Unwritten Peek(const SharedShadow &shadow, uptr addr, u32 size) {
   const u32 *unseen = IsShared(addr) && shadow.address
                           ? reinterpret_cast<const u32 *>(shadow.address)
@@ -135,9 +140,9 @@ GPU_INLINE Unwritten Peek(const SharedShadow &shadow, uptr addr, u32 size) {
   return found ? found | flag : 0;
 }
 
-// The same number of bytes become written, but for those in `unwritten`.
-// A block's written bytes stay so, since the host may have marked them for a
-// copy that is queued behind this kernel.
+// Marks up to kLongestPeek bytes as written, except those in `unwritten`. In a
+// block, a written byte never becomes unwritten again, since the host may have
+// marked it for a copy that is queued behind this kernel.
 GPU_INLINE void Poke(const SharedShadow &shadow, uptr addr, u32 size,
                      Unwritten unwritten) {
   const u32 skipped = addr % kWordSize;

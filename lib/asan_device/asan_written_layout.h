@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The map of written bytes, for --checks=uninit. The host and kernels both
-// write it, and it lies in fine-grained host memory.
+// The layout of the map of written bytes, for --checks=uninit. The host and
+// kernels both write the map, which lies in fine-grained host memory.
 //
 // Each word of four bytes has one byte of state. So a store of whole words
 // needs no atomic operation, which PCIe would make slow. The shadow of shared
@@ -21,16 +21,17 @@
 namespace __asan {
 
 constexpr unsigned kWordSize = 4;
-// A bit for each byte of the word.
+// A state has one bit for each byte of the word, set if the byte is written.
 constexpr unsigned char kWordIsWritten = 0x0f;
-// The other bytes were filled with `fill_byte`. If they hold anything else,
-// they have been written in a way that we cannot see, as by the CPU.
+// The word's unwritten bytes were filled with `fill_byte`. If they hold
+// anything else, they have been written in a way that we cannot see, as by the
+// CPU.
 constexpr unsigned char kWordIsFilled = 0x10;
 
-// The most bytes that an Unwritten can tell of.
+// The most bytes that one Unwritten mask can describe.
 constexpr unsigned kLongestPeek = 32;
 
-// A bit for each of some bytes, which is set if nothing has written it.
+// A mask with one bit for each byte of a range, set if the byte is unwritten.
 using Unwritten = MailboxU64;
 constexpr Unwritten kUnwrittenAreFilled = 1ULL << 63;
 
@@ -42,14 +43,14 @@ struct WrittenLeaf {
     return addr >> kPageBits & (kPages - 1);
   }
 
-  // The states of a block's pages follow each other.
+  // Points to each page's states. The states of one block are contiguous.
   unsigned char *states[kPages];
 };
 
 struct WrittenMap {
   static constexpr unsigned kLeaves = 1 << (47 - WrittenLeaf::kAddressBits);
-  // Higher bits are ignored. That takes flat addresses of shared and per-thread
-  // memory to low ones, which are in no block.
+  // Higher address bits are ignored. That maps flat addresses of shared and
+  // per-thread memory to low addresses, which are in no block.
   static unsigned IndexOf(MailboxU64 addr) {
     return addr >> WrittenLeaf::kAddressBits & (kLeaves - 1);
   }
@@ -57,16 +58,18 @@ struct WrittenMap {
   enum Unseen : MailboxU32 { kNone, kSome, kBeingMarked };
 
   WrittenLeaf *leaves[kLeaves];
-  // All pages that are not tracked share these. They always say "written".
+  // All pages that are not tracked share these states, which always say
+  // "written".
   unsigned char untracked[2 * WrittenLeaf::kPageSize / kWordSize];
-  // A kernel has run code whose writes it could not note. Nothing is reported
-  // until the host has marked all bytes as written.
+  // Not kNone if a kernel has run code whose writes could not be tracked.
+  // Nothing is then reported until the host has marked all bytes as written.
   MailboxU32 unseen_writes;
   MailboxU32 fill_byte;
 };
 
-// Each code object with this mode has the address of the map under this name,
-// which changes with any change to this file.
+// Each code object with uninit checks has the map's address in a variable of
+// this name. The version in the name must change whenever a layout in this file
+// does.
 #define ASAN_WRITTEN_MAP __asan_written_map_v1
 #define ASAN_WRITTEN_MAP_NAME "__asan_written_map_v1"
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells which memory an instruction touches.
+// Lists the memory accesses that an instruction makes, for all checks to use.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells which memory an instruction touches.
+// Lists the memory accesses that an instruction makes, for all checks to use.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,16 +40,17 @@ struct Access {
   bool IsWrite;
 };
 
-/// Such as unsafeAtomicAdd's. These take a pointer and then a value.
+/// Whether \p Call is one of AMDGPU's atomic intrinsics, such as the one behind
+/// unsafeAtomicAdd. These take a pointer and then a value.
 bool isTargetAtomic(const IntrinsicInst &Call);
 
 /// The accesses of \p I that are to be checked, in their order.
 SmallVector<Access, 2> accessesOf(Instruction &I);
 
-/// The same, whether they are to be checked or not.
+/// All accesses of \p I, including those that are not to be checked.
 SmallVector<Access, 2> allAccessesOf(Instruction &I);
 
-/// Makes accessesOf pass over \p I.
+/// Marks \p I so that accessesOf returns nothing for it.
 void leaveUnchecked(Instruction &I);
 
 } // namespace llvm::amdgpu_asan

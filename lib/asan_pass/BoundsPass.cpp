@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The pass that instruments a module, at the end of the optimizer.
+// The module pass that instruments GPU code, at the end of the optimizer. It
+// runs the steps of the bounds checks, and then those of the race and uninit
+// checks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,8 +38,9 @@ static SmallPtrSet<const Function *, 8> recursiveFunctionsOf(Module &M) {
   return Found;
 }
 
-/// Returns the instruction after them. An alloca behind a branch of ours would
-/// no longer be part of the fixed frame.
+/// Moves the static allocas to the function's start, and returns the
+/// instruction after them. An alloca behind the branch of a check would not be
+/// part of the fixed stack frame.
 static Instruction *gatherAllocas(Function &F) {
   BasicBlock &Entry = F.getEntryBlock();
   const auto IsFixed = [](const Instruction &I) {
@@ -50,10 +53,11 @@ static Instruction *gatherAllocas(Function &F) {
   return &*Start;
 }
 
-/// Returns the head of the function's list of frames.
+/// Adds the bounds checks to \p F. Returns the head of its list of frames.
 static Value *instrument(Function &F, FunctionAnalysisManager &Analyses,
                          Runtime &RT, bool IsRecursive) {
-  // Whatever else is put at the function's start stays in front of this.
+  // Start is a placeholder. All code for the function's start is inserted in
+  // front of it.
   IRBuilder<> B(gatherAllocas(F));
   Instruction *Start =
       B.CreateIntrinsic(B.getVoidTy(), Intrinsic::donothing, {});
@@ -69,7 +73,8 @@ static Value *instrument(Function &F, FunctionAnalysisManager &Analyses,
   return Frames;
 }
 
-/// These were inferred before the function, or one that it calls, could report.
+/// Drops the attributes that a call into the runtime makes untrue. They were
+/// inferred before the function, or one that it calls, had checks.
 static void dropInferredAttributes(Function &F) {
   for (const StringRef Input :
        {"dispatch-id", "dispatch-ptr", "flat-scratch-init", "workgroup-id-x",

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The pass that instruments a module, at the end of the optimizer.
+// The module pass that instruments GPU code, at the end of the optimizer.
 //
 //===----------------------------------------------------------------------===//
 

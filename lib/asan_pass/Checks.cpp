@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Puts the checks into one function.
+// Inserts the bounds checks of one function. It groups the accesses into
+// checkpoints, and gives each checkpoint one branch to the runtime's slow path.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,12 +25,13 @@ namespace llvm::amdgpu_asan {
 
 namespace {
 
-/// Probes that share a branch. Their accesses are sure to follow it.
+/// A group of probes that share one branch. Once the branch is reached, all of
+/// their accesses are sure to run.
 struct Checkpoint {
   struct Member {
     Access Judged;
     size_t ProbeIndex;
-    int64_t Distance; ///< From the probe's position.
+    int64_t Distance; ///< The access's offset from the probe's position.
   };
 
   Instruction *Before;
@@ -57,14 +59,14 @@ private:
   ScalarEvolution &SE;
   LazyValueInfo &LVI;
   std::vector<Checkpoint> Points;
-  size_t FirstOpen =
-      0; ///< Later accesses may join the points from this one on.
+  size_t FirstOpen = 0; ///< Later accesses may join Points from this index on.
 };
 
 } // namespace
 
-/// Whether an access behind \p I must not be judged in front of it: it may not
-/// be reached, or another work-item may first change what is valid.
+/// Whether the check of a later access must not move above \p I, because the
+/// access may not be reached, or another work-item may first change which
+/// memory is valid.
 static bool separatesChecks(const Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I))
     if (Call->mayHaveSideEffects() && !isa<MemIntrinsic>(Call) &&
@@ -84,8 +86,8 @@ bool Placer::joinProbe(const Probe &P, const Access &A) {
   return false;
 }
 
-/// Lists the arithmetic that must move for \p V to be there at \p Before,
-/// operands first.
+/// Adds to \p Moves the instructions that must move up for \p V to be available
+/// at \p Before, operands first. Returns false if one of them cannot move.
 static bool planMove(Value *V, Instruction *Before,
                      SmallSetVector<Instruction *, 8> &Moves) {
   auto *I = dyn_cast_or_null<Instruction>(V);
@@ -102,7 +104,8 @@ static bool planMove(Value *V, Instruction *Before,
 
 bool Placer::joinCheckpoint(const Probe &P, const Access &A) {
   for (Checkpoint &Point : drop_begin(Points, FirstOpen)) {
-    // Each position takes registers from here to its access.
+    // Each probe's position occupies registers from the checkpoint to its
+    // access, so their number is limited.
     constexpr size_t MostProbes = 8;
     SmallSetVector<Instruction *, 8> Moves;
     if (Point.Probes.size() == MostProbes ||
@@ -147,8 +150,9 @@ std::vector<Checkpoint> Placer::run() {
   return std::move(Points);
 }
 
-/// Goes on in a rare branch, which the whole wave takes if a lane is stopped.
-/// That spares saving and restoring the mask of active lanes.
+/// Moves \p B into a new, rarely taken branch. The whole wave takes the branch
+/// if any lane fails a filter, which avoids saving and restoring the mask of
+/// active lanes.
 static void enterIfStopped(IRBuilder<> &B, const Checkpoint &Point,
                            function_ref<Filter(const Filter &)> FilterFor) {
   Value *Stopped = B.getFalse();
@@ -191,7 +195,8 @@ void checkAccesses(Function &F, FunctionAnalysisManager &Analyses, Runtime &RT,
     dropRedundantChecks(F, Analyses, Finder);
   if (!F.hasOptNone() && !F.hasOptSize())
     versionLoops(F, Analyses, Finder);
-  // The analyses hold until the first block is split, so that comes last.
+  // Splitting a block invalidates the analyses, so all checkpoints are placed
+  // before the first is emitted.
   for (const Checkpoint &Point : Placer(F, Analyses, Finder).run())
     emit(Point, Finder, RT, Frames);
 }

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Puts the checks into one function. Accesses at fixed distances share one
-// comparison, and neighbouring comparisons share one branch, which leaves the
-// loads together for the scheduler to overlap.
+// Inserts the bounds checks of one function. Accesses at fixed distances from
+// each other share one comparison, and neighbouring comparisons share one
+// branch. That keeps the loads together, so that the scheduler can overlap
+// them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,8 +19,8 @@
 
 namespace llvm::amdgpu_asan {
 
-/// \p Start and \p Frames are as for FilterFinder. The function's analyses are
-/// no longer valid afterwards.
+/// \p Start and \p Frames are passed on to FilterFinder. The function's
+/// analyses are invalid afterwards.
 void checkAccesses(Function &F, FunctionAnalysisManager &Analyses, Runtime &RT,
                    Instruction *Start, Value *Frames);
 

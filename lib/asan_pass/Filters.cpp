@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds where a pointer came from, and the bounds that follow from that.
+// Traces a pointer back to its origins, and emits the code that finds their
+// bounds and compares an access with them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -109,7 +110,8 @@ static bool isBareOrigin(Value *Pointer, SmallPtrSetImpl<Value *> &Seen) {
          });
 }
 
-/// If a loop loads each value of \p Pointer through the one before, the first.
+/// Recognizes a walk through a list or a tree, in which a loop loads each value
+/// of \p Pointer through the previous one. Returns the first value, or null.
 static Value *startOfWalk(Value *Pointer) {
   auto *Phi = dyn_cast<PHINode>(Pointer);
   if (!Phi || Phi->getNumIncomingValues() != 2)
@@ -130,7 +132,7 @@ static Value *startOfWalk(Value *Pointer) {
 }
 
 const Filter *FilterFinder::filterOf(const Access &A) {
-  // A pointer that a loop steps along is a phi, and yet has one origin.
+  // A pointer that a loop increments is a phi, but still has a single origin.
   const SmallVector<Value *> Origins = originsOf(A.Pointer);
   Value *Source = Origins.size() == 1 ? Origins[0] : stripOffsets(A.Pointer);
   Instruction *Wait =
@@ -148,14 +150,16 @@ std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source,
   auto Made = std::make_unique<Filter>();
   bool AllAreVariables = true;
   for (Value *Origin : originsOf(Source)) {
-    // Such as the dispatch packet.
+    // Constant memory from an intrinsic, such as the dispatch packet, needs no
+    // check.
     if (isa<IntrinsicInst>(Origin) && spaceOf(Origin) == ConstantSpace)
       return nullptr;
     const std::optional<Variable> Var = Variable::at(Origin);
     if (Var)
       Made->Variables.push_back(*Var);
     AllAreVariables &= Var || isa<UndefValue>(Origin);
-    // There is nothing that the runtime could compare it with.
+    // Without a list of frames, the runtime has no bounds for an unknown
+    // pointer to shared or per-thread memory.
     if (!Var && !isa<Constant>(Origin) && isLocalSpace(spaceOf(Origin)) &&
         isa<Constant>(Frames))
       return nullptr;
@@ -194,7 +198,8 @@ std::unique_ptr<Filter> FilterFinder::makeFilter(Value *Source,
   Made->Begin = AllAreVariables ? nullptr : Found[2];
   if (!AllAreVariables)
     return Made;
-  // As with two buffers that a loop swaps.
+  // If the pointer only chooses among variables, as when a loop swaps two
+  // buffers, it is its own root.
   if (SmallPtrSet<Value *, 4> Seen; isBareOrigin(Source, Seen))
     Made->Root = Source;
   const uint64_t Size = Made->Variables[0].Size;
@@ -230,8 +235,8 @@ Filter FilterFinder::emitFilterOfPiece(IRBuilderBase &B, const Filter &OfPage) {
   return Made;
 }
 
-/// With a \p RootType, the root and the size. Otherwise the root, the end and
-/// the begin.
+/// If \p RootType is not null, the fields are the root, as a pointer of that
+/// type, and the size. Otherwise they are a Filter's Root, End and Begin.
 FilterFinder::Fields FilterFinder::fieldsOfOrigin(Value *Origin,
                                                   Type *RootType) {
   IRBuilder<> B(Start);
@@ -255,7 +260,8 @@ FilterFinder::Fields FilterFinder::fieldsOfOrigin(Value *Origin,
   return lookUp(B, Root, spaceOf(Origin));
 }
 
-/// Builds phis and selects of the fields beside those of the pointer.
+/// Returns the filter's fields for \p Pointer. Each phi or select of the
+/// pointer gets a matching phi or select for each field.
 FilterFinder::Fields FilterFinder::carry(Value *Pointer, Type *RootType) {
   Pointer = stripOffsets(Pointer);
   if (const auto Known = Carried.find({Pointer, RootType});

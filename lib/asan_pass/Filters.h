@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds where a pointer came from, and so the bounds that its accesses are
-// compared with. The comparison only filters: the runtime judges what it stops.
+// Traces a pointer back to its origins, to find the bounds that its accesses
+// are compared with. The inline comparison is only a filter: an access that
+// fails it is "stopped" and goes to the runtime's judge, which decides whether
+// it is an error.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,13 +29,14 @@ struct Span {
 
 enum Sides : unsigned { LowSide = 1, HighSide = 2, BothSides = 3 };
 
-/// What the pointers of one origin share. If all its origins are variables, a
-/// position is an offset, which keeps per-thread arrays in registers. Otherwise
-/// it is a flat address.
+/// The bounds that all pointers with the same origins share. An access is
+/// compared with them by its position. If all origins are variables, the
+/// position is an offset, which lets per-thread arrays stay in registers.
+/// Otherwise it is a flat address.
 struct Filter {
   bool usesOffsets() const { return !Begin; }
 
-  /// These tell whether the lane is stopped.
+  /// Both overloads emit a condition that is true if the lane fails the filter.
   Value *emitStop(IRBuilderBase &B, Value *Position, Span Bytes,
                   Sides Which = BothSides) const;
   Value *emitStop(IRBuilderBase &B, Value *Position, Value *Size) const;
@@ -43,14 +46,15 @@ struct Filter {
   /// The origin, as a pointer if positions are offsets, or else as an address.
   Value *Root = nullptr;
   Value *Begin = nullptr;
-  /// With offsets the size, and otherwise the `last` of a BoundsFilter.
+  /// The size if positions are offsets, or else the `last` of a BoundsFilter.
   Value *End = nullptr;
-  SmallVector<Variable, 1> Variables; ///< Those among the origins.
+  SmallVector<Variable, 1> Variables; ///< The origins that are variables.
   /// The bounds are those of the pointer that a walk through a list or a tree
-  /// began with. Its nodes tend to lie in one block, which spares the lookups.
+  /// began with. The nodes tend to lie in one block, so this guess saves a
+  /// lookup for each node.
   bool IsGuess = false;
-  /// A filter is read once, and would miss what the kernel poisons afterwards.
-  /// So every access goes to the judge.
+  /// The kernel may poison this memory. A filter is read only once and would
+  /// miss later poison, so every access goes to the judge.
   bool MayGetPoison = false;
   /// If not null, a condition under which all accesses are stopped.
   Value *IsClosed = nullptr;
@@ -61,7 +65,8 @@ Value *emitAnyLane(IRBuilderBase &B, Value *Condition);
 
 class FilterFinder {
 public:
-  /// What belongs at the function's start is put before \p Start.
+  /// Code for the function's start is inserted before \p Start. \p Frames is
+  /// the head of the function's list of frames.
   FilterFinder(Runtime &RT, Instruction *Start, Value *Frames, Waits Pauses)
       : RT(RT), Start(Start), Frames(Frames), Pauses(std::move(Pauses)) {}
 
@@ -69,8 +74,9 @@ public:
   const Filter *filterOf(const Access &A);
 
   Filter emitExactFilter(IRBuilderBase &B, const Filter &Guess);
-  /// A page that the pieces of a pool share has a closed filter. This gives
-  /// that of the root's piece there, and leaves any other as it is.
+  /// A page that several pieces of a pool share has a closed filter. For such a
+  /// page, this emits the filter of the piece that holds the root. Any other
+  /// filter stays as it is.
   Filter emitFilterOfPiece(IRBuilderBase &B, const Filter &OfPage);
 
   /// Emits the position of the access, in front of it.
@@ -88,7 +94,8 @@ private:
   Instruction *Start;
   Value *Frames;
   Waits Pauses;
-  /// By source, and by the wait after which it is looked up, if any.
+  /// The key is the pointer's source, and the wait after which its bounds are
+  /// looked up, if any.
   DenseMap<std::pair<Value *, Value *>, std::unique_ptr<Filter>> Filters;
   std::map<std::pair<Value *, Type *>, Fields> Carried;
 };

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Builds the list of BoundsFrames on the stack.
+// Builds the list of BoundsFrames on the GPU's stack, and adds the hidden
+// argument that passes the list from caller to callee.
 //
 //===----------------------------------------------------------------------===//
 
@@ -51,7 +52,7 @@ static bool wantsFrames(Function &F) {
   if (!F.isDeclaration())
     return isChecked(F) &&
            (F.hasExternalLinkage() || !directCallsOf(F).empty());
-  // The runtimes of ROCm, OpenMP and ours have their own conventions.
+  // Functions of ROCm's, OpenMP's and our own runtime keep their signatures.
   return !F.getName().starts_with("__") && !F.getName().starts_with("omp_") &&
          !directCallsOf(F).empty();
 }
@@ -116,8 +117,9 @@ static void addFrameArgument(Function &F) {
   F.eraseFromParent();
 }
 
-/// Only a direct call can pass the list on. So a call through a pointer first
-/// tries the module's functions of its type, if there are few enough.
+/// Only a direct call can pass the list of frames on. So an indirect call first
+/// compares its target with the module's functions of the same type, if there
+/// are few enough, and calls a match directly.
 static void makeCallsDirect(Module &M) {
   constexpr size_t MostTargets = 16;
   DenseMap<FunctionType *, SmallVector<Function *>> Targets;
@@ -149,7 +151,8 @@ void addFrameArguments(Module &M) {
     addFrameArgument(*F);
 }
 
-/// Whether the pointer goes where its origin can no longer be told.
+/// Whether this use lets the pointer escape to code that cannot trace it back
+/// to its origin.
 static bool losesOrigin(const Use &Pointer) {
   const User *U = Pointer.getUser();
   if (const auto *Call = dyn_cast<CallBase>(U)) {
@@ -166,7 +169,9 @@ static bool losesOrigin(const Use &Pointer) {
 
 using VariableMap = MapVector<Value *, Variable>;
 
-/// Most globals are left out, since the shadow tells where they end.
+/// Adds to \p Found the variables behind the pointer operands for which
+/// \p Counts is true. Most globals are left out, since their redzones show
+/// where they end.
 static void addVariablesBehind(Function &F,
                                function_ref<bool(const Use &)> Counts,
                                bool OnlyShared, VariableMap &Found) {
@@ -185,7 +190,8 @@ static void addVariablesBehind(Function &F,
 }
 
 static VariableMap escapingVariablesOf(Function &F) {
-  // Shared variables outlive the call that names them, so kernels list them.
+  // Shared variables outlive the call that uses them, so a kernel also lists
+  // those of the functions that it calls.
   SetVector<Function *> Reached;
   Reached.insert(&F);
   for (size_t Next = 0; isKernel(F) && Next < Reached.size(); ++Next)
@@ -198,8 +204,9 @@ static VariableMap escapingVariablesOf(Function &F) {
     addVariablesBehind(*Each, losesOrigin, Each != &F, Found);
   if (Found.empty())
     return Found;
-  // A pointer to a variable that is not listed could be taken for one to the
-  // end of its neighbour. These alone are not worth a frame.
+  // Also list the variables whose address is cast to an integer. Otherwise a
+  // pointer to one could be mistaken for the end pointer of its listed
+  // neighbour. These variables alone do not justify a frame.
   for (Function *Each : Reached)
     addVariablesBehind(
         *Each, [](const Use &U) { return isa<PtrToIntInst>(U.getUser()); },
@@ -211,7 +218,7 @@ static Value *emitFrame(IRBuilderBase &B, Function &F,
                         const VariableMap &Variables) {
   const uint64_t Size =
       sizeof(BoundsFrame) + Variables.size() * sizeof(BoundsVariable);
-  // It comes last, so that the program's arrays stay where they were.
+  // The frame is the last alloca, so that the program's arrays do not move.
   AllocaInst *Frame = B.CreateAlloca(ArrayType::get(B.getInt8Ty(), Size),
                                      PrivateSpace, nullptr, "asan.frame");
   Frame->setAlignment(Align(alignof(BoundsFrame)));
@@ -227,8 +234,8 @@ static Value *emitFrame(IRBuilderBase &B, Function &F,
                                                        Intrinsic::returnaddress,
                                                        {B.getInt32(0)}),
                                      B.getInt64Ty());
-    // The linker's optimizer would make the address that of the caller's
-    // caller.
+    // If link-time optimization inlined the function, the return address would
+    // be that of its caller.
     F.removeFnAttr(Attribute::AlwaysInline);
     F.addFnAttr(Attribute::NoInline);
   }
@@ -263,9 +270,10 @@ Value *buildFrame(Function &F, Instruction *Start) {
   return Head;
 }
 
-/// LLVM 22 folds a variable's place in the frame into a negative offset from
-/// its flat address, and then gets the carry wrong. Gaps move variables, and
-/// would bring that out in programs that work unchecked.
+/// Works around a bug of LLVM 22, which folds a variable's offset in the stack
+/// frame into a negative offset from its flat address, and gets the carry
+/// wrong. Our gaps move variables, and would trigger the bug in programs that
+/// work without checks. Empty inline assembly hides the constant.
 static void hideNegativeOffsets(AllocaInst &Alloca) {
   for (User *Flat : Alloca.users()) {
     if (!isa<AddrSpaceCastInst>(Flat))

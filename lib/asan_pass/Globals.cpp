@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gives globals redzones, and lists them for the host.
+// Gives device globals redzones, and lists the globals in the section
+// asan_globals for the host.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +22,7 @@ static constexpr uint64_t SmallestRedzone = 32, LargestRedzone = 1 << 16;
 static bool mayBePadded(const GlobalVariable &Global) {
   const unsigned Space = spaceOf(&Global);
   const StringRef Name = Global.getName();
-  // Other names are those of the compiler, of ROCm's libraries and our own.
+  // The excluded names belong to the compiler, ROCm's libraries or our runtime.
   const bool IsFromSource = !Name.empty() && !Name.starts_with("__") &&
                             !Name.starts_with(".") &&
                             !Name.starts_with("llvm.");
@@ -33,7 +34,8 @@ static bool mayBePadded(const GlobalVariable &Global) {
            Global.getSanitizerMetadata().NoAddress);
 }
 
-/// Returns the global's entry in the host's list.
+/// Replaces \p Global with a copy that has a redzone. Returns the global's
+/// entry in the host's list.
 static GlobalVariable *pad(GlobalVariable &Global, const Variable &Var) {
   Module &M = *Global.getParent();
   IRBuilder<> B(M.getContext());
@@ -69,7 +71,8 @@ static GlobalVariable *pad(GlobalVariable &Global, const Variable &Var) {
       {Padded, B.getInt64(Var.Size), B.getInt64(PaddedSize), PartAt(1),
        PartAt(Text.find('\0') + 1), B.getInt64(0), B.getInt64(0),
        B.getInt64(0)});
-  // With -save-temps, clang 22 cannot assemble a private one that is kept.
+  // The entry has internal linkage: with -save-temps, clang 22 cannot assemble
+  // a private global that is in llvm.used.
   auto *Entry =
       new GlobalVariable(M, Fields->getType(), /*isConstant=*/false,
                          GlobalValue::InternalLinkage, Fields, "__asan_global",

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gives globals redzones, and lists them for the host as clang's checks do.
-// This serves accesses whose function cannot see the global, and the host's
-// copies.
+// Gives device globals redzones, and lists the globals for the host as clang's
+// own checks do. The redzones are needed to check the host's copies, and
+// accesses through a pointer that cannot be traced back to the global.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +17,8 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Returns whether there were any. Must come after all checks are in place.
+/// Returns whether any global was padded. Must run after all checks are in
+/// place.
 bool padGlobals(Module &M);
 
 } // namespace llvm::amdgpu_asan

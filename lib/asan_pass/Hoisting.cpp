@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Works out, before a loop, whether an access stays within its filter.
+// Emits a test in front of a loop that shows whether an access stays within its
+// filter in all iterations.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +36,7 @@ void Hoister::limit(const SCEV *Number, uint64_t Most, Reach &R) const {
 const SCEV *Hoister::atLastTurn(const SCEVAddRecExpr &Steps, Reach &R) const {
   const SCEV *Count = SE.getSymbolicMaxBackedgeTakenCount(Steps.getLoop());
   const SCEV *Step = Steps.getStepRecurrence(SE);
-  // Their product must fit the positive half of the type.
+  // The product of the count and the step must fit the type's positive range.
   Type *Index = Steps.getType();
   const uint64_t Half = uint64_t{1} << Index->getIntegerBitWidth() / 2;
   const APInt Widest = APIntOps::umax(SE.getSignedRangeMin(Step).abs(),
@@ -67,8 +68,9 @@ struct CastRewriter : SCEVRewriteVisitor<CastRewriter> {
 };
 } // namespace
 
-/// An index of 32 bits moves an address by a fixed step only until it wraps
-/// around. This assumes that it does not, and adds that to the limits.
+/// Rewrites the loop's extended 32-bit counters in \p Number as 64-bit ones.
+/// That is valid only until a counter wraps around, so a limit that rules this
+/// out is added to \p R.
 const SCEV *Hoister::widenCounters(const SCEV *Number, const Loop &L,
                                    Reach &R) const {
   const auto Widen = [&](const SCEVIntegralCastExpr *Cast) -> const SCEV * {
@@ -94,7 +96,8 @@ const SCEV *Hoister::widenCounters(const SCEV *Number, const Loop &L,
   return CastRewriter(SE, Widen).visit(Number);
 }
 
-/// Adds what \p Inner comes to over all turns of the loop.
+/// Adds to \p Outer the extremes that \p Inner reaches over all iterations of
+/// \p L. Returns false if they cannot be computed.
 bool Hoister::leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const {
   if (SE.isLoopInvariant(Inner.Number, &L)) {
     Outer.Extremes.push_back(Inner);
@@ -112,7 +115,8 @@ bool Hoister::leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const {
   const bool Falls = SE.isKnownNegative(Step);
   if (Falls)
     std::swap(Lowest, Highest);
-  // A step of unknown sign is seldom negative.
+  // A step of unknown sign is seldom negative, so assume that it is not, and
+  // test that at run time.
   if (!Falls)
     limit(Step,
           APInt::getSignedMaxValue(Step->getType()->getIntegerBitWidth())
@@ -126,7 +130,8 @@ bool Hoister::leave(const Loop &L, Reach::Extreme Inner, Reach &Outer) const {
 }
 
 bool Hoister::canExpand(const Reach &P, const Instruction *At) const {
-  // A division takes a GPU dozens of instructions.
+  // Division by a variable is refused, since it takes a GPU dozens of
+  // instructions.
   const auto IsUnfit = [&](const SCEV *Part) {
     if (const auto *Division = dyn_cast<SCEVUDivExpr>(Part))
       return !isa<SCEVConstant>(Division->getRHS());

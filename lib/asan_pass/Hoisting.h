@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Works out, before a loop, whether an access stays within its filter in all
-// turns. A position that moves by a fixed step is compared at its first and
-// last value.
+// Emits a test in front of a loop that shows whether an access stays within its
+// filter in all iterations. A position that moves by a fixed step is compared
+// at its first and last value.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,13 +20,15 @@
 
 namespace llvm::amdgpu_asan {
 
-/// What must hold for a position to stay within its filter.
+/// The values to test before a loop, to show that a position stays within its
+/// filter.
 struct Reach {
   struct Extreme {
     const SCEV *Number;
     Sides Which;
-    /// Zero for a position. Any other number must not exceed it, or else the
-    /// positions may have wrapped around.
+    /// Zero if Number is a position, which is compared with the filter.
+    /// Otherwise Number must not exceed Most, or the positions may have wrapped
+    /// around.
     uint64_t Most = 0;
   };
 
@@ -37,12 +39,14 @@ class Hoister {
 public:
   Hoister(ScalarEvolution &SE, DominatorTree &DT);
 
-  /// The reach of a position in \p Inner over all of \p Outer, which is that
-  /// loop or contains it. There is none if it cannot be known before \p Outer.
+  /// The reach of a position in \p Inner over all iterations of \p Outer, which
+  /// is that loop or contains it. Returns nothing if the reach cannot be
+  /// computed before \p Outer starts.
   std::optional<Reach> reachOf(const Filter &Bounds, const SCEV *Position,
                                const Loop &Inner, const Loop &Outer) const;
 
-  /// Whether the lane may be stopped in some turn.
+  /// Emits a condition that is true if the lane may fail the filter in some
+  /// iteration.
   Value *emitStop(IRBuilderBase &B, const Filter &Bounds, const Reach &R,
                   Span Bytes);
 

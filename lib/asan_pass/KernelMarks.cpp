@@ -4,6 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
+// Tells the host which kernels are checked, and which functions of other
+// translation units they call.
+//
 // A kernel's mark is metadata of its definition, so it follows the linker's
 // choice among the copies of a template. Calls are listed by name, since
 // link-time optimization may inline the callee.
@@ -23,8 +26,8 @@
 
 namespace llvm::amdgpu_asan {
 
-/// What the device libraries, OpenMP and our runtime define is not the
-/// program's code.
+/// Whether another translation unit of the program defines \p F. Functions of
+/// the device libraries, OpenMP and our runtime do not count.
 static bool isInOtherUnit(const Function &F) {
   static constexpr StringLiteral LibraryFunctions[] = {
       "free", "malloc", "memcpy", "memmove", "memset", "printf", "vprintf"};

@@ -16,7 +16,7 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Call it before the runtime is linked.
+/// Must be called before the runtime is linked into the module.
 void markKernels(Module &M);
 
 } // namespace llvm::amdgpu_asan

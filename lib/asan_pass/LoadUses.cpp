@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Follows a load's value to the places that depend on it.
+// For --checks=uninit: follows a load's value to the instructions that depend
+// on it, to tell which of the loaded bytes must have been written.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,8 @@ namespace llvm::amdgpu_asan {
 
 static constexpr StringLiteral SourceMark = "amdgpu-asan.source-load";
 
-/// Clang stores a bit-field by changing the word around it.
+/// Clang stores a bit-field by loading the word around it, changing some bits
+/// and storing it back. That load is not a use of the word.
 static bool isForBitFieldStore(LoadInst &Load) {
   using namespace PatternMatch;
   if (!Load.hasOneUse() ||
@@ -47,13 +49,14 @@ static bool isPartOfPassedStruct(const Use &U) {
   return Return && !Return->getFunction()->hasRetAttribute(Attribute::NoUndef);
 }
 
-/// HIP's own memcpy, or a member function that copies or moves a struct.
+/// Whether \p F is HIP's own memcpy, or a copy or move constructor or
+/// assignment operator.
 static bool copiesBytes(const Function &F) {
   static const Regex Names("__hip_hc_memcpy|(aS|C[12])E(RK?|O)S[0-9A-Z]*_$");
   return Names.match(F.getName());
 }
 
-/// Libraries copy structs as volatile words, so those loads get no mark.
+/// Libraries copy structs as volatile words, so volatile loads get no mark.
 void markSourceLoads(Function &F) {
   if (copiesBytes(F))
     return;
@@ -74,7 +77,8 @@ public:
   UseFinder(LoadInst &Load, const LoopInfo &Loops)
       : DL(Load.getModule()->getDataLayout()), Loops(Loops) {}
 
-  /// \p Bytes holds those of the load from \p Offset on, unchanged.
+  /// Records the uses of \p Bytes, which holds \p Size unchanged bytes of the
+  /// load, from \p Offset on.
   void followBytes(Instruction &Bytes, uint64_t Offset, uint64_t Size);
 
   SmallVector<LoadUse, 2> Found;
@@ -90,8 +94,9 @@ private:
 
 } // namespace
 
-/// Whether the result depends on all of each operand. That leaves out selects
-/// and the bitwise operations, with which the optimizer guards and packs.
+/// Whether the result depends on every bit of each operand. That excludes
+/// selects and bitwise operations, which the optimizer uses to guard speculated
+/// values and to pack several values into one.
 static bool dependsOnOperands(const Instruction &I) {
   if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
     return Call->doesNotAccessMemory() && !Call->isConvergent() &&
@@ -103,7 +108,8 @@ static bool dependsOnOperands(const Instruction &I) {
              FPToUIInst, AddrSpaceCastInst>(I);
 }
 
-/// The lanes that a shuffle takes from this operand, if they are adjacent.
+/// The first index and the count of the vector elements that a shuffle takes
+/// from this operand, if they are adjacent.
 static std::optional<std::pair<unsigned, unsigned>> lanesTaken(const Use &U) {
   const auto *Shuffle = dyn_cast<ShuffleVectorInst>(U.getUser());
   if (!Shuffle)
@@ -124,8 +130,9 @@ static bool takesAllLanes(const Use &U) {
          Lanes->second == cast<FixedVectorType>(U->getType())->getNumElements();
 }
 
-/// A place where the value is sure to matter. The optimizer may have moved a
-/// computation out of the condition that guards it, but not its effect.
+/// Finds an instruction at which the used value is sure to matter, or null. The
+/// optimizer may have moved a computation out of the condition that guards it,
+/// but cannot have moved the computation's effect.
 Instruction *UseFinder::findEffect(const Use &U, unsigned Depth) const {
   auto *I = cast<Instruction>(U.getUser());
   if (isa<BranchInst, SwitchInst, LoadInst, AtomicRMWInst>(I))
@@ -134,14 +141,15 @@ Instruction *UseFinder::findEffect(const Use &U, unsigned Depth) const {
       Call && !isa<IntrinsicInst>(Call) && Call->isArgOperand(&U) &&
       Call->paramHasAttr(Call->getArgOperandNo(&U), Attribute::NoUndef))
     return I;
-  // A widened copy is still a copy.
+  // Storing the value matters only if it was computed with. A zero-extended
+  // copy is still a copy.
   if (isa<StoreInst>(I))
     return U.getOperandNo() == 1 || (Depth && !isa<ZExtInst>(U.get()))
                ? I
                : nullptr;
   if (isa<PHINode>(I))
     return Depth ? findEffectOfPhi(U, Depth) : nullptr;
-  // Results are packed into vectors for their stores.
+  // The optimizer packs results into vectors in order to store them.
   const bool IsPacked =
       Depth && (isa<InsertElementInst>(I) || takesAllLanes(U));
   // A select of truth values is a logical operation.
@@ -166,18 +174,21 @@ Instruction *UseFinder::findEffectOfPhi(const Use &U, unsigned Depth) const {
   BasicBlock *From = Phi.getIncomingBlock(U);
   if (!isa<BinaryOperator, IntrinsicInst, SelectInst>(U.get()))
     return nullptr;
-  // A sum that a loop carries along.
+  // A value that the loop carries along, such as a sum, matters at the back
+  // edge.
   if (Loops.isLoopHeader(Phi.getParent()))
     return Loops.getLoopFor(Phi.getParent())->contains(From)
                ? From->getTerminator()
                : nullptr;
-  // The result of one of several branches.
+  // The result of one of several branches matters at the end of its branch, if
+  // the phi has an effect.
   return From->getSingleSuccessor() && findEffectOf(Phi, Depth)
              ? From->getTerminator()
              : nullptr;
 }
 
-/// The optimizer tests the last member of a small struct in this way.
+/// The optimizer tests the last member of a small struct by comparing the whole
+/// struct with a constant, padding included.
 static bool ordersAgainstConstant(const Instruction &I) {
   const auto *Compare = dyn_cast<ICmpInst>(&I);
   return Compare && Compare->isRelational() &&
@@ -240,7 +251,8 @@ SmallVector<LoadUse, 2> usesOf(LoadInst &Load,
            [](const LoadUse &Use) { return Use.What != LoadUse::Copied; });
   // Programs also copy structs word by word.
   const bool IsOnlyCopied = Finder.Found.size() == Load.getNumUses();
-  // What is staged in shared memory is reported when it is used.
+  // A value that is only copied to shared memory is reported when it is used
+  // from there.
   if (IsOnlyCopied && !Load.use_empty() &&
       all_of(Finder.Found, [](const LoadUse &Use) {
         return spaceOf(getUnderlyingObject(Use.At->getOperand(1))) ==

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells a load whose value the program uses from one that only moves the bytes
-// of a struct. The optimizer makes loads and stores of such copies, padding
-// included.
+// For --checks=uninit: distinguishes a load whose value the program uses from
+// one that only copies the bytes of a struct. The optimizer turns such copies
+// into loads and stores that include the unwritten padding.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,16 +18,17 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Before optimizing: marks the loads of scalars that the source asks for. A
-/// load loses the mark when it is merged, widened or speculated.
+/// Marks the loads of scalars that the source code asks for. Must run before
+/// the optimizer, which drops the mark when it merges, widens or speculates a
+/// load.
 void markSourceLoads(Function &F);
 
-/// What becomes of some of a load's bytes.
+/// Describes how the program uses a range of a load's bytes.
 struct LoadUse {
   enum Kind {
-    Needed,      ///< They must all have been written.
-    NeededWhole, ///< One must have been. The others may be padding.
-    Copied,      ///< `At` stores them as they are.
+    Needed,      ///< All of the bytes must have been written.
+    NeededWhole, ///< At least one must be written. The rest may be padding.
+    Copied,      ///< `At` stores the bytes unchanged.
   };
   Kind What;
   uint64_t Offset, Size;

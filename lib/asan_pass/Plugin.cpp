@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Puts the bounds checks into clang's pipeline. For tests, opt knows the late
-// pass as amdgpu-asan-bounds.
+// The plugin's entry point, which adds our passes to clang's pipeline: one
+// before the optimizer, and BoundsPass after it. For tests, opt can run
+// BoundsPass under the name amdgpu-asan-bounds.
 //
 //===----------------------------------------------------------------------===//
 
@@ -57,9 +58,10 @@ struct PreparationPass : PassInfoMixin<PreparationPass> {
   }
 };
 
-/// LLVM 19 gives a function its kernel's dynamic shared memory by the kernel's
-/// id, but does not pass the id if it has inferred that none is needed. The
-/// register then holds what the kernel left in it, which checks change.
+/// Works around a bug of LLVM 19. A function finds its kernel's dynamic shared
+/// memory by the kernel's id, but the id is not passed if LLVM has inferred
+/// that it is not needed. The register then holds whatever the kernel left in
+/// it, and our checks change that value.
 struct KernelIdPass : PassInfoMixin<KernelIdPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     if (none_of(M.globals(), [](GlobalVariable &Global) {
@@ -92,7 +94,8 @@ static bool hasExemptGpuFunction(const Any &Unit) {
          });
 }
 
-/// Keeps the loads of a no_sanitize function out of its checked callers.
+/// Keeps argument promotion from moving the loads of a no_sanitize function
+/// into its checked callers.
 static void guardExemptions(PassBuilder &Builder) {
   if (auto *Hooks = Builder.getPassInstrumentationCallbacks())
     Hooks->registerShouldRunOptionalPassCallback(
@@ -104,19 +107,23 @@ static void guardExemptions(PassBuilder &Builder) {
 static constexpr StringLiteral FoldingPasses[] = {
     "EarlyCSEPass", "GVNPass", "InstCombinePass", "SROAPass"};
 
-/// The pipeline has no extension points in these places.
+/// Keeps the optimizer from removing bad accesses to variables before they are
+/// checked. It uses instrumentation callbacks, since the pipeline has no
+/// extension points in the right places.
 static void guardVariables(PassBuilder &Builder) {
   PassInstrumentationCallbacks *Hooks =
       Builder.getPassInstrumentationCallbacks();
   if (!Hooks)
     return;
-  // It would leave no access to check. The back end runs it again.
+  // Turning an array into a vector would leave no access to check. The back end
+  // runs that pass again later.
   Hooks->registerShouldRunOptionalPassCallback(
       [](StringRef Pass, const Any &Unit) {
         return !Pass.contains("PromoteAllocaToVector") ||
                !checkedGpuFunctionIn(Unit);
       });
-  // Inlining and unrolling make overflows plain, and these then delete them.
+  // Inlining and unrolling turn some overflows into provable ones, which later
+  // passes delete. So mark those overflows before each such pass.
   Builder.registerAnalysisRegistrationCallback(
       [Hooks](FunctionAnalysisManager &Analyses) {
         Hooks->registerBeforeNonSkippedPassCallback(
@@ -142,8 +149,8 @@ static ModulePassManager latePasses(PassBuilder &Builder, bool Optimizes) {
   Passes.addPass(BoundsPass());
   AddIfOptimizing(
       "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce)");
-  // It infers again which of a dispatch's registers each kernel needs. Only the
-  // GPU's compiler knows it.
+  // The attributor infers again which of a dispatch's registers each kernel
+  // needs. Only a compiler for the GPU has that pass, so an error is ignored.
   if (Optimizes)
     consumeError(Builder.parsePassPipeline(Passes, "amdgpu-attributor"));
   Passes.addPass(KernelIdPass());

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The comparison that one access needs.
+// Builds probes. A probe is the comparison with a filter that one access needs,
+// or that several neighbouring accesses share.
 //
 //===----------------------------------------------------------------------===//
 

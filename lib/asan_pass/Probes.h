@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The comparison that one access needs, and how neighbouring ones become one.
+// A probe is the comparison with a filter that one access needs. Accesses at
+// fixed distances from each other can share one probe.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,10 +25,12 @@ struct Probe {
   static std::optional<Probe> of(const Access &A, FilterFinder &Finder,
                                  ScalarEvolution &SE, LazyValueInfo &LVI);
 
-  /// Otherwise it is for one access, whose size is large or not constant.
+  /// If false, the probe is for a single access whose size is large or not
+  /// constant.
   bool hasFixedSize() const { return Bytes.High != 0; }
 
-  /// Grows to cover \p Other if that is at a fixed distance, and returns this.
+  /// If \p Other is at a fixed distance, grows to cover it and returns that
+  /// distance.
   std::optional<int64_t> absorb(const Probe &Other, ScalarEvolution &SE);
 
   const Filter *Bounds;

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps the overflows of variables that the optimizer can prove.
+// Preserves the overflows of variables that the optimizer could prove and would
+// then delete. Each gets a marker call, which later becomes a report.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,13 +22,15 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Takes whether the access writes, and then the fields of Evidence.
+/// The marker function. Its arguments are whether the access writes, and then
+/// the fields of Evidence.
 static constexpr StringLiteral MarkerName = "__asan_proven_overflow";
 
-/// On an access that has markers for a choice of variables.
+/// Metadata on an access that markChoice has already given its markers.
 static constexpr StringLiteral ChoiceMark = "amdgpu-asan.choice";
 
-/// Adds what it strips to \p Offset.
+/// Returns the pointer without its constant offsets, and adds those to
+/// \p Offset.
 static Value *stripConstantOffsets(Value *Pointer, const Instruction &At,
                                    int64_t &Offset) {
   const DataLayout &DL = At.getModule()->getDataLayout();
@@ -64,8 +67,9 @@ static void mark(const Access &A, const Variable &Var, Value *Distance) {
   Marker->setMemoryEffects(MemoryEffects::inaccessibleMemOnly());
 }
 
-/// Marks an access of a fixed size to a variable of a fixed size if \p OffsetIn
-/// gives a bad offset. It gives none if that is unknown.
+/// Marks an access of a fixed size to a variable of a fixed size, if the offset
+/// from \p OffsetIn is out of bounds. \p OffsetIn returns nothing if the offset
+/// is unknown.
 static bool
 markIfOutside(const Access &A,
               function_ref<std::optional<uint64_t>(Value *Origin)> OffsetIn) {
@@ -74,7 +78,7 @@ markIfOutside(const Access &A,
   const auto *Size = dyn_cast<ConstantInt>(A.Size);
   if (!Var || !Var->hasFixedSize() || !Size)
     return false;
-  // What is larger than the variable fits at no offset.
+  // An access that is larger than the variable is bad at any offset.
   if (Size->getZExtValue() <= Var->Size &&
       OffsetIn(Origin).value_or(0) <= Var->Size - Size->getZExtValue())
     return false;
@@ -83,7 +87,8 @@ markIfOutside(const Access &A,
   return true;
 }
 
-/// The optimizer assumes that a variable that is too small is never chosen.
+/// Marks an access through a select of variables, one of which it overflows.
+/// The optimizer would assume that this variable is never chosen.
 static bool markChoice(const Access &A) {
   int64_t Common = 0;
   auto *Choice =
@@ -99,7 +104,8 @@ static bool markChoice(const Access &A) {
     if (!Var || !Var->hasFixedSize() ||
         (Offset >= 0 && Offset + Size->getZExtValue() <= Var->Size))
       continue;
-    // An access of no bytes is never reported.
+    // The marker's size is zero unless this variable is chosen, and an access
+    // of no bytes is never reported.
     IRBuilder<> B(A.Inst);
     Value *IsChosen = B.CreateICmpEQ(Choice->getCondition(), B.getInt1(Side));
     Access IfChosen = A;
@@ -134,7 +140,8 @@ bool markProvenOverflows(Function &F) {
   });
 }
 
-/// The highest offset into a constant that a loop with a fixed count reaches.
+/// The highest offset into a constant global that the access reaches in a loop
+/// with a fixed number of iterations.
 static std::optional<uint64_t>
 farthestOffset(const Access &A, Value *Origin,
                FunctionAnalysisManager &Analyses) {

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps the overflows of variables that the optimizer can prove. It deletes
-// such accesses, so a marker is put in front of each.
+// Preserves the overflows of variables that the optimizer can prove. It deletes
+// such accesses as undefined behaviour, so a marker call is put in front of
+// each.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,10 +18,10 @@
 
 namespace llvm::amdgpu_asan {
 
-/// These return whether they found any.
+/// Marks the overflows at constant offsets. Returns whether it found any.
 bool markProvenOverflows(Function &F);
-/// For loops that read beyond a constant array. Unrolling folds such loads at
-/// once.
+/// Marks the loads in loops that read beyond a constant array, which unrolling
+/// would fold at once. Returns whether it found any.
 bool markOverflowsOfConstants(Function &F, FunctionAnalysisManager &Analyses);
 
 /// Turns the markers into reports.

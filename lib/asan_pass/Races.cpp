@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Emits the calls of asan_race_checks.cpp and asan_race_report.cpp.
+// Instruments a module for --checks=race, with calls of the functions in
+// asan_race_checks.cpp and asan_race_report.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,11 +27,12 @@ namespace llvm::amdgpu_asan {
 static constexpr StringLiteral RacePrefix = "__asan_race";
 static constexpr StringLiteral RaceMark = "amdgpu-asan.race";
 
-/// A line's race is reported apart from its overflow.
+/// Added to a site's kind, so that a race and an overflow on the same line get
+/// separate reports.
 static constexpr unsigned RaceSite = 1 << 8;
 
-/// InstCombine and ArgumentPromotion call a load NAME.val when they make it
-/// earlier than the program does, and perhaps where it does not.
+/// InstCombine and ArgumentPromotion name a load NAME.val when they move it
+/// earlier, possibly to a path on which the program does not load at all.
 static bool mayBeSpeculated(const Instruction &I) {
   return isa<LoadInst>(I) &&
          any_of(drop_begin(split(I.getName(), '.')), [](StringRef Part) {
@@ -60,7 +62,8 @@ static SmallVector<Access, 2> selectedAccessesOf(Instruction &I) {
   return sharedAccessesOf(I);
 }
 
-/// The largest granule, of up to 4 bytes, that the access does not split.
+/// The log2 of the largest granule, of up to 4 bytes, that the access does not
+/// split.
 static unsigned granuleShiftOf(const Access &A) {
   constexpr unsigned Largest = 2;
   const DataLayout &DL = A.Inst->getModule()->getDataLayout();
@@ -78,7 +81,8 @@ static unsigned granuleShiftOf(const Access &A) {
                    computeKnownBits(A.Size, DL).countMinTrailingZeros()});
 }
 
-/// The granule for a kernel, or none if it has nothing to check.
+/// The log2 of the granule size for a kernel, or nothing if the kernel has no
+/// access to check.
 static std::optional<unsigned> granuleShiftOf(Function &Kernel) {
   const KernelReach Reached(Kernel);
   if (Reached.IsOpen)
@@ -105,7 +109,7 @@ struct SharedOffset {
 
 class RaceInstrumenter {
 public:
-  /// \p Frames is null in unchecked code, whose barriers count all the same.
+  /// \p Frames is null in unchecked code, whose barriers must still be counted.
   RaceInstrumenter(Function &F, Runtime &RT, Value *Frames)
       : F(F), RT(RT), B(F.getContext()),
         Frames(Frames ? Frames : B.getInt32(__asan::BoundsFrame::kNone)),
@@ -130,8 +134,9 @@ private:
   Runtime &RT;
   IRBuilder<> B;
   Value *Frames;
-  /// Unoptimized code has many flat accesses, few of which are to shared
-  /// memory.
+  /// Whether the shadow is looked up once, at the function's start, rather than
+  /// at each use. Unoptimized code has many flat accesses, few of which are to
+  /// shared memory, so there the lookup waits until one is.
   bool FindsOnce;
   Value *Shadow = nullptr;
 };
@@ -176,7 +181,7 @@ SharedOffset RaceInstrumenter::enterAccess(Value *Pointer) {
           static_cast<uint32_t>(Distance.getZExtValue())};
 }
 
-/// The runtime compares values, and takes them four bytes at a time.
+/// The runtime compares stored values, and takes them four bytes at a time.
 Value *RaceInstrumenter::emitStoreCheck(SharedOffset At, Value *Stored,
                                         Value *WholeSize) {
   const DataLayout &DL = F.getParent()->getDataLayout();

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The mode `race`: has the runtime compare each access to shared memory with
-// those of the workgroup's other waves, and tells it of all that may order
-// them.
+// The instrumentation for --checks=race. It has the runtime compare each access
+// to shared memory with those of the workgroup's other waves, and tells the
+// runtime about everything that may order those accesses.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,11 +17,12 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Comes before the bounds checks, which unmark the accesses that they have
-/// proven to be in bounds.
+/// Must run before the bounds checks, which mark the accesses that they have
+/// proven to be in bounds as unchecked.
 void selectAccessesForRaces(Module &M);
 
-/// Comes after them. \p Frames has the head of each checked function's list.
+/// Must run after the bounds checks. \p Frames has the head of each checked
+/// function's list of frames.
 void checkRaces(Module &M, Runtime &RT,
                 const DenseMap<const Function *, Value *> &Frames);
 

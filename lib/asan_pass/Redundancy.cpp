@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the accesses that cannot be bad if those before them were not.
+// Drops the checks of accesses that must be in bounds if the accesses before
+// them were.
 //
 //===----------------------------------------------------------------------===//
 
@@ -47,7 +48,8 @@ static AssumeInst *learnFrom(const Probe &P, Instruction *At,
       B.CreateAssumption(B.CreateICmpULT(Index->getValue(), Length)));
 }
 
-/// Lets ranges see through a guarded `tile[id - step]`.
+/// Marks a subtraction as not wrapping where a condition guarantees it, so that
+/// range analysis can bound an index such as `tile[id - step]`.
 static void noteGuardedDifferences(Function &F) {
   for (Instruction &I : instructions(F))
     if (I.getOpcode() == Instruction::Sub && I.getType()->isIntegerTy() &&
@@ -93,7 +95,8 @@ void dropRedundantChecks(Function &F, FunctionAnalysisManager &Analyses,
           Accesses.size() == 1 && IsRedundant(Accesses[0]))
         leaveUnchecked(*I);
 
-  // They would vouch for the very accesses that they were learned from.
+  // Remove the assumptions again. They would prove the very accesses safe that
+  // they were learned from, and so remove those checks.
   for (AssumeInst *Lesson : Lessons)
     Lesson->eraseFromParent();
   if (!Lessons.empty())

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the accesses that cannot be bad if those before them were not. In a
-// program that goes on after a report, they are not reported in addition.
+// Drops the checks of accesses that must be in bounds if the accesses before
+// them were. If the program goes on after a report, those accesses get no
+// report of their own.
 //
 //===----------------------------------------------------------------------===//
 

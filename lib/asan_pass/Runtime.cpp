@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Calls into the runtime in lib/asan_device, and links it into the module.
+// Emits calls into the device runtime in lib/asan_device, and links that
+// runtime into the module.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,7 +76,8 @@ Value *Runtime::emitGlobalsHavePoison(IRBuilderBase &B) {
       emitCall(B, "__asan_bounds_globals_have_poison", B.getInt32Ty(), {}));
 }
 
-/// The copies that unrolling makes of an access share a site, and so a report.
+/// The copies that unrolling makes of an access share a site, so they are
+/// reported once.
 Constant *Runtime::siteFor(const Instruction &At, unsigned Kind) {
   const DILocation *Where = At.getDebugLoc();
   const bool IsKnown = Where && Where->getLine();
@@ -100,7 +102,8 @@ void Runtime::keepInPlace(CallInst &Call) {
 
 void Runtime::markAsReporting(CallInst &Call) {
   keepInPlace(Call);
-  // It writes only the mailbox. So the program's uniform loads stay scalar.
+  // The callee writes only the mailbox. Saying so lets the program's uniform
+  // loads stay scalar.
   Call.setMemoryEffects(MemoryEffects::readOnly() |
                         MemoryEffects::inaccessibleMemOnly());
 }
@@ -172,13 +175,15 @@ void Runtime::link() {
     const Function *Own = M.getFunction(F.getName());
     if (!F.isDeclaration() && (!Own || Own->isDeclaration()))
       Names.push_back(F.getName().str());
-    // It was built for no GPU in particular.
+    // The runtime was built for no particular GPU, so this attribute may not
+    // fit the module's.
     F.removeFnAttr("amdgpu-waves-per-eu");
   }
   if (Linker::linkModules(M, std::move(Library), Linker::LinkOnlyNeeded))
     return;
 
-  // Clang's own checks have functions of the same names, for another shadow.
+  // The runtime's functions become internal, since clang's own checks have
+  // functions of the same names that use another shadow.
   for (const std::string &Name : Names) {
     Function *F = M.getFunction(Name);
     if (!F || F->isDeclaration())

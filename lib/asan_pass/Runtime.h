@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Calls into the runtime in lib/asan_device, and links it into the module.
+// Emits calls into the device runtime in lib/asan_device, and links that
+// runtime into the module.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,14 +36,15 @@ public:
   }
   bool poisonsByHand() const { return PoisonsByHand; }
 
-  /// The filter of a root, as a vector of its two ends. Without \p Frames, it
-  /// is for global memory only.
+  /// Looks up the filter of a root, as a vector of its two ends. If \p Frames
+  /// is null, the root must point to global memory.
   Value *emitFilter(IRBuilderBase &B, Value *Root, Value *Frames);
   Value *emitFilterOfPiece(IRBuilderBase &B, Value *Root, Value *Begin,
                            Value *Last);
   Value *emitGlobalsHavePoison(IRBuilderBase &B);
-  /// The judge adds \p Distance to the address. Sums would be taken out of
-  /// loops, and tie up registers there.
+  /// Emits a call of the judge, which adds \p Distance to the address itself.
+  /// The optimizer would hoist such sums out of loops, where they tie up
+  /// registers.
   void emitJudgement(IRBuilderBase &B, const Access &Judged, Value *Frames,
                      const Evidence &Facts, int32_t Distance = 0);
   void emitStackCheck(IRBuilderBase &B, Value *Frames);
@@ -50,17 +52,20 @@ public:
   /// Whether the module refers to the runtime.
   bool isUsed() const;
 
-  /// Links what is used, and always what the host looks for.
+  /// Links the parts of the runtime that the module uses, and always the
+  /// symbols that the host looks for.
   void link();
 
-  /// The modes build their calls from these.
+  /// The race and uninit checks build their own calls with the functions below.
   CallInst *emitCall(IRBuilderBase &B, StringRef Name, Type *Result,
                      ArrayRef<Value *> Arguments);
   Constant *siteFor(const Instruction &At, unsigned Kind);
-  /// For a call whose return address names the line.
+  /// Keeps the optimizer from merging or moving a call whose return address
+  /// identifies the source line.
   static void keepInPlace(CallInst &Call);
-  /// Only for a callee that may end the wave. Of any other, the linker's
-  /// optimizer would conclude that it writes nothing, and delete the call.
+  /// Declares that the call writes none of the program's memory. Use it only
+  /// for a callee that may end the wave. For any other, link-time optimization
+  /// would conclude that the call has no effect, and delete it.
   static void markAsReporting(CallInst &Call);
 
 private:

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Decides which functions are checked.
+// Decides which functions are checked, and keeps the optimizer and clang's own
+// AddressSanitizer pass from interfering with our checks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,13 +47,14 @@ static void setOption(StringRef Name, StringRef Value) {
     Option->addOccurrence(0, Name, Value);
 }
 
-// LICM would load a variable before a loop, even if no turn uses it.
+// LICM would load a variable before a loop, even if no iteration uses it.
 void preventSpeculation(const Module &M) {
   if (hasMode(M, Mode::Race) || hasMode(M, Mode::Uninit))
     setOption("disable-licm-promotion", "1");
 }
 
-// That pass cannot be skipped, and these options are all that reaches it.
+// Clang's own pass cannot be removed from the pipeline. Attributes and these
+// options are the only ways to control it.
 void disarmStockPass(Module &M) {
   for (Function &F : M)
     F.removeFnAttr(Attribute::SanitizeAddress);

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Decides which functions are checked. Clang gives those the attribute
-// sanitize_address, which also keeps the optimizer from adding loads.
+// Decides which functions are checked. Clang gives those functions the
+// attribute sanitize_address, which also keeps the optimizer from adding loads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,11 +18,11 @@ namespace llvm::amdgpu_asan {
 
 bool isChecked(const Function &F);
 
-/// The checks that come on top of those of bounds.
+/// The optional checks, which come in addition to the bounds checks.
 enum class Mode : uint8_t { Race, Uninit };
 
-/// Whether \p F was compiled with the mode. So is code that is not checked,
-/// such as that of ROCm's libraries.
+/// Whether \p F was compiled with the mode. This is also true of code that is
+/// not checked, such as that of ROCm's libraries.
 inline bool hasMode(const Function &F, Mode Which) {
   return F.hasFnAttribute(Which == Mode::Race ? "amdgpu-asan-race"
                                               : "amdgpu-asan-uninit");
@@ -36,14 +36,16 @@ inline bool isKernel(const Function &F) {
   return F.getCallingConv() == CallingConv::AMDGPU_KERNEL;
 }
 
-/// Before optimizing: prepares unchecked code for being inlined.
+/// Marks the accesses of unchecked functions, so that they stay unchecked when
+/// they are inlined. Must run before the optimizer.
 void markUncheckedCode(Module &M);
 
-/// Also before: keeps the optimizer from adding loads that the modes would
-/// report.
+/// Keeps the optimizer from adding loads that the race or uninit checks would
+/// report. Must run before the optimizer.
 void preventSpeculation(const Module &M);
 
-/// Afterwards: leaves nothing for clang's AddressSanitizer pass to do.
+/// Leaves nothing for clang's own AddressSanitizer pass to do. Must run after
+/// our instrumentation.
 void disarmStockPass(Module &M);
 
 } // namespace llvm::amdgpu_asan

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Claims, finds and leaves the shadow of shared memory.
+// What the race and uninit checks have in common: emits the calls that claim,
+// find and release the shadow of a workgroup's shared memory, and finds out
+// whether a callee in another module has the same checks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -47,7 +49,8 @@ Value *enterIfShared(IRBuilderBase &B, Value *Pointer) {
 }
 
 bool isDefinedElsewhere(const Function &F) {
-  // Frames gives a declaration a weak body, which the linker replaces.
+  // addFrameArguments gives a declared function a weak NAME.framed, which the
+  // linker replaces with the real one.
   return F.isDeclaration() ||
          (F.isInterposable() && F.getName().ends_with(".framed"));
 }
@@ -85,8 +88,9 @@ KernelReach::KernelReach(Function &Kernel) {
     }
 }
 
-/// A constant by which a caller in another module learns that the function was
-/// built with the mode. Such a caller has a weak one that says no.
+/// A constant by which a caller in another module learns whether the function
+/// was built with the mode. The defining module sets it to 1, which overrides
+/// the weak 0 in the caller's module.
 static GlobalVariable *modeFlagOf(Function &F, StringRef Prefix,
                                   bool IsDefinedHere) {
   StringRef Callee = F.getName();

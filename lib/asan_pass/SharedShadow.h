@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Lets a mode's checks reach the shadow of their workgroup's shared memory,
-// which asan_shared_shadow.h describes. The mode's runtime has three functions
-// for it:
+// Lets the race and uninit checks reach the shadow of their workgroup's shared
+// memory, which asan_shared_shadow.h describes. Each of these modes has three
+// runtime functions for the shadow:
 //
 //   PREFIX_enter(...)     claims it, at a kernel's start, and returns it
 //   PREFIX_find()         returns it in any other function
@@ -25,17 +25,18 @@ namespace llvm::amdgpu_asan {
 /// Whether the pointer is to shared memory, or is flat and of unknown origin.
 bool mayBeShared(const Value *Pointer);
 
-/// The offset of \p Pointer in shared memory, of 32 bits. \p B goes on where
-/// only the lanes are active whose pointer is to shared memory.
+/// Returns the 32-bit offset of \p Pointer in shared memory. For a flat
+/// pointer, it also moves \p B into a branch that only the lanes take whose
+/// pointer is to shared memory.
 Value *enterIfShared(IRBuilderBase &B, Value *Pointer);
 
-/// Whether the module has at most a stand-in for the function's body.
+/// Whether the module has no body for \p F, or only a weak forwarding one.
 bool isDefinedElsewhere(const Function &F);
 
-/// Whether the call may lead to code of the program that the module lacks.
+/// Whether the call may lead to code of the program in another module.
 bool leavesModule(const CallBase &Call);
 
-/// A kernel, and the module's functions that it calls by name.
+/// A kernel, and the module's functions that it reaches through direct calls.
 struct KernelReach {
   explicit KernelReach(Function &Kernel);
 
@@ -43,14 +44,15 @@ struct KernelReach {
 
   SetVector<Function *> Functions;
   bool NamesSharedMemory = false;
-  bool IsOpen = false; ///< It may reach other functions too.
+  bool IsOpen = false; ///< Some call is indirect, or leaves the module.
 };
 
-/// Lets callers in other modules learn that this one has the mode. Returns the
-/// functions to instrument.
+/// Lets callers in other modules learn that this module has the mode. Returns
+/// the functions to instrument.
 SmallVector<Function *> announceMode(Module &M, StringRef Prefix);
 
-/// Whether \p Callee, which is defined elsewhere, was built without the mode.
+/// Emits a condition that is true if \p Callee, which is defined elsewhere, was
+/// built without the mode.
 Value *emitLacksMode(IRBuilderBase &B, StringRef Prefix, Function &Callee);
 
 /// The arguments by which a report names a shared variable. They are zero if
@@ -62,17 +64,19 @@ struct SharedVariable {
 SharedVariable emitSharedVariable(IRBuilderBase &B, const Value *Pointer,
                                   Value *Offset);
 
-/// In a kernel, before \p Start.
+/// Claims the shadow in a kernel, before \p Start.
 Value *claimSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start,
                          ArrayRef<Value *> Arguments);
 
-/// In any other function. It may turn out to be empty, as may a claimed one.
+/// Looks the shadow up in a function that is not a kernel. The result may be
+/// empty at run time, as may that of claimSharedShadow.
 Value *findSharedShadow(Runtime &RT, StringRef Prefix, Instruction *Start);
 
-/// A kernel's return, or the builtin that ends a wave in any function.
+/// Whether \p I is a kernel's return, or the builtin that ends a wave in any
+/// function.
 bool endsWorkItem(const Instruction &I);
 
-/// Needed before each such \p End.
+/// Must be called for each \p End for which endsWorkItem is true.
 void leaveSharedShadow(Runtime &RT, StringRef Prefix, Instruction *End,
                        Value *Shadow);
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Recognizes barriers, and reads of flags and locks.
+// For --checks=race: recognizes what may order the accesses of two waves,
+// namely barriers, and reads of flags and locks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,7 +47,8 @@ bool isAtomicAccess(const Instruction &I) {
 
 using ValueList = SmallSetVector<const Value *, 8>;
 
-/// Adds the loads of a local variable. Fails if it is used in another way.
+/// Adds the loads of a local variable to \p Derived. Returns false if the
+/// variable is used for anything but loads and stores.
 static bool followVariable(const Value &Pointer, ValueList &Derived) {
   return all_of(Pointer.uses(), [&](const Use &U) {
     const User *To = U.getUser();
@@ -58,7 +60,8 @@ static bool followVariable(const Value &Pointer, ValueList &Derived) {
   });
 }
 
-/// Adds the calls of a function. Fails if there may be others.
+/// Adds the calls of \p F to \p Derived. Returns false if \p F may have callers
+/// that are not known.
 static bool followResult(const Function &F, ValueList &Derived) {
   if (!F.hasLocalLinkage() || F.hasAddressTaken())
     return false;
@@ -66,8 +69,9 @@ static bool followResult(const Function &F, ValueList &Derived) {
   return true;
 }
 
-/// Adds what \p U makes of its value. Unoptimized code passes an atomic's
-/// result through a variable, and returns it from HIP's function.
+/// Adds the values that \p U derives from its operand, and returns false if the
+/// use may be more than plain data flow. Variables and returns are followed,
+/// since unoptimized code passes an atomic's result through both.
 static bool followData(const Use &U, ValueList &Derived) {
   const User *To = U.getUser();
   if (isa<BinaryOperator, UnaryOperator, CastInst, PHINode>(To)) {
@@ -84,8 +88,8 @@ static bool followData(const Use &U, ValueList &Derived) {
   return is_contained({SharedSpace, GlobalSpace}, spaceOf(Place));
 }
 
-/// Whether the value is only computed with, and stored for others to see. It
-/// then cannot decide what the wave accesses next, or when.
+/// Whether the value is only used in arithmetic and stored. It then cannot
+/// decide what the wave accesses next, or when.
 static bool isMereData(const Instruction &Source) {
   ValueList Derived;
   Derived.insert(&Source);
@@ -96,7 +100,8 @@ static bool isMereData(const Instruction &Source) {
   return true;
 }
 
-/// Whether the call reads memory in a way that no other code here knows.
+/// Whether \p I is inline assembly or an atomic intrinsic that may read memory,
+/// which accessesOf need not know about.
 static bool readsByItself(const Instruction &I) {
   const auto *Call = dyn_cast<CallBase>(&I);
   if (const auto *Asm =

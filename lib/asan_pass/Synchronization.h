@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Recognizes what may order the accesses of two waves.
+// For --checks=race: recognizes what may order the accesses of two waves.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +15,7 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Whether the wave waits there for all of its workgroup.
+/// Whether the wave waits at \p I for all other waves of its workgroup.
 bool isWorkgroupBarrier(const Instruction &I);
 
 /// An atomic instruction, or one of the GPU's own atomic intrinsics.

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Emits the calls of asan_uninit_checks.cpp.
+// Instruments a module for --checks=uninit, with calls of the functions in
+// asan_uninit_checks.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +30,8 @@ using __asan::kWordSize;
 
 static constexpr StringLiteral UninitPrefix = "__asan_uninit";
 static constexpr StringLiteral UninitMark = "amdgpu-asan.uninit";
-/// A line's unwritten bytes are reported apart from its overflow.
+/// The kind of this mode's sites, so that a use of unwritten bytes and an
+/// overflow on the same line get separate reports.
 static constexpr unsigned UninitSite = 1 << 9;
 
 /// Whether the pointer may be to a block or to shared memory.
@@ -39,7 +41,8 @@ static bool mayBeTracked(Value *Pointer) {
   return spaceOf(Pointer) != PrivateSpace &&
          any_of(Origins, [](const Value *Origin) {
            const auto Var = Variable::at(const_cast<Value *>(Origin));
-           // An intrinsic gives the dispatch packet, for one.
+           // Constant memory from an intrinsic, such as the dispatch packet, is
+           // not tracked.
            return Var ? spaceOf(Origin) == SharedSpace
                       : spaceOf(Origin) != PrivateSpace &&
                             !(isa<IntrinsicInst>(Origin) &&
@@ -59,7 +62,8 @@ void selectLoadsForUninit(Module &M) {
               I.setMetadata(UninitMark, MDNode::get(M.getContext(), {}));
 }
 
-/// Inline assembly or a builtin that may write memory, and is no Access.
+/// Whether \p Call is inline assembly or a builtin that may write memory in a
+/// way that allAccessesOf does not describe.
 static bool writesUnseen(CallBase &Call) {
   StringRef Text;
   if (Call.isInlineAsm())
@@ -77,7 +81,7 @@ namespace {
 
 class UninitInstrumenter {
 public:
-  /// \p Frames is null in unchecked code, whose writes count all the same.
+  /// \p Frames is null in unchecked code, whose writes must still be recorded.
   UninitInstrumenter(Function &F, Runtime &RT, Value *Frames)
       : F(F), RT(RT), B(F.getContext()), Frames(Frames) {}
 
@@ -100,13 +104,14 @@ private:
   IRBuilder<> B;
   Value *Frames;
   Value *Shadow = nullptr;
-  /// For the stores that copy a load's bytes: which of them are unwritten.
+  /// For each store that copies a load's bytes, the mask of the unwritten ones.
   DenseMap<const Instruction *, Value *> Carried;
 };
 
 } // namespace
 
-/// Without a pointer, it is for whatever memory.
+/// The shadow of shared memory, or an empty one if \p Pointer cannot point
+/// there. A null \p Pointer stands for any memory.
 Value *UninitInstrumenter::shadowFor(const Value *Pointer) {
   Value *None = Constant::getNullValue(FixedVectorType::get(B.getInt32Ty(), 4));
   if (Pointer && !mayBeShared(Pointer))
@@ -125,7 +130,8 @@ CallInst *UninitInstrumenter::emitCall(StringRef Name, Type *Result,
   return RT.emitCall(B, (UninitPrefix + "_" + Name).str(), Result, Arguments);
 }
 
-/// Goes on in a rare branch, and returns where that ends up.
+/// Moves the builder into a rarely taken branch. Returns the instruction at
+/// which the two paths join again.
 Instruction *UninitInstrumenter::enterRarely(Value *Condition) {
   const DebugLoc Where = B.getCurrentDebugLocation();
   Instruction *Rest = &*B.GetInsertPoint();
@@ -159,7 +165,7 @@ static Constant *statesOfWrittenWords(LLVMContext &Context, uint64_t Size) {
       APInt::getSplat(8 * Size / kWordSize, APInt(8, __asan::kWordIsWritten)));
 }
 
-/// Whether some of the bytes may be unwritten.
+/// Emits a quick test that is true if some of the bytes may be unwritten.
 Value *UninitInstrumenter::emitTest(Value *Pointer, uint64_t Size,
                                     Align Alignment) {
   if (isWholeWords(Size, Alignment)) {
@@ -230,7 +236,9 @@ static Align alignmentOfWrite(const Instruction &I) {
     return Store->getAlign();
   if (const auto *Set = dyn_cast<MemSetInst>(&I))
     return Set->getDestAlign().valueOrOne();
-  return Align(kWordSize); // An atomic one of less is not whole words anyway.
+  /// An atomic access is naturally aligned, and one that is smaller than a word
+  /// fails isWholeWords by its size.
+  return Align(kWordSize);
 }
 
 void UninitInstrumenter::markWholeWords(Value *Pointer, uint64_t Size) {

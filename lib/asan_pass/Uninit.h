@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The mode uninit: notes which bytes of blocks and of shared memory are
-// written, and reports the use of others.
+// The instrumentation for --checks=uninit. It records which bytes of blocks and
+// of shared memory are written, and reports the use of unwritten ones.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,11 +18,12 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Before the bounds checks, which mark the accesses that they are done with as
-/// unchecked.
+/// Must run before the bounds checks, which mark the accesses that they are
+/// done with as unchecked.
 void selectLoadsForUninit(Module &M);
 
-/// After them. \p Frames has the head of each checked function's list.
+/// Must run after the bounds checks. \p Frames has the head of each checked
+/// function's list of frames.
 void checkUninit(Module &M, FunctionAnalysisManager &Analyses, Runtime &RT,
                  const DenseMap<const Function *, Value *> &Frames);
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The objects whose bounds a function knows without the table.
+// Recognizes variables, whose bounds a function knows without a lookup in the
+// table of blocks, and emits their addresses, sizes and descriptions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +21,9 @@ using namespace __asan;
 
 static constexpr StringLiteral ManagedSuffix = ".managed";
 
-/// Clang gives it the type and the initial value. Code loads the address from
-/// \p Holder.
+/// Clang splits a __managed__ variable into two globals. Code loads the address
+/// from \p Holder. This returns the other global, which has the type and the
+/// initial value, or null.
 static GlobalVariable *managedContentsOf(const GlobalVariable &Holder) {
   return const_cast<Module *>(Holder.getParent())
       ->getNamedGlobal((Holder.getName() + ManagedSuffix).str());
@@ -56,7 +58,7 @@ static std::optional<Variable> variableOf(GlobalVariable &Global) {
   const uint64_t Size = sizeOf(Global);
   if (IsShared && !Size)
     return Variable{&Global, kInDynamicSharedMemory, 0};
-  // A vtable's declaration, for one, need not have its true size.
+  // Some declarations, such as that of a vtable, may not have the true size.
   if (!Size || (Global.isDeclaration() && Global.getName().starts_with("_ZT")))
     return std::nullopt;
   if (isLocalInitializer(Global))
@@ -105,7 +107,8 @@ Value *Variable::emitAddress(IRBuilderBase &B) const {
 Value *Variable::emitSize(IRBuilderBase &B) const {
   if (hasFixedSize())
     return B.getInt64(Size);
-  // The launch's shared memory ends with the dynamic part.
+  // Dynamic shared memory extends to the end of the launch's shared memory,
+  // whose size is in the dispatch packet.
   constexpr unsigned OffsetInPacket = 28;
   Value *Packet = B.CreateIntrinsic(B.getPtrTy(ConstantSpace),
                                     Intrinsic::amdgcn_dispatch_ptr, {});

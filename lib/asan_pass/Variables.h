@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The objects whose bounds a function knows without the table.
+// Describes variables: the per-thread, shared and global objects whose bounds a
+// function knows without a lookup in the table of blocks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,14 +27,15 @@ struct Variable {
     return Storage != __asan::kInDynamicSharedMemory;
   }
 
-  /// Whether the shadow says nothing of where it ends.
+  /// Whether no redzone in the shadow shows where the variable ends.
   bool lacksRedzones() const;
 
-  /// These two may be emitted anywhere after the function's allocas.
+  /// The address and the size may be emitted anywhere after the function's
+  /// allocas.
   Value *emitAddress(IRBuilderBase &B) const;
   Value *emitSize(IRBuilderBase &B) const;
 
-  /// The text by which a report names it.
+  /// The string by which a report names the variable.
   Constant *description(Module &M) const;
 
   /// An alloca, an argument or a global. For a __managed__ variable, the global
@@ -44,7 +46,7 @@ struct Variable {
   bool IsManaged = false;
 };
 
-/// Whether \p Global is one of the two that make a __managed__ variable.
+/// Whether \p Global is one of the two globals of a __managed__ variable.
 bool isPartOfManagedVariable(const GlobalVariable &Global);
 
 /// The pointer as a flat address of 64 bits.

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gives loops a second, faster copy.
+// Gives loops a second copy with fewer checks, which a wave takes if a test
+// before the loop shows that the omitted checks cannot fail.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,10 +31,11 @@ struct Candidate {
 struct Version {
   Loop *Copied;
   Value *Stopped;
-  /// The same with the filters of pieces. It is only asked if a lane is
-  /// stopped.
+  /// Like Stopped, but with the filters of pool pieces. It is only evaluated if
+  /// Stopped is true for some lane.
   Value *StoppedInPieces;
-  SmallVector<Instruction *> SecondLook; ///< What that takes, backwards.
+  /// The instructions that compute StoppedInPieces, in reverse order.
+  SmallVector<Instruction *> SecondLook;
   SmallVector<Instruction *> Covered;
 };
 
@@ -101,8 +103,8 @@ std::optional<Reach> Planner::reachOf(const Candidate &C, const Loop &Outer) {
                        *C.Inner, Outer);
 }
 
-/// Copies are not nested. An outer loop is taken if its inner ones lose
-/// nothing.
+/// Chooses the loops to copy, which are never nested. An outer loop is chosen
+/// unless that would keep a check that a copy of an inner loop could drop.
 void Planner::choose(Loop &L) {
   const bool HurtsInner = any_of(Candidates, [&](const Candidate &C) {
     return C.Inner != &L && L.contains(C.Inner) && reachOf(C, *C.Inner) &&
@@ -154,8 +156,9 @@ SmallVector<Version> Planner::plan() {
   return std::move(Versions);
 }
 
-/// The branch is the same for a whole wave, and a barrier counts waves wherever
-/// they are. So loops with operations across lanes or waves may be copied too.
+/// A whole wave takes the same copy, and a barrier counts waves whichever copy
+/// they are in. So loops with operations across lanes or waves may be copied
+/// too.
 static void makeCopy(const Version &V, DominatorTree &DT, LoopInfo &LI) {
   Loop &L = *V.Copied;
   formLCSSARecursively(L, DT, &LI, nullptr);

@@ -5,9 +5,10 @@
 //===----------------------------------------------------------------------===//
 //
 // Gives loops a second, faster copy. A wave takes it if comparisons before the
-// loop show that some accesses cannot be stopped, and there those go unchecked.
-// Other waves take the copy that checks each access in its turn. So guards and
-// early exits do no harm, and a report shows the first bad access.
+// loop show that some accesses cannot fail their filters, and in that copy
+// those accesses go unchecked. Other waves take the copy that checks each
+// access as it happens. So guards and early exits cause no false reports, and a
+// report shows the first bad access.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,7 @@
 
 namespace llvm::amdgpu_asan {
 
-/// Invalidates the function's analyses if it changes it.
+/// Invalidates the function's analyses if it changes the function.
 void versionLoops(Function &F, FunctionAnalysisManager &Analyses,
                   FilterFinder &Finder);
 

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A wait is a loop that polls global memory.
+// Finds the places where a kernel has waited for another agent, after which
+// bounds are looked up again. A wait is a loop that polls global memory with an
+// atomic or volatile load.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,7 +30,8 @@ Waits::Waits(Function &F, FunctionAnalysisManager &Analyses)
       continue;
     const LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
     const Loop *L = Loops.getLoopFor(I.getParent());
-    // Further on, the paths join that have not entered the loop.
+    // The blocks after the exit count too, since paths that skipped the loop
+    // join there.
     for (BasicBlock *After = L ? L->getUniqueExitBlock() : nullptr;
          After && !Loops.isLoopHeader(After);
          After = After->getUniqueSuccessor())

@@ -6,12 +6,12 @@ include("${AMDGPU_ASAN_LIB}/CanaryKernel.cmake")
 include_directories("${AMDGPU_ASAN_LIB}")
 add_compile_definitions(SANITIZER_AMDGPU=$<BOOL:${AMDGPU_ASAN_BACKEND}>)
 
-# Frames and failed checks must show no path of this machine. A SUMMARY line names the first frame whose path lacks
-# /compiler-rt/lib/, so our files get that too. Through ccache, paths are relative.
+# Stack frames and failed checks must show no path of the build machine. A SUMMARY line names the first frame whose path
+# lacks /compiler-rt/lib/, so our files are mapped into that folder too. Relative paths are also mapped, for ccache.
 macro(rename_in_output folder name)
   file(RELATIVE_PATH relative "${CMAKE_BINARY_DIR}" "${folder}")
   foreach(language CXX ASM)
-    # compiler-rt overwrites its targets' own options.
+    # The global flags are used, since compiler-rt overwrites its targets' own options.
     string(APPEND CMAKE_${language}_FLAGS " \"-ffile-prefix-map=${folder}=${name}\"")
     if(relative)
       string(APPEND CMAKE_${language}_FLAGS " \"-ffile-prefix-map=${relative}=${name}\"")
@@ -46,7 +46,7 @@ function(add_amdgpu_asan_sources)
   endforeach()
 
   # The shared runtime loads before all other libraries, and the system's libstdc++ must not come with it: ROCm may
-  # bring a newer one. The little that it needs, type information and the demangler, is a private copy.
+  # bring a newer one. So the runtime links a private copy of what it needs: type information and the demangler.
   get_target_property(libraries clang_rt.asan-dynamic-x86_64 LINK_LIBRARIES)
   list(TRANSFORM libraries REPLACE "^stdc\\+\\+$" "supc++")
   set_target_properties(clang_rt.asan-dynamic-x86_64 PROPERTIES LINK_LIBRARIES "${libraries}")

@@ -1,7 +1,7 @@
-# Builds the kernel of the canaries for each GPU, as arrays for the runtime to include.
+# Builds the kernel that fills and compares canaries for each GPU, as byte arrays for the host's runtime to include.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-# Any other GPU gets its canaries through copies.
+# On any other GPU, the host fills and reads the canaries with memory copies.
 set(AMDGPU_ASAN_CANARY_GPUS
   gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx940 gfx941 gfx942
   gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036
@@ -15,7 +15,8 @@ function(add_canary_kernel target)
   separate_arguments(warnings UNIX_COMMAND "${AMDGPU_ASAN_WARNINGS}")
   set(objects)
   foreach(gpu IN LISTS AMDGPU_ASAN_CANARY_GPUS)
-    # Every ROCr that we know loads version 4. Without a feature in its target, it suits either mode of XNACK.
+    # Every ROCr that we know loads code object version 4. The target names no XNACK setting, so the code object loads
+    # with XNACK on or off.
     add_custom_command(OUTPUT "${folder}/${gpu}.co"
       COMMAND "${CMAKE_CXX_COMPILER}" --target=amdgcn-amd-amdhsa -mcpu=${gpu} -mcode-object-version=4
               -nogpulib -nostdinc -std=c++17 -O2 -fno-exceptions ${warnings} "${source}" -o "${folder}/${gpu}.co"

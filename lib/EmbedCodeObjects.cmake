@@ -1,4 +1,4 @@
-# A script: writes the files in OBJECTS to OUTPUT, as C++ arrays and a table of them by their names.
+# A script for `cmake -P`: writes the code objects in OBJECTS to OUTPUT, as C++ arrays and a table of them by GPU name.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 set(arrays "")

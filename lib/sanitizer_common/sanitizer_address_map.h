@@ -71,8 +71,8 @@ class AddressMap {
   static constexpr uptr kNoKey = ~uptr{0};
   static_assert((kFanout + 1) % kGroup == 0);
 
-  // An inner node's keys are the least keys of its children. Those from `count`
-  // on are kNoKey.
+  // An inner node's keys are the least keys of its children. The unused keys,
+  // from index `count` on, are kNoKey.
   struct alignas(64) Node {
     u32 count;
     bool is_leaf;
@@ -82,9 +82,10 @@ class AddressMap {
     Node *Child(uptr i) const { return static_cast<Node *>(slots[i]); }
     T *Record(uptr i) const { return static_cast<T *>(slots[i]); }
 
-    // Finds the group of keys, then the place in it. No branch depends on the
-    // keys or their count, and the first step loads their cache lines in
-    // parallel, which a bisection would not.
+    // Returns how many keys are at most `key`. It finds the group of keys
+    // first, then the place in the group. No branch depends on the keys or
+    // their count, and the first step loads their cache lines in parallel,
+    // which a binary search would not.
     uptr CountUpTo(uptr key) const {
       uptr groups = 0;
       for (uptr i = kGroup - 1; i < kFanout; i += kGroup)

@@ -25,10 +25,12 @@ enum class DeviceFreeVerdict {
   kOrphaned,      // A block of an earlier lifetime starts there.
 };
 
-// Pads requests with redzones and keeps freed blocks from the runtime for a
-// while. Observer is that of DeviceRegistry, plus CanTrack(block) for addresses
-// that the tool cannot cover, and OnReleasing(block), which runs without the
-// lock for a watched block and says whether it may go back. Backend has:
+// Pads requests with redzones, and holds freed blocks in a quarantine before it
+// gives them back to the runtime. Observer has the functions that
+// DeviceRegistry needs, and two more. CanTrack(block) returns false for
+// addresses that the tool cannot cover. OnReleasing(block) runs without the
+// lock for a block with the flag kWatched, and returns whether its memory may
+// be given back. Backend has:
 //   Status, kSuccess, kOutOfMemory
 //   void *Allocate(source, size, Status *)
 //   void Deallocate(void *)
@@ -43,8 +45,9 @@ enum class DeviceFreeVerdict {
 template <class Backend, class Observer>
 class DeviceAllocator {
  public:
-  // Spans a call of the other tiers. GPU runtimes are in there so often that a
-  // handler's exit would meet their locks in the leak check.
+  // Defers signals during a call of the host's tiers. GPU runtimes allocate so
+  // often that a signal handler which calls exit would otherwise be likely to
+  // deadlock on those tiers' locks in the leak check.
   using HostTierCall = ScopedSignalDeferral;
 
   using Registry = DeviceRegistry<Observer>;
@@ -69,8 +72,8 @@ class DeviceAllocator {
       if (void *padded = AllocateFromBackend(request, status))
         return padded;
     }
-    // Asking for exactly what the program asked for gets its block if it can
-    // be had at all, and otherwise the status that it would have got.
+    // Try again without redzones. This gets the block if the program would have
+    // got it without us, and otherwise the status that it would have seen.
     const bool lost_redzones = request.Padding() != 0;
     request.DropRedzones();
     void *bare = AllocateFromBackend(request, status);
@@ -124,8 +127,9 @@ class DeviceAllocator {
     registry_.AddLive(mapping);
   }
 
-  // Unless the verdict is kUnknown, `found` gets a copy of the block. If the
-  // free is valid, `on_claim` may write the block's header first.
+  // Claims the block at `ptr` for a free. Unless the verdict is kUnknown,
+  // `found` gets a copy of the block as it was. If the free is valid,
+  // `on_claim` runs under the lock, and may write the block's header.
   template <class OnClaim>
   DeviceFreeVerdict BeginFree(uptr ptr, DeviceBlock *found, OnClaim on_claim) {
     const DeferringLock lock(&mutex_);
@@ -145,13 +149,14 @@ class DeviceAllocator {
     return DeviceFreeVerdict::kClaimed;
   }
 
-  // Also ends an adopted block, once its state is kBeingFreed.
+  // Quarantines or releases a block in the state kBeingFreed, which may also be
+  // an adopted block.
   void FinishFree(uptr ptr) {
     const typename Backend::ScopedUse use;
     mutex_.Lock();
     DeviceBlock *block = registry_.Find(ptr);
     if (!block || block->state != DeviceBlock::kBeingFreed) {
-      mutex_.Unlock();  // Its lifetime has ended meanwhile.
+      mutex_.Unlock();  // The runtime has shut down meanwhile.
       return;
     }
     if (block->RealSize() > quarantine_limit_) {
@@ -178,7 +183,8 @@ class DeviceAllocator {
     if (!Backend::MayRelease())
       return;
     mutex_.Lock();
-    // What other threads add meanwhile must not keep this one here for ever.
+    // Release only as much as is there now, so that other threads' frees cannot
+    // keep this loop running for ever.
     uptr left = registry_.QuarantinedBytes(device);
     while (left && registry_.OldestQuarantined(device)) {
       left -= Min(left, registry_.OldestQuarantined(device)->RealSize());
@@ -201,8 +207,9 @@ class DeviceAllocator {
     mutex_.Unlock();
   }
 
-  // The runtime's memory is gone or forgotten; nothing is given back. Live
-  // blocks stay in the registry as orphans, after `on_orphan` has seen them.
+  // Called when the runtime's memory is gone, so nothing is given back to it.
+  // Allocated blocks are passed to `on_orphan`, and stay in the registry as
+  // orphans.
   template <class OnOrphan>
   void EndLifetime(OnOrphan on_orphan) {
     const DeferringLock lock(&mutex_);
@@ -234,7 +241,8 @@ class DeviceAllocator {
     return block;
   }
 
-  // Copies the last block that held `addr` and is no longer ours.
+  // Copies the orphan that holds `addr`, or else the newest block in the
+  // history that held it. Fails if a current block holds the address.
   bool FindFormer(uptr addr, DeviceBlock *found) {
     const DeferringLock lock(&mutex_);
     const DeviceBlock *block = registry_.Find(addr);
@@ -247,7 +255,7 @@ class DeviceAllocator {
     return block;
   }
 
-  // To each block that overlaps [beg, end).
+  // Sets `flags` on each block that overlaps [beg, end).
   void AddFlags(uptr beg, uptr end, u8 flags) {
     if (registry_.IsEmpty())
       return;
@@ -259,8 +267,8 @@ class DeviceAllocator {
   }
   void AddFlags(uptr addr, u8 flags) { AddFlags(addr, addr + 1, flags); }
 
-  // Runs `visit` on every block, under the lock. It must not leave the tool's
-  // code.
+  // Runs `visit` on every block, under the lock. `visit` must not call the GPU
+  // runtime or the program.
   template <class Visitor>
   void ForEach(Visitor visit) const {
     const DeferringLock lock(&mutex_);
@@ -272,16 +280,16 @@ class DeviceAllocator {
     return registry_.stats().Get(device);
   }
 
-  // For the tool's own transitions. Runs `use` in the registry under the lock.
-  // It must not leave the tool's code.
+  // Runs `use` on the registry under the lock, so that the tool can change the
+  // states of blocks. `use` must not call the GPU runtime or the program.
   template <class Use>
   auto WithRegistry(Use use) {
     const DeferringLock lock(&mutex_);
     return use(registry_);
   }
 
-  // For what the tool keeps in step with the blocks. Runs `use` under the lock,
-  // with the same limits.
+  // Like WithRegistry(), but the registry is read-only. This is for the tool's
+  // own data that the lock guards.
   template <class Use>
   auto WithLock(Use use) const {
     const DeferringLock lock(&mutex_);
@@ -291,8 +299,9 @@ class DeviceAllocator {
   // For the holder of ForceLock().
   const Registry &LockedRegistry() const { return registry_; }
 
-  // What follows is the interface of a CombinedAllocator tier. A block's
-  // memory may be out of the CPU's reach, so its "begin" is its record.
+  // What follows is the interface of a CombinedAllocator tier. The CPU may be
+  // unable to access a block's memory, so a block's "begin" is the address of
+  // its record, which holds the tool's header.
   bool IsRecord(const void *p) const { return registry_.IsRecord(p); }
 
   void *GetBlockBegin(const void *p) const {
@@ -338,8 +347,9 @@ class DeviceAllocator {
     return block && block->state != DeviceBlock::kOrphaned ? block : nullptr;
   }
 
-  // The quarantine takes at most half of the room that a device has left. The
-  // runtime's own allocations need some too, and we cannot retry those.
+  // Whether the quarantine takes more than half of the memory that the device's
+  // live blocks and `wanted` leave. The runtime's own allocations need room
+  // too, and we cannot retry those.
   bool IsCrowded(DeviceId device, uptr wanted) const {
     const DeviceStats::Counts &counts = registry_.stats().Get(device);
     const uptr capacity = Backend::Capacity(device);
@@ -367,8 +377,10 @@ class DeviceAllocator {
                request.size + request.right_redzone;
   }
 
-  // Spares the runtime a free and an allocation. A block that has no bin is
-  // taken if freeing the new one would push it out of the quarantine.
+  // Serves the request with a quarantined block, which saves a free and an
+  // allocation in the runtime. If the bins have none, the oldest block is
+  // tried, provided that freeing the new block would push it out of the
+  // quarantine.
   void *ReuseQuarantined(const DeviceBlock &request) {
     if (!IsReusable(request))
       return nullptr;
@@ -402,7 +414,7 @@ class DeviceAllocator {
     const DeferringLock lock(&mutex_);
     if (UNLIKELY(lifetime != lifetime_ || !Observer::CanTrack(block))) {
       ReleaseGuardPages(block);
-      return real;  // The runtime's own pointer needs no translation.
+      return real;  // Untracked, so its free goes straight to the runtime.
     }
     return reinterpret_cast<void *>(registry_.AddLive(block)->beg);
   }

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A shutdown is seen in two ways, and either is enough: ROCr's shutdown event,
-// which older versions lack, and a mirror of its reference count.
+// Follows the HSA runtime through hsa_init, hsa_shut_down and fork. A shutdown
+// is detected in two ways, and either is enough: by ROCr's shutdown event,
+// which older versions lack, and by a mirror of ROCr's reference count.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,7 +33,8 @@ static atomic_uint32_t failed_registrations;
 
 // Guarded by the life-cycle lock.
 static u32 lifetime_count;
-// A last hsa_shut_down was not forwarded. The next hsa_init takes it over.
+// Set if the last hsa_shut_down timed out and was not forwarded. The next
+// hsa_init takes over the reference that ROCr still counts.
 static bool reference_withheld;
 
 static Mutex life_cycle_mutex;
@@ -131,8 +133,8 @@ static void StartLifetime() {
   AmdgpuMemFuncs::SetState(State::kRunning);
 }
 
-// Someone may have started the runtime without passing through us. Our last
-// hsa_shut_down is then not the runtime's.
+// Whether the runtime was started by a call that bypassed our interceptor. If
+// so, the last hsa_shut_down that we count is not the runtime's last.
 static bool RuntimeWasStartedUnseen() {
   u16 version;
   return ResolveHsaFunction(HsaFunction::hsa_init) &&
@@ -152,7 +154,8 @@ static HsaStatus AddReference() {
   const HsaStatus status =
       reference_withheld ? kHsaSuccess : real::hsa_init.EvenIfShutDown();
   reference_withheld = false;
-  // Also after a failure, which may leave leaks of the runtime's behind.
+  // Do this after a failure too, since the leak check must recognize what the
+  // runtime has leaked.
   RecordRocmModules();
   if (status != kHsaSuccess) {
     if (starts)
@@ -214,7 +217,8 @@ HsaStatus AmdgpuShutDown() {
 }
 
 bool AmdgpuLifetimeAfterForkInChild() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {
-  // Holding the lock across fork would make fork wait for ROCr.
+  // Another thread may have held the lock, so make it anew. Taking it before
+  // the fork instead would make fork wait for ROCr.
   new (&life_cycle_mutex) Mutex();
   if (life_cycle_depth)
     life_cycle_mutex.Lock();

@@ -15,29 +15,32 @@
 
 namespace __sanitizer {
 
-// How the tool takes part. Each runs on the thread that changes the lifetime.
+// The tool's callbacks. The first three run on the thread that starts or ends
+// the runtime's lifetime.
 struct AmdgpuLifetimeCallbacks {
-  // The runtime is up; other threads are not checked yet.
+  // The runtime has started, but other threads' calls are not checked yet.
   void (*on_start)();
   // The last hsa_shut_down is about to be forwarded. HSA calls still work.
   void (*before_shutdown)();
-  // Once for each lifetime, however its end was seen. HSA calls do not work.
+  // Called once at the end of each lifetime, however the end was detected. HSA
+  // calls do not work.
   void (*on_end)();
-  // On the runtime's event thread, before it deals with the fault itself.
+  // Called on the runtime's event thread, before the runtime handles the fault.
   void (*on_memory_fault)(const HsaEvent &fault);
 };
 
 void InitializeAmdgpuLifetime(const AmdgpuLifetimeCallbacks &callbacks,
                               u32 shutdown_timeout_seconds);
 
-// The bodies of the interceptors.
+// The bodies of the interceptors of hsa_init and hsa_shut_down.
 HsaStatus AmdgpuInit();
 HsaStatus AmdgpuShutDown();
 
-// Returns whether the parent's runtime was running, and so is lost.
+// Returns whether the runtime was loaded in the parent, in which case the child
+// cannot use it.
 bool AmdgpuLifetimeAfterForkInChild();
 
-// Logs how often each message was held back as a repetition.
+// Logs the totals of the messages that are printed only the first time.
 void LogAmdgpuTotals();
 
 }  // namespace __sanitizer

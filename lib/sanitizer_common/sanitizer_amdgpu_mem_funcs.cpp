@@ -35,11 +35,12 @@ void *AmdgpuMemFuncs::Allocate(const DeviceSource &source, uptr size,
     *status = kHsaNotInitialized;
     return nullptr;
   }
-  // A handler that calls exit would wait for ROCr's lock in our last checks.
+  // If a signal handler called exit while ROCr holds its lock, our checks at
+  // exit would deadlock on that lock.
   const ScopedSignalDeferral deferral;
   void *ptr = nullptr;
-  // ROCr packs no request that has a flag. This one changes nothing else that a
-  // program can rely on.
+  // ROCr does not pack a request that has a flag into its shared 2 MiB blocks.
+  // This flag changes nothing else that a program can rely on.
   const u32 flags =
       source.flags | (source.is_unpacked ? kHsaAllocateExecutable : 0);
   *status =

@@ -17,8 +17,8 @@
 
 namespace __sanitizer {
 
-// Changes the state of the HSA runtime, and makes the
-// allocator's calls, none of them once the runtime is shut down. Thread-safe
+// Makes the device allocator's calls into the HSA runtime, and records the
+// runtime's state. It makes no call once the runtime has shut down. Thread-safe
 // and lock-free.
 class AmdgpuMemFuncs {
  public:
@@ -38,8 +38,9 @@ class AmdgpuMemFuncs {
                              HsaListAllocator allocate_list, u32 *agent_count,
                              HsaHandle **agents, Status *status);
 
-  // Whether ROCr carves such requests out of its own blocks. It then hands out
-  // used memory as it finds it, so a freed block is as good as a new one.
+  // Whether ROCr carves requests for this source out of its own larger blocks.
+  // It then reuses memory without clearing it, so a freed block is as good as a
+  // new one.
   static bool IsInterchangeable(const DeviceSource &source);
   static uptr Capacity(DeviceId device);
   static bool MayRelease();

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The state of the HSA runtime, as far as it is known.
+// The state of the HSA runtime, as far as the sanitizer has observed it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +21,9 @@ enum class AmdgpuRuntimeState : u8 {
   kRunning,
   kStopping,  // Inside the last hsa_shut_down.
   kShutDown,
-  kForked,  // A child of a process in which it ran. There is no way back.
+  // The process was forked from one in which the runtime was loaded. This state
+  // is final.
+  kForked,
 };
 
 // Only AmdgpuMemFuncs changes it.

@@ -85,7 +85,9 @@ void AmdgpuTopology::Discover() {
   runtime_is_instrumented_ = ElfModule::FindIf([](const ElfModule &module) {
     return HsaLibrary().Matches(module) && module.Imports("__asan_init");
   });
-  // The flag came with this function. The version that ROCr reports stayed.
+  // The flag kHsaAllocateExecutable was added to ROCr together with this
+  // function. The version that ROCr reports did not change, so it cannot be
+  // used to tell.
   can_unpack_ = ElfModule::FindIf([](const ElfModule &module) {
     return HsaLibrary().Matches(module) &&
            module.FindExport("hsa_amd_enable_logging");

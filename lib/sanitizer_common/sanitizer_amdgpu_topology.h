@@ -16,28 +16,31 @@
 
 namespace __sanitizer {
 
-// Asked of the runtime once for each lifetime, before the lifetime begins, and
-// read without a lock during it. GPUs are numbered in HSA's order. Usable when
-// zero-initialized.
+// Discover() queries the runtime once, at the start of each lifetime. After
+// that the topology is read without a lock. GPUs are numbered in HSA's order.
+// Usable when zero-initialized.
 class AmdgpuTopology {
  public:
   void Discover();
 
-  // A region has the handle of its pool. What the runtime did not list is
-  // kUnknownDevice, which is treated with the caution due to VRAM.
+  // A region has the same handle as its pool. A handle that the runtime did not
+  // list gives kUnknownDevice, whose memory is treated as if it were VRAM.
   DeviceId DeviceOfPool(HsaHandle pool) const { return pools_.Find(pool); }
   DeviceId DeviceOfAgent(HsaHandle agent) const { return agents_.Find(agent); }
   HsaHandle AgentOf(DeviceId device) const { return agents_.FirstOf(device); }
   // ROCr lists the host's fine-grained pool first. 0 if it has listed none.
   HsaHandle host_pool() const { return pools_.FirstOf(kHostDevice); }
   uptr gpu_count() const { return gpu_count_; }
-  // 0 for what is not a GPU.
+  // Returns 0 for a device that is not a GPU.
   uptr VramSize(DeviceId device) const { return vram_sizes_[device]; }
 
+  // Whether ROCr packs small VRAM allocations into larger blocks of its own.
   bool carves_vram_blocks() const { return carves_vram_blocks_; }
-  // Whether a request can be exempted from that; see DeviceSource::is_unpacked.
+  // Whether a request can opt out of that packing; see
+  // DeviceSource::is_unpacked.
   bool can_unpack() const { return can_unpack_; }
-  // Such a ROCr takes over the CPU's view of each GPU block's first page.
+  // Whether ROCr is itself built with ASan. It then takes over the CPU's view
+  // of each GPU block's first page.
   bool runtime_is_instrumented() const { return runtime_is_instrumented_; }
 
  private:

@@ -27,7 +27,7 @@ struct DeviceSource {
   u32 flags;
   u8 entry_point;  // The back end's name for the call that allocates.
   DeviceId device;
-  // The block must not share memory that the runtime packs small blocks into.
+  // If set, the runtime must not pack the block together with other small ones.
   bool is_unpacked;
 
   bool operator==(const DeviceSource &other) const {
@@ -36,8 +36,8 @@ struct DeviceSource {
   }
 };
 
-// The runtime's allocation is laid out as below. It is asked for that many
-// bytes and rounds them up to a page itself.
+// The runtime's allocation is laid out as below. We ask the runtime for the sum
+// of the three parts, which it rounds up to whole pages.
 //   | left_redzone | size | right_redzone |
 //                  ^ beg
 // The outermost page of a redzone may instead be a guard: addresses that we
@@ -63,18 +63,24 @@ struct DeviceBlock {
   enum Flag : u8 {
     kAdopted = 1 << 0,   // A mapping that the runtime made without us.
     kExported = 1 << 1,  // Another process may see it, even after its free.
-    kAltered = 1 << 2,   // The runtime keeps state that a new block lacks.
+    // The runtime keeps state for the block that a new block would lack, such
+    // as grants of access or deallocation callbacks.
+    kAltered = 1 << 2,
     kUserPoisoned = 1 << 3,
-    kWatched = 1 << 4,  // The tool looks at its memory before that goes back.
-    kStamped = 1 << 5,  // Giving it back voids its neighbours' IPC handles.
+    // The tool must inspect the memory before it is given back. In ASan, the
+    // block has canaries.
+    kWatched = 1 << 4,
+    // Giving the block back invalidates the IPC handles of its neighbours.
+    kStamped = 1 << 5,
     // The program has called madvise or mprotect on its pages.
     kPagesAltered = 1 << 6,
-    kUnreadable = 1 << 7,  // It has even taken away the right to read some.
+    kUnreadable = 1 << 7,  // The program has made some pages unreadable.
   };
 
   enum Guard : u8 { kLeftGuard = 1 << 0, kRightGuard = 1 << 1 };
 
-  // Comes first, so that a block's address is also that of the tool's header.
+  // This comes first, so that the address of the record is also that of the
+  // tool's chunk header. All tool_* fields are for the tool to define.
   u64 tool_header[3];
   uptr beg;
   uptr size;
@@ -92,8 +98,8 @@ struct DeviceBlock {
   u8 tool_answer;
   bool tool_is_internal : 1;
   bool is_indexed : 1;  // False once the record is free.
-  bool is_in_bin : 1;   // Of the quarantine.
-  DeviceBlock *next;    // In the quarantine.
+  bool is_in_bin : 1;   // It is in one of the quarantine's bins.
+  DeviceBlock *next;    // The link of the quarantine's lists.
 
   // Makes a request exactly what the program has asked for.
   void DropRedzones() {
@@ -123,7 +129,7 @@ struct DeviceBlock {
   bool RealContains(uptr addr) const { return addr - RealBeg() < RealSize(); }
   // Whether the runtime's own free has yet to be called.
   bool IsAllocated() const { return state <= kCached; }
-  // Whether its memory is still in the hands of the runtime's caller.
+  // Whether the runtime's caller, such as HIP, may still use the memory.
   bool IsUsable() const { return state <= kBeingFreed; }
   // Whether a use of it is now a use after free.
   bool IsFreed() const { return state >= kCached && state <= kReleased; }

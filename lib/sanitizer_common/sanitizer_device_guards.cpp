@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The driver's library leaves a page unmapped on either side of each
-// allocation. A mapping without access keeps other memory from getting those
-// addresses.
+// Reserves the guard pages around a device block. The driver's user-space
+// library leaves a page unmapped on either side of each allocation. We map
+// those pages without access, so that no other memory gets their addresses.
 //
 //===----------------------------------------------------------------------===//
 #include "sanitizer_common/sanitizer_device_guards.h"

@@ -14,7 +14,8 @@
 
 namespace __sanitizer {
 
-// Takes from `block` each guard whose addresses are in other use.
+// Reserves the guards that `block` asks for. A guard whose addresses are
+// already in use is removed from the block, and its redzone shrinks by a page.
 void ReserveGuardPages(DeviceBlock *block);
 void ReleaseGuardPages(const DeviceBlock &block);
 

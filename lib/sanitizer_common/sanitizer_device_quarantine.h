@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Where freed device blocks wait, and what is remembered of them afterwards.
+// The quarantine, in which freed device blocks wait before their memory is
+// reused, and the history of the blocks that have been released.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,9 +18,8 @@
 namespace __sanitizer {
 
 // A queue of freed blocks, counted in the bytes that they take from the
-// runtime. Small blocks near its end can be sorted into bins by their size,
-// where a new request finds them. Usable when zero-initialized. Not
-// thread-safe.
+// runtime. The oldest small blocks can be sorted into bins by their size, where
+// a new request finds them. Usable when zero-initialized. Not thread-safe.
 class DeviceQuarantine {
  public:
   // New blocks may be taken from the oldest sixteenth of a full quarantine. So
@@ -31,8 +31,9 @@ class DeviceQuarantine {
     bytes_ += block->RealSize();
   }
 
-  // The blocks in bins are older than all others. Among them, the bins take
-  // turns, so that a size which is no longer asked for does not stay.
+  // The next block to release. Blocks in bins are older than all others. The
+  // bins take turns, so that blocks of a size that nothing asks for are
+  // released too.
   DeviceBlock *Oldest() {
     if (!binned_bytes_)
       return queue_.front();
@@ -40,7 +41,8 @@ class DeviceQuarantine {
     return bins_[turn_].front();
   }
 
-  // Takes constant time for the blocks that the other functions return.
+  // Takes constant time for a block from Oldest() or FindInBins(), and linear
+  // time for others.
   void Remove(DeviceBlock *block) {
     bytes_ -= block->RealSize();
     if (block->is_in_bin) {
@@ -58,8 +60,8 @@ class DeviceQuarantine {
     list.extract(previous, block);
   }
 
-  // Sorts the oldest blocks into the bins while `is_reusable` accepts them and
-  // the others still come to `kept_bytes`.
+  // Moves the oldest blocks into the bins, as long as `is_reusable` accepts
+  // them and at least `kept_bytes` remain in the queue.
   template <class Predicate>
   void FillBins(uptr kept_bytes, Predicate is_reusable) {
     while (DeviceBlock *block = queue_.front()) {
@@ -84,7 +86,8 @@ class DeviceQuarantine {
   using List = IntrusiveList<DeviceBlock>;
   static constexpr uptr kBinCount = 128;
 
-  // Sizes of whole pages have bins of their own.
+  // Each number of pages has two bins: one for that exact size, and one for the
+  // sizes up to the next page.
   static uptr BinOf(const DeviceBlock &block) {
     const uptr padded = block.size + block.Padding();
     return padded / GetPageSizeCached() * 2 +
@@ -98,8 +101,8 @@ class DeviceQuarantine {
   uptr turn_;
 };
 
-// Copies of the blocks that were given back last. Their addresses may be in
-// other use by now, unseen, so a match alone proves nothing. Usable when
+// Copies of the most recently released blocks. Their addresses may have a new
+// use that we have not seen, so a match alone proves nothing. Usable when
 // zero-initialized. Not thread-safe.
 class DeviceHistory {
  public:
@@ -118,7 +121,7 @@ class DeviceHistory {
 
   // The newest block that held `addr`, redzones included.
   const DeviceBlock *Find(uptr addr) const {
-    // Spares copies from the heap, the stack and globals the scan.
+    // Most addresses of the host's heap, stacks and globals skip the scan here.
     if (addr < lowest_ || addr >= end_)
       return nullptr;
     const Entry *newest = nullptr;

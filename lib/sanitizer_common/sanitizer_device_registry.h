@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Everything that is known about device blocks, kept on the host.
+// The registry of device blocks: their records, which are kept on the host, and
+// the index that finds a record by address.
 //
 //===----------------------------------------------------------------------===//
 
@@ -92,8 +93,9 @@ class DeviceRegistry {
     MakeLive(block);
   }
 
-  // Moves a live block's end within what the runtime's caller asked for, and
-  // as far as a redzone can grow. The observer is not told.
+  // Changes a live block's size, by moving bytes between the block and its
+  // slack. The size never exceeds what the runtime's caller asked for, and the
+  // right redzone must fit in 32 bits. The observer is not told.
   void Resize(DeviceBlock *block, uptr size) {
     const uptr capacity = block->size + block->slack;
     const u32 redzone = block->right_redzone - block->slack;
@@ -110,8 +112,9 @@ class DeviceRegistry {
     block->state = DeviceBlock::kOrphaned;
   }
 
-  // Leaves a copy in the history, and returns one. `is_free` tells that this
-  // is the block's free, which no earlier state shows.
+  // Removes the block, adds a copy to the history, and returns that copy. Pass
+  // `is_free` if the removal is itself the block's free, so that the copy
+  // becomes kReleased although the block was not in a freed state.
   DeviceBlock Remove(DeviceBlock *block, bool is_free = false) {
     LeaveState(block);
     if (block->state != DeviceBlock::kOrphaned)
@@ -169,9 +172,9 @@ class DeviceRegistry {
   atomic_uintptr_t block_count_;
   RecordPool<DeviceBlock> records_;
   AddressMap<DeviceBlock> index_;
-  // The record that was last found for a page, or for another with its hint. It
-  // may be free or reused by now. As blocks never overlap, an indexed record
-  // that holds the address is the right one.
+  // A cache for Find(), indexed by a hash of the page. An entry may point to a
+  // record that has since been freed or reused. As blocks never overlap, an
+  // indexed record that holds the address is the right one.
   mutable DeviceBlock *hints_[kHintCount];
   DeviceQuarantine quarantines_[kDeviceIdCount];
   DeviceStats stats_;

@@ -29,8 +29,9 @@ struct ElfModule::SymbolTable {
     return symbols[index].st_shndx != SHN_UNDEF;
   }
 
-  // GNU tables put the imports first and hash only what follows them. The
-  // older kind is rare enough to be searched from end to end.
+  // A GNU hash table puts the imports first, and hashes only the symbols after
+  // them. Modules with only a System V table are rare, so all of their symbols
+  // are searched linearly.
   u32 UnhashedCount() const { return gnu_hash ? gnu_hash[1] : sysv_hash[1]; }
 
   u32 FindUnhashed(const char *name, bool defined) const {

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Lets the tool count the errors of the sanitizers that it contains.
+// Lets ASan count the errors of LeakSanitizer and UBSan, which are part of its
+// runtime, and see each report's summary.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Interprets DWARF's call frame instructions, as far as they concern the CFA,
+// Finds how to unwind one frame of x86-64 code. It interprets DWARF's call
+// frame instructions, as far as they concern the canonical frame address (CFA),
 // rbp and the return address.
 //
 //===----------------------------------------------------------------------===//
@@ -159,7 +160,8 @@ class Interpreter {
     return reg != kRsp && (reg != kReturnAddress || words == 1);
   }
 
-  // A prologue may use another register for a moment, and go on.
+  // A prologue may base the CFA on another register for a moment, so an
+  // unsupported register does not end the interpretation.
   void SetCfaRegister(u64 reg) {
     row_.rule.kind = reg == kRsp   ? FrameRule::kFromRsp
                      : reg == kRbp ? FrameRule::kFromRbp

@@ -19,7 +19,7 @@ namespace __sanitizer {
 // made the frame. The return address lies right below it.
 struct FrameRule {
   enum Kind : u8 {
-    kUnsupported,  // Such as a signal's frame. Only a full unwinder gets on.
+    kUnsupported,  // Needs the full unwinder, as a signal's frame does.
     kOutermost,
     kNoTable,   // The code has no unwind table, but may have a frame pointer.
     kFromRsp,   // The CFA is rsp + cfa_offset.

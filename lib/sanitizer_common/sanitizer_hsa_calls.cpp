@@ -56,7 +56,8 @@ void *ResolveHsaFunction(HsaFunction function) {
 ScopedHsaCall::ScopedHsaCall(HsaFunction function)
     : function_(function), outermost_(!this_thread.outermost) {
   if (outermost_) {
-    // Announce, then look; a shutdown does the same the other way round.
+    // Count this call before reading the state, so that a shutdown either sees
+    // the call or is seen by it.
     this_thread.outermost = &StateOf(function);
     atomic_fetch_add(&StateOf(function).in_flight, 1, memory_order_seq_cst);
     this_thread.admitted = false;
@@ -90,7 +91,8 @@ static uptr OwnCalls(const FunctionState &state) {
 
 bool WaitForHsaCalls(u32 timeout_seconds, HsaFunction *stuck) {
   const u64 deadline = MonotonicNanoTime() + timeout_seconds * 1000000000ULL;
-  // No call is admitted any more, so a function that is clear stays clear.
+  // No new call is admitted, so a function needs no second look once its calls
+  // have ended.
   for (uptr i = 0; i < kFunctionCount; i++) {
     while (atomic_load(&functions[i].in_flight, memory_order_seq_cst) >
            OwnCalls(functions[i])) {

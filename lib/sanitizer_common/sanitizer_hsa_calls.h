@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The one way from the runtime into the real HSA library:
+// Calls the real HSA functions, and keeps the HSA runtime from shutting down
+// during a call. The sanitizer writes such a call like this:
 //   HsaStatus status = real::hsa_memory_copy(dst, src, size);
 //
 //===----------------------------------------------------------------------===//
@@ -32,7 +33,8 @@ void *ResolveHsaFunction(HsaFunction function);
 
 // Marks the thread as being inside the HSA runtime, or about to be, so that the
 // last hsa_shut_down waits for it. It is not a lock: scopes nest, and never
-// wait. One that starts too late is not admitted.
+// wait. An outermost scope that starts after the shutdown has begun is not
+// admitted, and its owner must not call the runtime.
 class ScopedHsaCall {
  public:
   explicit ScopedHsaCall(HsaFunction function);

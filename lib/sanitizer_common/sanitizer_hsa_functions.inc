@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The HSA functions that the runtime calls: HSA_FUNCTION(name, parameters).
-// All return a status.
+// The HSA functions that the sanitizer calls, as HSA_FUNCTION(name,
+// parameters). All of them return a status.
 //
 //===----------------------------------------------------------------------===//
 

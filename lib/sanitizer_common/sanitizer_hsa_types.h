@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The parts of the HSA ABI that the runtime needs, so that it builds without
+// The parts of the HSA ABI that the sanitizer needs, so that it builds without
 // ROCm's headers. Agents, pools, signals and the like are 64-bit handles.
 //
 //===----------------------------------------------------------------------===//
@@ -99,7 +99,8 @@ struct HsaPointerInfo {
   uptr size_in_bytes;
 };
 
-// The same with the next two fields, which every version that we know has.
+// HsaPointerInfo with the next two fields, which every version that we know
+// has.
 struct HsaPointerOwner {
   HsaPointerInfo info;
   void *user_data;

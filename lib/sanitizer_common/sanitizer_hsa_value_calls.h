@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The real HSA functions that return no status, and so cannot be refused:
+// The real HSA functions that return no status. A call of one cannot be refused
+// after a shutdown, so it has no ScopedHsaCall of its own:
 //   real::hsa_signal_store_screlease.Get()(signal, 0);
 //
 //===----------------------------------------------------------------------===//

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The search for a library's functions, by way of the dynamic loader.
+// Finds the real functions of a library that may be loaded late or privately,
+// such as ROCr or HIP, through the dynamic loader.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,7 +41,8 @@ DlvsymFunction GetRealDlvsym() {
   return reinterpret_cast<DlvsymFunction>(FindLoaderFunction("dlvsym", &cache));
 }
 
-// dlsym tells "next" from its return address, which must therefore be here.
+// dlsym resolves RTLD_NEXT relative to its return address, so this must not be
+// a tail call.
 NOINLINE __attribute__((disable_tail_calls)) void *FindNextDefinition(
     const char *name) {
   return GetRealDlsym()(RTLD_NEXT, name);
@@ -101,7 +103,7 @@ void *LazyLibrary::ResolveSlowly(const char *name, atomic_uintptr_t *cache) {
              SanitizerToolName, name, dlerror(), path_flag_);
     return nullptr;  // Not remembered: the program may yet load the library.
   }
-  dlerror();  // Our failed lookups are not the program's.
+  dlerror();  // Hide our failed lookups from the program.
   atomic_store(cache, function ? reinterpret_cast<uptr>(function) : kMissing,
                memory_order_release);
   return function;

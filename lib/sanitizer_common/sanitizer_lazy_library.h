@@ -22,9 +22,10 @@ namespace __sanitizer {
 // Constant-initialized.
 class LazyLibrary {
  public:
-  // `stem` starts the library's file name, as "libm.so" does. `soname` is
-  // loaded if a function is called although the program has loaded nothing,
-  // which happens when a linker drops a library whose every use we satisfy.
+  // `stem` is the start of the library's file name, such as "libm.so". `soname`
+  // is loaded if a function is called although the program has not loaded the
+  // library. That happens when the linker drops a library because our
+  // interceptors satisfy all of its uses.
   constexpr LazyLibrary(const char *stem, const char *soname,
                         const char *path_flag)
       : stem_(stem), soname_(soname), path_flag_(path_flag) {}
@@ -42,7 +43,8 @@ class LazyLibrary {
 
   bool Matches(const ElfModule &module) const;
 
-  // The program has found one of the library's functions at `addr`.
+  // Tells where the library is: the program has looked up one of its functions,
+  // and found it at `addr`.
   void NoteLocation(const void *addr);
 
  private:

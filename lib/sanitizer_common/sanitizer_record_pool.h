@@ -51,8 +51,8 @@ class RecordPool {
   uptr MemoryUsage() const { return carved_ * sizeof(T); }
 
  private:
-  // A free record's link lies in its last word and so spares its state, which
-  // a racing report may still read.
+  // The free list's link lies in a record's last word. That leaves the other
+  // fields intact, since a report on another thread may still read them.
   struct FreeRecord {
     char contents[sizeof(T) - sizeof(void *)];
     FreeRecord *next;

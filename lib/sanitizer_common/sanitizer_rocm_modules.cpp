@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The address ranges of ROCm's runtime libraries.
+// Records the address ranges of ROCm's runtime libraries, to tell their code
+// from the program's.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +35,8 @@ struct ModuleRange {
   atomic_uintptr_t end;
 };
 
-// Only ever appended to. A slot that is claimed but not filled is empty.
+// Ranges are only ever appended. A slot that is claimed but not yet filled
+// reads as an empty range.
 static ModuleRange ranges[256];
 static atomic_uintptr_t range_count;
 

@@ -19,9 +19,9 @@ class ElfModule;
 
 bool IsRocmRuntimeLibrary(const ElfModule &module);
 
-// Notes where ROCm's libraries are loaded now. What was noted earlier is kept:
-// a stack may outlive the library that it passes through. Returns false if
-// there has never been one.
+// Records where ROCm's libraries are currently loaded. Earlier ranges are kept,
+// since a stack may outlive a library that it passes through. Returns false if
+// no ROCm library has ever been found.
 bool RecordRocmModules();
 
 // Whether `addr` is in code or data of a recorded library. Lock-free.

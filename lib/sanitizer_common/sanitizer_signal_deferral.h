@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Holds the program's signal handlers off while their thread has one of our
+// Defers the program's signal handlers while their thread holds one of our
 // locks. A handler may call exit or poison memory, which need the same locks.
 // Blocking signals would cost two system calls for each lock, so a signal that
-// comes at a bad time is queued again instead, and delivered after the unlock.
+// arrives under a lock is queued again instead, and delivered after the unlock.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,7 +37,8 @@ class SignalDeferral {
 
   static bool IsActive() { return state_.depth; }
 
-  // The handler has blocked the signal and sent it again.
+  // Called by our wrapper of the handler, which blocks the signal and sends it
+  // again. The outermost End() unblocks it.
   static void NoteDeferred(int signal) {
     state_.deferred |= u64{1} << (signal - 1);
   }

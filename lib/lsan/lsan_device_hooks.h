@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What LeakSanitizer asks about device memory.
+// The hooks through which LeakSanitizer asks the tool about device memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,15 +26,15 @@ struct DeviceLeakPolicy {
 // Set by a tool that has a device allocator.
 inline const DeviceLeakPolicy *device_leak_policy;
 
-// If so, the tool has said why.
+// If this returns true, the tool has already printed the reason.
 inline bool IsLeakCheckImpossible() {
   return device_leak_policy && device_leak_policy->is_check_impossible();
 }
 
 // The rest are called with the world stopped.
 
-// Whether the pointer to `chunk` at `location` is only the runtime's note that
-// it has allocated the chunk.
+// Whether the pointer to `chunk` at `location` is only the GPU runtime's own
+// record of the allocation, which does not make the chunk reachable.
 inline bool IsDeviceRuntimeBookkeeping(uptr location, uptr chunk) {
   return device_leak_policy &&
          device_leak_policy->is_runtime_bookkeeping(location, chunk);
@@ -44,8 +44,8 @@ inline bool CanScanChunk(uptr chunk) {
   return !device_leak_policy || device_leak_policy->can_scan_chunk(chunk);
 }
 
-// Adds the runtime's own chunks, and those that may be reachable through memory
-// that was not scanned.
+// Adds to `frontier` the GPU runtime's own chunks, and those that may be
+// reachable through memory that was not scanned.
 inline void ProcessDeviceAllocations(InternalMmapVector<uptr> *frontier) {
   if (device_leak_policy)
     device_leak_policy->process_allocations(frontier);

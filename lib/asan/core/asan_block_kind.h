@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What a device block is, and where it came from.
+// Says what kind of memory a device block is and which HIP call it came from.
+// These are ASan's meanings for the tool_* fields of DeviceBlock.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,8 @@ enum class DeviceBlockKind : u8 {
   kMemoryHandle,
   kManaged,
   kCarved,  // A part of the heap of one of HIP's pools.
-  // Only in copies for reports: the parts of the program's own pools.
+  // The slabs and pieces of the program's own pools. The registry holds no such
+  // blocks; these kinds appear only in records that are made for reports.
   kSlab,
   kPiece,
 };
@@ -36,14 +38,15 @@ inline DeviceBlockKind KindOf(const DeviceBlock &block) {
   return static_cast<DeviceBlockKind>(block.tool_kind);
 }
 
-// The request to HIP held the redzones, so HIP takes them for part of the
-// block.
+// Whether we added the redzones to the size that HIP was asked for. HIP then
+// believes that they are part of the block.
 inline bool IsPaddedThroughHip(const DeviceBlock &block) {
   return KindOf(block) == DeviceBlockKind::kManaged ||
          KindOf(block) == DeviceBlockKind::kCarved;
 }
 
-// Whether HIP would wrongly take the range for a part of the block.
+// Whether the range reaches outside a block that was padded through HIP. HIP
+// cannot be relied on to reject the range, as it takes the redzones for valid.
 inline bool LeavesPaddedBlock(const DeviceBlock &block, uptr beg, uptr size) {
   return IsPaddedThroughHip(block) &&
          (!block.Contains(beg) || size > block.End() - beg);
@@ -66,7 +69,8 @@ inline HipOrigin OriginOf(const DeviceBlock &block) {
   return static_cast<HipOrigin>(block.tool_origin);
 }
 
-// The device that HIP counts the application's block to, in HIP's numbering.
+// The device that HIP attributes the application's block to, in HIP's
+// numbering.
 inline int HipDeviceOf(const DeviceBlock &block) { return block.tool_device; }
 
 // The stream that the block's free was queued in, if any.
@@ -76,7 +80,8 @@ inline StreamId StreamOfFree(const DeviceBlock &block) {
              : StreamId::kNone;
 }
 
-// A record has room for 32 bits only, so the depot numbers the streams.
+// A block's record has only 32 bits for the stream, so the 64-bit StreamId is
+// stored in the stack depot, as a stack of one frame.
 inline void SetStreamOfFree(DeviceBlock *block, StreamId stream) {
   const uptr id = static_cast<uptr>(stream);
   block->tool_stream = id ? StackDepotPut(StackTrace(&id, 1)) : 0;

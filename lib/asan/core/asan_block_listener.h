@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// How the layers above follow what happens to blocks in the layers below.
+// Callbacks through which the higher layers learn that a block is mapped, freed
+// or released, without the lower layers having to include them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,14 +18,15 @@
 
 namespace __asan {
 
-// Start-up sets every member. They are called with no lock held.
+// Start-up sets every member. The callbacks are called with no lock held.
 struct BlockListener {
   // HSA's free has claimed the block, and its memory is still usable.
   void (*on_free)(const DeviceBlock &block);
-  // A block with the flag kWatched is about to go back to the runtime. Returns
-  // false if it must not.
+  // A block that has canaries (kWatched) is about to go back to the runtime.
+  // Returns false if its memory must not be given back.
   bool (*on_release)(const DeviceBlock &block);
-  // May amend the record of a new mapping. Returns false if it gets none.
+  // May change the record of a new mapping. Returns false if the mapping is not
+  // to be added to the registry.
   bool (*on_map)(DeviceBlock *mapping);
   void (*before_unmap)(uptr beg, uptr size, const StackTrace &stack);
   void (*before_reservation_free)(uptr beg);

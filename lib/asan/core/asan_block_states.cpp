@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Every change of a block's state.
+// Moves device blocks from one state to another, such as from live to freed,
+// and updates their chunk headers and shadow to match.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,7 +34,9 @@ static void Move(Registry &registry, DeviceBlock *block,
   EndDeviceChunk(block, end, block->IsFreed());
 }
 
-// The application's HIP call may have come long before HIP's own free.
+// Returns the thread and stack that reports name as the block's free. If the
+// application has called HIP's free, that call counts, and not the HSA free
+// that HIP may make much later.
 static ThreadAndStack FirstFree(const DeviceBlock &block, ThreadAndStack free) {
   return block.FreeWasCalled() ? GetDeviceChunkEnd(block) : free;
 }
@@ -67,7 +70,8 @@ void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak) {
 
 void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device) {
   WithBlockAt(beg, [&](Registry &, DeviceBlock *block) {
-    // A pool's mapping may hold several blocks.
+    // A mapping of one of HIP's pools may hold several allocations, so it
+    // cannot stand for any one of them.
     if (!block->IsAllocated() || (origin == HipOrigin::kPool &&
                                   KindOf(*block) == DeviceBlockKind::kMapping))
       return false;
@@ -118,7 +122,9 @@ void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
   WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) {
     if (!IsAllocatedFromPool(*block))
       return false;
-    // A free in a capture goes unnoticed, and the graph still uses the block.
+    // A block that still looks live may have been freed during a stream
+    // capture, which we do not see. The graph still uses it, so it must not
+    // shrink.
     registry.Resize(block,
                     block->FreeWasCalled() ? size : Max(size, block->size));
     registry.Move(block, DeviceBlock::kLive);
@@ -202,7 +208,8 @@ void DropBlock(const DeviceBlock &copy) {
 
 void SetBlockAnswer(const DeviceBlock &copy, u8 answer) {
   WithBlockAt(copy.beg, [&](Registry &, DeviceBlock *block) {
-    // Otherwise it has been freed meanwhile, and its addresses have a new use.
+    // If these differ, the block has been freed since the copy was made, and
+    // another block has its address.
     if (block->source == copy.source && block->size == copy.size &&
         block->Padding() == copy.Padding())
       block->tool_answer = answer;

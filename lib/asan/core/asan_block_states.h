@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Every change of a block's state. Each happens under the allocator's lock,
-// along with the block's chunk header and its shadow, and does nothing if the
-// block is no longer there or no longer in a state that allows it.
+// The functions that change a device block's state. Each takes the allocator's
+// lock and also updates the block's chunk header and shadow. It does nothing if
+// the block is gone, or is in a state that does not allow the change.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,70 +20,77 @@ namespace __asan {
 
 using BlockPredicate = bool (*)(const DeviceBlock &block);
 
-// The frees of HSA.
+// Frees through HSA, and the runtime's shutdown.
 
-// To kBeingFreed. Unless the verdict is kUnknown, `before` gets a copy.
+// Moves the block at `addr` to kBeingFreed. Unless the verdict is kUnknown,
+// `before` gets a copy of the block as it was.
 DeviceFreeVerdict BeginRuntimeFree(uptr addr, ThreadAndStack free,
                                    DeviceBlock *before);
-// The program's free cannot reach the runtime, but the block is no leak either.
+// Records a free that cannot be forwarded, because the block's runtime has shut
+// down or is doing so. The block is then not reported as a leak.
 void ForgetOrphan(uptr addr, ThreadAndStack free);
-// To kOrphaned, for all blocks that are still allocated.
+// Moves all blocks that are still allocated to kOrphaned.
 void OrphanAllBlocks(ThreadAndStack shutdown, bool may_leak);
 
-// The frees and pools of HIP.
+// Frees through HIP, and HIP's memory pools.
 
 // Marks a block as the application's.
 void SetBlockOrigin(uptr beg, HipOrigin origin, int hip_device);
-// From kLive to kFreeCalled, for the block that holds `addr`. Returns false if
-// another free came first. `before` gets a copy.
+// Moves the block that holds `addr` from kLive to kFreeCalled. Returns false if
+// there is no such block, or another free came first. `before` gets a copy of
+// the block as it was.
 bool CallFree(uptr addr, ThreadAndStack free, DeviceBlock *before,
               StreamId stream = StreamId::kNone);
-// Back from there, since the free has failed.
+// Undoes CallFree() when HIP's free has failed.
 void CancelFree(uptr beg);
-// From kFreeCalled to kCached, if `freeing_tid` called the free or is
-// kInvalidTid. `after` gets a copy.
+// Moves the block from kFreeCalled to kCached, if the thread `freeing_tid`
+// called the free. kInvalidTid matches any thread. `after` gets a copy.
 bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after);
-// To kLive, for a pool's block that gets a new use. Work that is queued for
-// earlier uses may still touch the first `still_used` bytes.
+// Moves a block that HIP's pool hands out again to kLive. Work that is queued
+// for its earlier uses may still touch the first `still_used` bytes.
 void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
                      ThreadAndStack allocation);
-// Some of that work is over.
+// Lowers `still_used` of a reused block once some of the queued work is done.
 void LimitPoolMemory(uptr beg, uptr still_used);
-// Moves what a new block has beyond `size` into its right redzone.
+// Shrinks a new block to `size` bytes. The rest joins its right redzone.
 void TrimNewBlock(uptr beg, uptr size, ThreadAndStack allocation);
 
-// Adopted blocks: mappings, imports, managed memory and parts of a pool's heap.
+// Adopted blocks, which our allocator tracks but did not allocate: mappings,
+// imports, managed memory and parts of a pool's heap.
 
-// To kReleased. Returns the block's size, or 0 if there is none.
+// Moves the block to kReleased. Returns its size, or 0 if no block of this kind
+// starts at `beg`.
 uptr ForgetMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end);
-// To kQuarantined, with the same result.
+// Like ForgetMapping(), but moves the block to kQuarantined.
 uptr QuarantineMapping(DeviceBlockKind kind, uptr beg, ThreadAndStack end);
-// Puts a block that was released back, into the quarantine.
+// Adds a released block to the registry again, as a quarantined one.
 void QuarantineReleasedBlock(const DeviceBlock &block);
-// To kReleased, for the quarantined mappings in the range.
+// Moves the quarantined mappings in the range to kReleased.
 void ForgetEndedMappings(uptr beg, uptr end);
-// Drops the block that `copy` was made of, in whatever state it is.
+// Removes the block that `copy` was made from, whatever its state.
 void DropBlock(const DeviceBlock &copy);
 
-// Sets tool_answer, which is not part of the state, for the block that `copy`
-// was made of.
+// Sets tool_answer of the block that `copy` was made from. This is not a change
+// of state.
 void SetBlockAnswer(const DeviceBlock &copy, u8 answer);
 
-// Canaries. The first two set the flag kWatched, and give a copy from before
-// that.
+// The flag kWatched marks blocks that have canaries. WatchBlock() and
+// WatchLastBlock() set it, and give `before` a copy of the block as it was.
 
 bool WatchBlock(uptr beg, BlockPredicate is_wanted, DeviceBlock *before);
-// For the highest block that overlaps the range.
+// Sets the flag on the highest block that overlaps the range.
 bool WatchLastBlock(uptr beg, uptr end, DeviceBlock *before);
-// Clears the flag.
+// Clears the flag, unless the block is still allocated.
 void UnwatchFreedBlock(uptr beg);
 
-// Records that the allocator does not hold, and copies of those that it does.
+// These change a record outside the registry: one that is kept in another
+// table, or a copy.
 
 void MarkLive(DeviceBlock *record);
 void MarkReserved(DeviceBlock *record);
 void MarkReleased(DeviceBlock *record, ThreadAndStack free);
-// Lets reports name a released record, as they do the allocator's own.
+// Adds a released record to the allocator's history, so that reports can name
+// it.
 void AddToHistory(const DeviceBlock &record);
 
 }  // namespace __asan

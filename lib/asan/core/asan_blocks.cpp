@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Describes device blocks and looks them up.
+// Takes the stacks that are recorded for device blocks, makes the records of
+// mappings, and looks blocks up by address.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,8 @@
 namespace __asan {
 
 void TakeStackOfCall(uptr pc, uptr bp, BufferedStackTrace *stack) {
-  // A HIP call that has taken its stack spares us the walk through HIP.
+  // If the enclosing HIP call has taken a stack, RecordStack() uses that one,
+  // so we need not unwind through HIP's frames.
   if (StackOfHipCall())
     stack->Unwind(pc, bp, nullptr, /*request_fast=*/true, RecordedStackDepth());
   else
@@ -32,7 +34,7 @@ void TakeStackOfCall(uptr pc, uptr bp, BufferedStackTrace *stack) {
 ThreadAndStack RecordStack(const StackTrace &stack) {
   const AsanThread *thread = GetCurrentThread();
   const u32 tid = thread ? GetCurrentTidOrInvalid() : kMainTid;
-  // Below a HIP call, the frames of interest begin at that call.
+  // Inside a HIP call, record the application's stack and not HIP's own frames.
   const StackTrace *hip_stack = StackOfHipCall();
   if (hip_stack && hip_stack->size)
     return {tid, StackDepotPut(*hip_stack)};

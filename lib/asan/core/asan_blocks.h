@@ -4,14 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Describes device blocks and looks them up. Nothing here changes their state.
+// Takes the stacks that are recorded for device blocks, makes the records of
+// mappings, and looks blocks up by address. Nothing here changes the state of
+// an existing block.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_BLOCKS_H
 #define ASAN_BLOCKS_H
 
-// Declares `stack` in an interceptor.
+// Declares the variable `stack` in an interceptor, and fills it.
 #define GET_STACK_TRACE_DEVICE                                             \
   UNINITIALIZED BufferedStackTrace stack;                                  \
   __asan::TakeStackOfCall(StackTrace::GetCurrentPc(), GET_CURRENT_FRAME(), \
@@ -31,22 +33,23 @@ ThreadAndStack RecordStack(const StackTrace &stack);
 // Whether the interceptor that took `stack` was called by ROCm itself.
 bool IsCalledByRocm(const StackTrace &stack);
 
-// Whether new blocks are put in the registry. Before, and in a forked child,
-// calls go to the runtime as they are.
+// Whether new blocks are put in the registry. Before the runtime has started,
+// and in a forked child, calls are forwarded to it unchanged.
 inline bool DeviceChecksAreOn() {
   const AmdgpuRuntimeState state = AmdgpuMemFuncs::State();
   return state == AmdgpuRuntimeState::kRunning ||
          state == AmdgpuRuntimeState::kStopping;
 }
 
-// A record for memory that the runtime has mapped without our allocator.
+// Makes a record for memory that the runtime has mapped without our allocator.
 DeviceBlock DescribeMapping(DeviceBlockKind kind, uptr beg, uptr size,
                             const StackTrace &stack);
 
-// Puts such a record in the registry.
+// Puts a record from DescribeMapping() in the registry.
 void AdoptMapping(const DeviceBlock &mapping);
 
-// Copies the block, if we allocated it, whose usable memory starts at `ptr`.
+// Copies the block that starts at `ptr`, if our allocator made it and it is
+// still allocated.
 bool FindAllocationAt(const void *ptr, DeviceBlock *block);
 
 // Copies the released block, ended mapping or bare reservation that `addr`
@@ -54,11 +57,12 @@ bool FindAllocationAt(const void *ptr, DeviceBlock *block);
 // the caller needs other proof, such as a fault, that they have none.
 bool FindVacatedBlock(uptr addr, DeviceBlock *block);
 
-// An address that the runtime knows nothing of, to get its answer to such.
+// An address that lies in no allocation. Passing it to the runtime gets the
+// runtime's own answer for an invalid pointer.
 inline void *AddressUnknownToRuntime() { return reinterpret_cast<void *>(1); }
 
-// That address if `ptr` is in a redzone or a freed block, which the runtime
-// takes for allocated; otherwise `ptr`.
+// Returns AddressUnknownToRuntime() if `ptr` is in a redzone or a freed block,
+// which the runtime believes to be allocated. Otherwise returns `ptr`.
 void *HideFromRuntime(const void *ptr);
 
 }  // namespace __asan

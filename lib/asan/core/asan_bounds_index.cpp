@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Leads from addresses to the records of the table of bounds.
+// Maintains the index of the bounds table, which maps an address to the record
+// of its block or piece. Kernels read the index while the host changes it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +21,9 @@ static constexpr uptr kPage = BoundsLeaf::kPageSize;
 static constexpr uptr kLeafSpan = uptr{1} << BoundsLeaf::kAddressBits;
 
 namespace {
-// Unused objects of one type. Kernels may still read one that was just freed,
-// so it keeps its type for good, and is used again as late as possible.
+// A free list for one type of object. Kernels may still read an object that was
+// just freed, so its memory never gets another type, and it is reused as late
+// as possible.
 template <class T>
 class Spares {
  public:
@@ -57,11 +59,11 @@ static BoundsLeaf *unknown_leaf;
 static BoundsRecord *unknown_record;
 static Spares<BoundsLeaf> spare_leaves;
 static Spares<BoundsRecord> spare_records;
-static Spares<BoundsRecord> spare_split_pages;  // Each has its node.
+static Spares<BoundsRecord> spare_split_pages;  // Each comes with a node.
 static Spares<BoundsNode> spare_nodes;
 static InternalMmapVectorNoCtor<RecordArray> record_arrays;
 static bool suspects_poison_everywhere;
-// No address outside these has ever been entered.
+// No address outside this range has ever been entered in the table.
 static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
 
 BoundsTable *GetBoundsTable() {
@@ -212,10 +214,11 @@ BoundsRecord *NewBoundsRecord() {
 
 void FreeBoundsRecord(BoundsRecord *record) { spare_records.Put(record); }
 
-// An entry of a leaf, or a part of a node, for `size` bytes.
+// An entry of a leaf, or one part of a node. The functions below take the
+// number of bytes that it covers as `size`.
 using Entry [[gnu::may_alias]] = MailboxU64;
 
-// Null if the entry is not divided.
+// Returns the node that divides the entry, or null if it is not divided.
 static BoundsNode *NodeOf(Entry entry, uptr size) {
   if (size != kPage)
     return entry & BoundsNode::kIsNode
@@ -245,7 +248,7 @@ static void Replace(Entry *entry, uptr size, Entry record) {
   FreeNodes(old, size);
 }
 
-// All its parts lead where the whole did.
+// Replaces the entry with a node whose parts all point to the entry's record.
 static BoundsNode *Divide(Entry *entry, uptr size) {
   const Entry divided =
       size == kPage
@@ -258,7 +261,8 @@ static BoundsNode *Divide(Entry *entry, uptr size) {
   return node;
 }
 
-// `entry` stands for the `size` bytes at `cell`, which overlap [beg, end).
+// Points [beg, end) to `record`, as far as it overlaps the `size` bytes at
+// `cell`, which `entry` covers.
 static void Assign(Entry *entry, uptr cell, uptr size, uptr beg, uptr end,
                    Entry record) {
   if (*entry == record)
@@ -305,7 +309,8 @@ void PointToRecord(BoundsRecord *record, uptr beg, uptr end) {
     const bool was_split = NodeOf(old, kPage);
     Assign(entry, page, kPage, beg, end, target);
     page += kPage;
-    // The whole pages that follow mostly had the same record, with no nodes.
+    // The whole pages that follow usually had the same record and no nodes, so
+    // they can be replaced in one run.
     const uptr limit = Min(RoundDownTo(end, kPage), RoundUpTo(page, kLeafSpan));
     if (!was_split && page < limit)
       page +=

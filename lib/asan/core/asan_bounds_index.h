@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The part of the table of bounds that leads from addresses to records, and the
-// memory of both. asan_bounds_table.h decides what the records say.
+// The index of the bounds table, which maps addresses to records, and the free
+// lists of its records and nodes. asan_bounds_table.h fills in the records.
 //
-// Unless noted, these need the allocator's lock. They call no runtime, so the
-// memory comes from asan_bounds_memory.h.
+// Unless noted, the caller must hold the allocator's lock. These functions
+// never call the HSA runtime; asan_bounds_memory.h supplies their memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,34 +22,39 @@ namespace __asan {
 
 using __sanitizer::uptr;
 
-// Null if there is none. This needs no lock, but using the table does.
+// Returns null if there is no table. The call needs no lock, but using the
+// table does.
 BoundsTable *GetBoundsTable();
-// This needs no lock either, and may say yes in error.
+// A quick test that needs no lock. It may return true for a range that is not
+// in the table.
 bool MayBeInBoundsTable(uptr beg, uptr end);
 
-// Takes `memory`, of BoundsTableSize() bytes, for a table that knows no block.
+// StartBoundsTable() builds an empty table in `memory`, which must have
+// BoundsTableSize() bytes.
 uptr BoundsTableSize(bool has_xnack);
 void StartBoundsTable(void *memory, bool has_xnack);
 void DropBoundsTable();
 
-// What must be given to the table before it can take more.
+// The kind of memory that the table needs before it can take another entry.
 enum class BoundsShortage { kNothing, kLeaf, kRecords, kSplitPages, kNodes };
-// For a record that has the pages of [beg, end).
+// What the table lacks for one record that covers the pages of [beg, end).
 BoundsShortage FindBoundsShortage(uptr beg, uptr end);
-// For `count` records that have any bytes of pages which the table knows.
+// What the table lacks for `count` pieces, which may begin and end anywhere in
+// pages that are already in the table.
 BoundsShortage FindShortageForPieces(uptr count);
 void SupplyBoundsTable(BoundsShortage what, void *memory, uptr size);
 
 // Null if there is no table, or the address is not in it.
 BoundsRecord *FindBoundsRecord(uptr addr);
-// It is zero, but for `has_poison`, and its filters are yet to be set.
+// The new record is zero except for `has_poison`. The caller sets its filters.
 BoundsRecord *NewBoundsRecord();
 void FreeBoundsRecord(BoundsRecord *record);
-// Makes [beg, end) lead to `record`, or to none if that is null.
+// Maps [beg, end) to `record`, or takes the range out of the table if `record`
+// is null.
 void PointToRecord(BoundsRecord *record, uptr beg, uptr end);
 
-// From now on kernels read the shadow for all blocks, also for those of a table
-// that is made later.
+// Makes kernels check the shadow for every block. This also applies to a table
+// that is created later.
 void SuspectPoisonEverywhere();
 bool SuspectsPoisonEverywhere();
 

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gets the bounds table its memory from the HSA runtime.
+// Creates and destroys the bounds table, and allocates its pinned memory from
+// the HSA runtime. That cannot be done under the allocator's lock, so entries
+// for which the table has no room wait until memory is supplied here.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,10 +21,11 @@
 
 namespace __asan {
 
-// Under the allocator's lock.
+// Guarded by the allocator's lock.
 static InternalMmapVectorNoCtor<void *> allocations;
 
-// Unlike a pool, a region maps its memory for every GPU.
+// This uses HSA's call for regions since, unlike the one for pools, it maps the
+// memory for every GPU.
 void *AllocateForKernels(uptr size) {
   void *memory = nullptr;
   if (real::hsa_memory_allocate(GetAmdgpuTopology().host_pool(), size,
@@ -64,7 +67,8 @@ static bool Relieve(BoundsShortage shortage) {
          });
 }
 
-// Enters as many as there is room for, and returns what the next one lacks.
+// Enters delayed blocks while the table has room. Returns what the table lacks
+// for the next one.
 static BoundsShortage EnterDelayed(
     const AsanDeviceAllocator::Registry &registry) {
   for (; HasDelayedBounds(); PopDelayedBounds()) {
@@ -91,7 +95,8 @@ void CompleteBoundsTable() {
   }
 }
 
-// Runs `attempt` under the lock until it lacks nothing, or memory has run out.
+// Runs `attempt` under the allocator's lock, and supplies the memory that it
+// lacks, until it succeeds or memory runs out.
 template <class Attempt>
 static void Supply(Attempt attempt) {
   for (;;) {

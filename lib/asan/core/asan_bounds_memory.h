@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Gets the bounds table its memory from the HSA runtime, and takes it through
-// that runtime's lifetimes. Call these with no lock held.
+// Creates and destroys the bounds table, and allocates its pinned memory from
+// the HSA runtime. Call these functions with no lock held.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,19 +22,21 @@ bool OpenBoundsTable(bool has_xnack);
 // Enters the blocks that had to wait for memory. Call it after adding a block.
 void CompleteBoundsTable();
 
-// Call it before a change in one of the program's pools.
+// Reserves room in the table. Call it before each change to one of the
+// program's pools.
 void MakeRoomForPiece();
-// For a __managed__ variable, or a code object whose globals have their
-// redzones poisoned.
+// Enters a __managed__ variable, or a code object whose globals have poisoned
+// redzones.
 void AddGlobalsToBounds(uptr beg, uptr size, bool is_one_variable = false);
 void RemoveGlobalsFromBounds(uptr beg, uptr size);
 
-// Memory that all GPUs reach until the table is closed, or null.
+// Returns memory that all GPUs can access until the table is closed, or null.
 void *AllocateForKernels(uptr size);
 
-// Before the HSA runtime shuts down.
+// Frees the table's memory. Call it before the HSA runtime shuts down.
 void CloseBoundsTable();
-// After it has, or in a forked child.
+// Drops the table without calling the runtime, after a shutdown or in a forked
+// child.
 void ForgetBoundsTable();
 
 }  // namespace __asan

@@ -22,8 +22,9 @@ static constexpr uptr kPage = BoundsLeaf::kPageSize;
 static InternalMmapVectorNoCtor<uptr> delayed;
 static atomic_uintptr_t delayed_count;
 
-// A GPU that may lack access to the block gets a closed filter, so that its
-// fault can be traced to a line.
+// A kernel's access that lies within the filter is not checked further. A GPU
+// that may lack access to the block gets a closed filter, which no access
+// passes, so that its fault can be traced to a source line.
 static void SetFilters(BoundsRecord *record, DeviceId sole_gpu) {
   const uptr gpus = GetAmdgpuTopology().gpu_count();
   const bool is_open =
@@ -35,7 +36,8 @@ static void SetFilters(BoundsRecord *record, DeviceId sole_gpu) {
                                  : kClosedFilter;
 }
 
-// That of a block, even where one of the program's pools lies in it.
+// Returns the record of the block at `addr`, even if the address is in a piece
+// or a slab of one of the program's pools.
 static BoundsRecord *FindRecord(uptr addr) {
   BoundsRecord *record = FindBoundsRecord(addr);
   return record && record->block ? record->block : record;
@@ -53,7 +55,8 @@ static DeviceId SoleGpuOf(const DeviceBlock &block) {
 
 static void Describe(const DeviceBlock &block, uptr usable,
                      BoundsRecord *record) {
-  // As with the shadow, a free's callbacks may still use the block.
+  // kBeingFreed does not count as freed here or in the shadow, since
+  // deallocation callbacks may still use the block.
   const bool is_freed = block.state == DeviceBlock::kQuarantined ||
                         (block.state == DeviceBlock::kCached &&
                          flags()->device_quarantine_size_mb);
@@ -122,7 +125,8 @@ void EnterGlobals(uptr beg, uptr end, bool is_one_variable) {
   SetFilters(record, kUnknownDevice);
   PointPagesTo(record, beg, end);
   CopyPoisonToBounds(beg, end, /*may_add=*/true);
-  // For a code object only now, since redzones are not the program's poison.
+  // A code object gets this flag only after the copy. Otherwise the redzones of
+  // its globals would count as poison that the program has set.
   record->flags |= BoundsRecord::kHoldsGlobals;
 }
 
@@ -164,7 +168,8 @@ void EnterPiece(BoundsRecord **record, PieceBounds bounds, uptr beg, uptr end) {
   BoundsRecord *block = FindRecord(beg);
   if (!block)
     return;
-  // What is there now may be out of date, and the block's bounds never are.
+  // With no room for the piece, fall back to the block's bounds. The entries
+  // that are there may be out of date, and could cause a false report.
   if (FindShortageForPieces(1) != BoundsShortage::kNothing)
     return PointPagesTo(block, beg, end);
   if (record && !*record) {
@@ -197,7 +202,8 @@ static void CopyPoisonOfPage(BoundsRecord *record, uptr beg, uptr end) {
   for (uptr run_end; beg < end; beg = run_end) {
     for (run_end = beg; run_end < end && shadow(run_end) == shadow(beg);)
       run_end += ASAN_SHADOW_GRANULARITY;
-    // The bounds already tell of the block's redzones and its last granule.
+    // The block's redzones and the end of its last granule are not copied,
+    // since the record's bounds already exclude them.
     const bool is_inside =
         run_end > record->begin &&
         beg + (shadow(beg) < ASAN_SHADOW_GRANULARITY ? shadow(beg) : 0) <

@@ -7,7 +7,7 @@
 // Writes the table in which kernels look up the bounds of blocks. It is a copy
 // of what the allocator knows, and exists only once a kernel may need it.
 //
-// Unless noted, these need the allocator's lock.
+// Unless noted, the caller must hold the allocator's lock.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,18 +31,21 @@ uptr NextDelayedBounds();
 void PopDelayedBounds();
 void ForgetDelayedBounds();
 
-// Follows a change of the block's state. `usable` is its size for kernels.
+// Updates the record after a change of the block's state. Kernels may use the
+// first `usable` bytes.
 void UpdateBounds(const DeviceBlock &block, uptr usable);
-// Follows the flag kAltered, which a grant to other GPUs sets.
+// Updates the record after other GPUs were granted access to the block, which
+// sets the flag kAltered.
 void UpdateBoundsForPeers(const DeviceBlock &block);
-// For a __managed__ variable, which has pages of its own, or for a code object.
-// All of that is valid but for what the shadow marks, so its filters are
-// closed.
+// Enters a __managed__ variable, which has pages of its own, or a whole code
+// object. Only the shadow tells which bytes of a code object are valid, so its
+// filters are closed.
 void EnterGlobals(uptr beg, uptr end, bool is_one_variable);
 void RemoveBounds(uptr beg, uptr end);
 
-// Lets kernels see the range's shadow, for the pages that the table knows.
-// Without `may_add`, the range has only lost poison since the last copy.
+// Makes the range's shadow visible to kernels, for the pages that are in the
+// table. If `may_add` is false, the range has only been unpoisoned since the
+// last copy.
 void CopyPoisonToBounds(uptr beg, uptr end, bool may_add);
 void ClearPoisonInBounds(const DeviceBlock &block);
 
@@ -53,8 +56,9 @@ struct PieceBounds {
   Use use;
 };
 
-// Gives [beg, end), which lies in a block, to `*record`, and makes that if it
-// is null. Without `record` the bytes go back to the block.
+// Maps [beg, end), which lies in a block, to `*record`, and creates the record
+// if `*record` is null. If `record` itself is null, the range is mapped to the
+// block's record again.
 void EnterPiece(BoundsRecord **record, PieceBounds bounds, uptr beg, uptr end);
 void DescribePiece(BoundsRecord *record, PieceBounds bounds);
 void ClearPoisonOfPiece(uptr beg, uptr end);

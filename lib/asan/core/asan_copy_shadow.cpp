@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Sets and lifts the poison of pending copies.
+// Poisons the destination of a pending asynchronous copy, for
+// detect_stream_races, and removes that poison again.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +40,8 @@ uptr FindLastingPoison(uptr beg, uptr size) {
   const uptr first = __asan_region_is_poisoned(beg, size);
   if (!first || !DetectsStreamRaces() || !AddrIsInMem(first))
     return first;
-  // Each byte is read once more, since another thread may end a copy meanwhile.
+  // Scan again from `first`, and read each shadow byte only once, since another
+  // thread may remove a copy's poison meanwhile.
   const uptr end = beg + size;
   for (uptr addr = RoundDownTo(first, kGranule); addr < end; addr += kGranule) {
     const u8 shadow = WithoutCopyPoison(ShadowOf(addr));

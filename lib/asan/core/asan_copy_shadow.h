@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The poison that keeps the host away from the destination of a pending copy.
-// Its low bits hold the value that it has replaced, so it can also cover the
-// last granule of a block, and lifting it leaves all other poison alone.
+// The poison that catches the host's accesses to the destination of a pending
+// asynchronous copy. Its low bits hold the shadow value that it has replaced.
+// So it can cover a block's partial last granule, and removing it leaves all
+// other poison alone.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,11 +27,11 @@ inline u8 WithoutCopyPoison(u8 shadow) {
   return IsCopyPoison(shadow) ? shadow - kPendingCopyMagic : shadow;
 }
 
-// Spares a granule that has usable bytes outside the range.
+// Skips a granule that has usable bytes outside the range.
 void AddCopyPoison(uptr beg, uptr end);
 void LiftCopyPoison(uptr beg, uptr end);
 
-// As __asan_region_is_poisoned, but the poison of copies does not count.
+// Like __asan_region_is_poisoned, but ignores the poison of pending copies.
 uptr FindLastingPoison(uptr beg, uptr size);
 
 }  // namespace __asan

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The runtime can neither throw nor catch, so the program's C++ library does
-// both. Exceptions pass through these functions, which hold no lock.
+// Makes operator new and delete behave as the C++ library's do, for
+// allocator_follows_libc. The ASan runtime can neither throw nor catch, so it
+// has the program's C++ library do both. Exceptions pass through these
+// functions, which therefore hold no lock.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +20,7 @@
 namespace __asan {
 namespace {
 
-// A form of the operators is a set of these.
+// Each overload, or form, of operator new and delete is a set of these bits.
 enum : u8 {
   kDelete = 1,
   kArray = 2,
@@ -70,7 +72,8 @@ uptr FindLibraryOperator(u8 form) {
   return function;
 }
 
-// Only a module that was loaded before this one can take an operator from it.
+// Only a module that was loaded before ASan's can override one of its
+// operators.
 bool IsReplaced(u8 form) {
   bool replaced = false;
   ElfModule::FindIf([&](const ElfModule &module) {
@@ -123,8 +126,8 @@ void *HandleFailedNew(AllocType type, uptr size, uptr alignment, bool nothrow,
   if (!AllocatorFollowsLibc())
     return nullptr;
   if (nothrow) {
-    // The handler may throw. The library's form calls our throwing one, and
-    // catches that.
+    // The new handler may throw, and we cannot catch. The C++ library's nothrow
+    // form calls our throwing form, and catches the exception.
     const uptr function =
         GetNewHandler() ? FindLibraryOperator(FormOf(type, alignment, true))
                         : 0;
@@ -143,7 +146,7 @@ void *HandleFailedNew(AllocType type, uptr size, uptr alignment, bool nothrow,
 bool ProgramReplacesNewOrDelete() {
   u8 known = atomic_load(&replacement, memory_order_acquire);
   if (UNLIKELY(known == kNotKnown)) {
-    // Threads that get here together all find the same.
+    // Threads that race here all compute the same result.
     known = FindReplacement();
     atomic_store(&replacement, known, memory_order_release);
   }

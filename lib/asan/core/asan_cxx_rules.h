@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // With allocator_follows_libc, operator new and delete behave as the C++
-// library's: a failure calls the new handler and throws, and a form that the
-// program has not replaced leads to one that it has.
+// library's do. A failure calls the new handler and throws, and an overload
+// that the program has not replaced forwards to one that it has replaced.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +17,7 @@
 
 namespace __asan {
 
-// The arguments of the forms that take no size, or no alignment.
+// The values of `size` and `alignment` for overloads without those parameters.
 constexpr uptr kUnsized = ~uptr{0};
 constexpr uptr kUnaligned = 0;
 
@@ -28,8 +28,9 @@ constexpr uptr kUnaligned = 0;
 void *HandleFailedNew(AllocType type, uptr size, uptr alignment, bool nothrow,
                       BufferedStackTrace *stack);
 
-// If so, ASan's operators must pass every call on to the C++ library's. They
-// would otherwise be given blocks of the program's operators, and the reverse.
+// If this is true, ASan's operators must forward every call to the C++
+// library's. Otherwise ASan's delete would get blocks from the program's new,
+// and the reverse.
 bool ProgramReplacesNewOrDelete();
 void *CallLibraryNew(AllocType type, uptr size, uptr alignment, bool nothrow);
 void CallLibraryDelete(AllocType type, void *ptr, uptr size, uptr alignment,

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The ASan chunk header of a device block. AsanChunkView reads most of it.
+// Gives access to the device allocator, and to the ASan chunk header that is
+// stored in each device block's record. AsanChunkView reads most of the header.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,12 +27,13 @@ struct ThreadAndStack {
 
 AsanDeviceAllocator &GetDeviceAllocator();
 
-// In bytes, for each device.
+// The size of each device's quarantine, in bytes.
 inline uptr DeviceQuarantineLimit() {
   return static_cast<uptr>(flags()->device_quarantine_size_mb) << 20;
 }
 
-// For what that lock guards beside the allocator's own records.
+// Runs `use` under the allocator's lock, which also guards the bounds table,
+// the program's pools and the map of written bytes.
 template <class Use>
 auto WithAllocatorLock(Use use) {
   return GetDeviceAllocator().WithLock([&](const auto &) { return use(); });
@@ -40,15 +42,16 @@ auto WithAllocatorLock(Use use) {
 // Writes the header of a new block, or of one that gets a new use.
 void InitDeviceChunk(DeviceBlock *block, ThreadAndStack allocation,
                      bool may_leak);
-// Records the free or the shutdown that ends the block, and copies the block's
-// state into the header for ASan's own code. Ours reads DeviceBlock::state.
+// Records the free or the shutdown that ends the block. It also sets the
+// header's state, which only compiler-rt's own code reads; the device checks
+// read DeviceBlock::state.
 void EndDeviceChunk(DeviceBlock *block, ThreadAndStack end, bool is_freed);
 void ExemptDeviceChunkFromLeakCheck(DeviceBlock *block);
 
 ThreadAndStack GetDeviceChunkStart(const DeviceBlock &block);
 ThreadAndStack GetDeviceChunkEnd(const DeviceBlock &block);
 
-// Around fork, before the allocator's own locks.
+// Called around fork. These locks are taken before the allocator's own.
 void LockHostQuarantine();
 void UnlockHostQuarantine();
 

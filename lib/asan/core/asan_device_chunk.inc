@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Part of asan_allocator.cpp, because AsanChunk and the allocator's instance
-// are private to that file.
+// Reads and writes the chunk headers of device blocks. This is included in
+// asan_allocator.cpp, because AsanChunk and the allocator's instance are
+// private to that file.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +24,8 @@ void InitDeviceChunk(DeviceBlock *block, ThreadAndStack allocation,
                      bool may_leak) {
   AsanChunk *chunk = ChunkOf(block);
   chunk->alloc_type = kDeviceAllocType;
-  // No pool is that large; the runtime refuses, and the header is never used.
+  // The header has 48 bits for the size. The runtime refuses any larger
+  // request, so a clamped size is never used.
   chunk->SetUsedSize(Min(block->size, (uptr{1} << 48) - 1));
   chunk->SetAllocContext(allocation.tid, allocation.stack_id);
   chunk->SetFreeContext(kInvalidTid, 0);
@@ -71,7 +73,8 @@ void ExemptFromLeakCheck(const void *ptr) {
   HostChunkOf(ptr)->lsan_tag = __lsan::kIgnored;
 }
 
-// These three keep ASan from looking for a header in front of a device pointer.
+// FindDeviceChunk(), FindDeviceChunkLocked() and RefuseDevicePointer() keep
+// ASan from looking for a header in front of a device pointer.
 
 static AsanChunk *FindDeviceChunk(uptr addr) {
   void *p = reinterpret_cast<void *>(addr);
@@ -87,7 +90,8 @@ static AsanChunk *FindDeviceChunkLocked(uptr chunk_beg) {
   return block && block->beg == chunk_beg ? ChunkOf(block) : nullptr;
 }
 
-// This comes first in a free, so that a report finds the block allocated.
+// This runs at the start of a free, so that a report describes the block as
+// still allocated.
 static void CheckHostFree(uptr beg, const StackTrace &stack) {
   const auto *chunk = reinterpret_cast<AsanChunk *>(beg - kChunkHeaderSize);
   if (atomic_load_relaxed(&chunk->chunk_state) == CHUNK_ALLOCATED)

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Part of asan_errors.h: the one kind of error that all device reports share.
-// They print themselves, and get ASan's locking, callbacks and exit from it.
+// Each report brings its own printer, and gets ASan's locking, callbacks and
+// exit through this type.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What ASan's own files call of the device checks. Without the AMDGPU back end
-// it all folds away.
+// The hooks through which compiler-rt's own ASan files call the device checks.
+// Without the AMDGPU back end they are empty inline functions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,8 +39,8 @@ struct AsanDeviceObserver {
 
 using AsanDeviceAllocator = DeviceAllocator<AmdgpuMemFuncs, AsanDeviceObserver>;
 
-// The steps of ASan's start, in their order. The first comes before the options
-// are parsed, which may fail.
+// The steps of ASan's start-up, in order. The first runs before the options are
+// parsed, since parsing may already report an error.
 void InitializeReportCopy();
 void ApplyGpuMemoryOnly();
 void InitializeErrorCounts();
@@ -57,51 +57,57 @@ inline uptr DeviceChunkBeg(const AsanChunk *chunk) {
 // Reports a device pointer that was given to free, delete or realloc.
 void ReportHostFreeOfDeviceBlock(uptr addr, BufferedStackTrace *stack,
                                  u8 dealloc_type);
-// The program frees a block of the host's heap.
+// OnHostFree() is called for each free of the host's heap, and warns if the
+// block is still registered with the GPU runtime.
 inline atomic_uint8_t host_heap_has_registrations;
 void WarnIfStillRegistered(uptr beg, uptr size, const StackTrace *stack);
 inline void OnHostFree(uptr beg, uptr size, const StackTrace *stack) {
   if (UNLIKELY(atomic_load_relaxed(&host_heap_has_registrations)))
     WarnIfStillRegistered(beg, size, stack);
 }
-// At the start of each of ASan's reports, with its locks held.
+// Called at the start of each of ASan's reports, with the report's locks held.
 void OnErrorReport();
-// Whether the thread's report comes from one of our detectors. Those tell their
-// sites apart themselves, since the pc is always that of an interceptor. Their
-// reports end with the summary.
+// Whether the thread's report comes from one of the device checks. ASan must
+// not drop such a report as a duplicate by its pc, which is always an
+// interceptor's; the checks tell their sites apart themselves. The report ends
+// with the SUMMARY line.
 bool IsReportingFinding();
 void DescribeDeviceChunk(uptr chunk_beg);
-// Prints where `addr` is, if its chunk is not what the program has meant: it is
-// in one of the program's pools, or in the redzone of a buffer of ROCm's.
+// Describes `addr` and returns true if the enclosing chunk would mislead the
+// user: when the address is in one of the program's pools, or in the redzone of
+// one of ROCm's own buffers.
 bool DescribeAddressByOtherBlock(uptr addr);
 // Prints where `addr` is, if it is in or near a global of a code object.
 bool DescribeAddressIfKernelGlobal(uptr addr);
 void ReportIfDeviceMemoryFault(const SignalContext &signal);
-// Spans the program's poisoning or unpoisoning of a range.
+// Spans the program's poisoning or unpoisoning of a range. The destructor makes
+// the change visible to kernels.
 struct ScopedUserShadowChange {
   ~ScopedUserShadowChange();
   uptr beg, end;
   bool may_add_poison;
 };
 
-// A function of the C++ runtime that was not there when ASan started, or 0.
-// `type_info` is that of the exception, if known.
+// Finds a function in a C++ runtime that may have been loaded after ASan
+// started, or returns 0. `type_info` is that of the exception, if known.
 uptr FindInCxxRuntime(const char *name, const void *type_info);
 
-// Returns the handler to install in the place of the program's. What the
-// installation then gives as the old one goes through AsProgramsHandler.
+// Returns the signal handler to install in place of the program's. Pass the old
+// handler that the installation returns, and `*replaced`, to
+// AsProgramsHandler(), to get the one that the program expects to see.
 uptr ReplaceSignalHandler(int signal, uptr handler, int flags, uptr *replaced);
 uptr AsProgramsHandler(uptr installed, uptr replaced);
 
-// Before madvise or mprotect on the range.
+// Called before madvise or mprotect changes the pages at `addr`.
 void OnPageCall(uptr addr, bool stays_readable);
 
-// After dlclose, since other code may now get the addresses.
+// Called after dlclose, since other code may then be loaded at the same
+// addresses.
 void OnLibraryUnloaded();
 
 bool GpuHasFaulted();
 
-// Around fork, for locks that the allocator's own does not cover.
+// Called around fork, for the state that the allocator's lock does not guard.
 void LockDeviceTables();
 void UnlockDeviceTables(bool fork_child);
 

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The shadow, the bounds and the statistics of device blocks. Runs under the
-// device allocator's lock, so that a shutdown cannot leave half-written poison
-// behind.
+// Keeps the shadow, the bounds table and ASan's statistics in step with the
+// device blocks. Blocks are poisoned under the device allocator's lock, so that
+// a shutdown cannot leave half-written poison behind.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,7 +31,7 @@
 
 namespace __asan {
 
-// No block has ever been outside these. They are read without the lock.
+// No block has ever been outside this range. It is read without the lock.
 static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
 
 static bool IsAdopted(const DeviceBlock &block) {
@@ -44,8 +44,8 @@ bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
          AddrIsInMem(block.RealBeg()) && AddrIsInMem(block.RealEnd() - 1);
 }
 
-// ROCr maps such a block anew, and ASan's mmap clears the shadow. Clearing it
-// again would take three system calls.
+// ROCr makes a new mapping for a large block, and ASan's mmap interceptor
+// clears its shadow. Clearing it again would take three system calls.
 static bool HasFreshShadow(const DeviceBlock &block) {
   return !IsAdopted(block) && block.size > kHsaVramBlockSize;
 }
@@ -70,7 +70,8 @@ static uptr ShadowedCapacity(const DeviceBlock &block) {
   return RoundUpTo(block.size + block.slack, ASAN_SHADOW_GRANULARITY);
 }
 
-// A small use of a huge block must not pay for all of it.
+// Only `reach` bytes are poisoned, so that a small allocation which reuses a
+// huge block does not pay for the whole block's shadow.
 void PoisonBeyond(const DeviceBlock &block, uptr usable) {
   const uptr reach = RoundUpTo(Max(flags()->device_redzone, 64 << 10),
                                ASAN_SHADOW_GRANULARITY);
@@ -94,7 +95,8 @@ void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
   PoisonBeyond(block, usable);
 }
 
-// As in the quarantine, the poison of one block is limited.
+// At most the quarantine's size is poisoned, as for blocks that we keep
+// ourselves.
 void PoisonCachedDeviceBlock(const DeviceBlock &block) {
   const uptr limit = DeviceQuarantineLimit();
   EndPoolsIn(block);
@@ -147,7 +149,8 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
   EndTrackingIn(block);
   RemoveBounds(block.RealBeg(), block.RealEnd());
   ClearShadowOfBlock(block.RealBeg(), block.RealSize());
-  // HIP has unmapped it at its free, and the addresses have been ours since.
+  // HIP unmapped this managed block when it was freed, and we reserved its
+  // addresses for the time in the quarantine.
   if (KindOf(block) == DeviceBlockKind::kManaged &&
       block.state == DeviceBlock::kQuarantined)
     internal_munmap(reinterpret_cast<void *>(block.RealBeg()),

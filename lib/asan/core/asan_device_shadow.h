@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Writes the shadow of device blocks. All but the last of these need the
-// allocator's lock.
+// Writes the shadow of device blocks. The caller must hold the allocator's
+// lock, except for KernelsMayHavePoisoned(), which takes it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +17,7 @@
 
 namespace __asan {
 
-// The block and its redzones.
+// Unpoisons the block, poisons its redzones, and enters it in the bounds table.
 void PoisonLiveDeviceBlock(const DeviceBlock &block);
 
 // For a block that is larger than its present use: all but the first `usable`

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The views are duplicates of one private mapping of a file in memory. mremap
-// makes them without a descriptor, which the program could close.
+// Poisons large freed blocks quickly, by mapping ready-made poison over their
+// shadow. Each such mapping, or view, duplicates one private mapping of an
+// in-memory file, the original. mremap does that without a file descriptor,
+// which the program could close.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/core/asan_freed_shadow.h"
@@ -28,7 +30,7 @@ namespace __asan {
 
 namespace {
 struct View {
-  uptr beg;  // Of the memory whose shadow it is.
+  uptr beg;  // The start of the memory whose shadow the view is.
 };
 }  // namespace
 
@@ -36,7 +38,7 @@ struct View {
 // address space.
 static constexpr uptr kSmallestView = 128 << 10;
 static constexpr uptr kOriginalSize = 4 << 20;
-// Each adds to the process's mappings, which Linux limits.
+// Each view adds to the process's mappings, whose number Linux limits.
 static constexpr uptr kMostViews = 1024;
 
 static RecordPool<View> view_records;
@@ -51,7 +53,7 @@ static void *MapFile(fd_t file, int sharing) {
   return internal_iserror(addr) ? nullptr : reinterpret_cast<void *>(addr);
 }
 
-// Returns null if that is not possible here.
+// Maps an in-memory file that is full of poison. Returns null on failure.
 static void *MakeOriginal() {
   // Growing a file beyond the process's limit would raise SIGXFSZ.
   rlimit limit;
@@ -73,7 +75,8 @@ static void *MakeOriginal() {
   return result;
 }
 
-// This needs Linux 5.13. An older one refuses it before it changes anything.
+// MREMAP_DONTUNMAP on a file needs Linux 5.13. An older kernel refuses the call
+// before it changes anything.
 static bool MapView(uptr shadow, uptr size) {
   constexpr int kDontUnmap = 4;
   if (!original) {
@@ -87,7 +90,7 @@ static bool MapView(uptr shadow, uptr size) {
                       MREMAP_MAYMOVE | MREMAP_FIXED | kDontUnmap,
                       reinterpret_cast<void *>(shadow)) == shadow)
     return true;
-  // Some versions unmap the destination first, and then fail.
+  // Some kernels unmap the destination and then fail, so map the shadow again.
   ReserveShadowMemoryRange(shadow, shadow + size - 1, nullptr);
   return false;
 }

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Poisons the bodies of freed blocks. The shadow of a large one is not written,
-// which would take far longer than the free itself. It becomes a copy-on-write
-// view of memory that holds the poison already. Both functions need the
+// Poisons the bodies of freed blocks. Writing the shadow of a large block would
+// take far longer than the free itself, so that shadow becomes a copy-on-write
+// view of memory that already holds the poison. The caller must hold the
 // allocator's lock.
 //
 //===----------------------------------------------------------------------===//
@@ -17,8 +17,8 @@
 
 namespace __asan {
 
-// Both take whole granules. The second must undo the first before the addresses
-// get another use.
+// Both functions take whole granules. ClearShadowOfBlock() must undo
+// PoisonAsFreed() before the addresses get another use.
 void PoisonAsFreed(uptr beg, uptr size);
 void ClearShadowOfBlock(uptr beg, uptr size);
 

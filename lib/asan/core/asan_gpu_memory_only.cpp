@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Turns off the checks of the host's memory that are made at run time. Those of
-// its stack are compiled in.
+// Implements gpu_memory_only, by turning off the checks of host memory that
+// ASan's options control. Checks of the host's stack are compiled in, and stay.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/core/asan_gpu_memory_only.h"

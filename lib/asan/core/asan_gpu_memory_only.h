@@ -17,12 +17,12 @@ namespace __asan {
 
 bool CanPoisonGpuMemory();
 
-// As PoisonShadow.
+// Like PoisonShadow(), but also works with gpu_memory_only.
 void PoisonGpuShadow(uptr beg, uptr size, u8 value);
 // Marks the first `good_bytes` of one granule as usable, and the rest as bad.
 void PoisonPartOfGranule(uptr granule, uptr good_bytes, u8 value);
 
-// Whether the wrong family of free is an error for a GPU block.
+// Whether freeing a GPU block with the wrong family of functions is reported.
 bool ReportsDeviceFreeMismatch();
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Follows which of HIP's calls a thread is in.
+// Tracks which of the application's HIP calls each thread is in, and asks HIP
+// for its version and the current device.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,7 @@ bool HipIsAtLeast(u32 major, u32 minor) {
   return static_cast<u32>(version) >= major * 10000000 + minor * 100000;
 }
 
-// A call into HIP costs a tenth of a launch.
+// With one GPU this does not ask HIP, since the call costs a tenth of a launch.
 int CurrentHipDevice() {
   int device = 0;
   if (GetAmdgpuTopology().gpu_count() != 1)

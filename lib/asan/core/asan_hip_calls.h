@@ -26,8 +26,8 @@
 
 namespace __asan {
 
-// A function that we call of our own accord. The thread's last error stays as
-// it was.
+// A HIP function that we call for our own purposes. The call leaves the
+// thread's last error unchanged.
 template <class Signature>
 struct OwnHipFunction;
 
@@ -40,11 +40,12 @@ struct OwnHipFunction<Result(Parameters...)> {
     return real(arguments...);
   }
 
-  // The call stands for the application's, and so does set the last error.
+  // Makes the call on the application's behalf, so it does set the last error.
   Result ForApplication(Parameters... arguments) { return real(arguments...); }
 };
 
-// Makes a variant of the application's call. If that fails, it leaves no trace.
+// Tries a modified form of the application's call. If it fails, the thread's
+// last error is left unchanged.
 template <class Call>
 HipError TryHipCall(Call call) {
   ScopedHipLastError last_error;
@@ -79,7 +80,8 @@ class ScopedHipDevice {
   const bool is_changed_;
 };
 
-// Not every call of every version takes hipStreamLegacy.
+// Turns hipStreamLegacy into the null stream, since not every function of every
+// HIP version accepts it.
 inline HipStream WithoutLegacyName(HipStream stream) {
   return reinterpret_cast<uptr>(stream) == kHipLegacyStream ? nullptr : stream;
 }
@@ -106,25 +108,26 @@ class ScopedHipCall {
   uptr pc() const { return pc_; }
   uptr bp() const { return bp_; }
 
-  // Takes the stack from the interceptor on. From then on, what the call
-  // allocates, maps or frees through HSA is recorded with this stack. Call it
-  // from the interceptor or close below. `stack` must outlive the call.
+  // Takes the stack, starting at the interceptor. Whatever the call allocates,
+  // maps or frees through HSA afterwards is recorded with this stack. Call it
+  // from the interceptor or a close callee. `stack` must outlive the HIP call.
   void UnwindInto(BufferedStackTrace *stack);
-  // The same, but the call does not keep the stack.
+  // Like UnwindInto(), but the stack is not kept for later use.
   void Unwind(BufferedStackTrace *stack) const;
   // Null before UnwindInto().
   const BufferedStackTrace *stack() const { return stack_; }
 
-  // The call allocates for the application, so no device-side malloc relies on
-  // the alignment of what it gets.
+  // Set if the call allocates for the application. The block is then no slab of
+  // device-side malloc, and need not keep a slab's alignment.
   void set_allocates() { allocates_ = true; }
   bool allocates() const { return allocates_; }
-  // What HIP sets up at its first call comes before the application's block.
+  // The size of the call's last HSA allocation. That is the application's
+  // block, since HIP allocates its own buffers first.
   void set_last_allocation_size(uptr size) { last_allocation_size_ = size; }
   uptr last_allocation_size() const { return last_allocation_size_; }
 
-  // The application's ranges are judged at this level. What HIP makes of them
-  // in its HSA calls is not reported.
+  // Set if the HIP interceptor checks the application's ranges. The HSA calls
+  // that HIP makes for them are then not reported again.
   void set_ranges_checked() { ranges_checked_ = true; }
   bool ranges_checked() const { return ranges_checked_; }
 
@@ -150,7 +153,8 @@ inline HipError RefuseHipCall() {
   return kHipInvalidValue;
 }
 
-// Leaves the thread's last error as a call that succeeds does.
+// Returns hipSuccess, with the effect that a successful call has on the
+// thread's last error.
 inline HipError SucceedHipCall() {
   int device;
   return real_hip::hipGetDevice.ForApplication(&device);
@@ -180,13 +184,14 @@ inline const BufferedStackTrace *StackOfHipCall() {
 #define HIP_INTERCEPTOR(name, ...) \
   HIP_INTERCEPTOR_RETURNING(__asan::HipError, name, __VA_ARGS__)
 
-// Declares `call`.
+// Declares the ScopedHipCall `call` in an interceptor.
 #define HIP_CALL_SCOPE(name)                                    \
   __asan::AsanInitFromRtl();                                    \
   __asan::ScopedHipCall call(#name, StackTrace::GetCurrentPc(), \
                              GET_CURRENT_FRAME(), GET_CALLER_PC())
 
-// The same, and forwards a call that is not the application's as it is.
+// Like HIP_CALL_SCOPE, but forwards a call that is not the application's
+// unchanged, and returns.
 #define HIP_INTERCEPTOR_ENTER(name, ...) \
   HIP_CALL_SCOPE(name);                  \
   if (!call.by_application())            \

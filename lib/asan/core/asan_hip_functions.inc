@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The HIP functions that the sanitizer calls of its own accord, as
+// The HIP functions that the sanitizer calls for its own purposes, as
 // HIP_FUNCTION(name, (parameters)). Interceptors forward with REAL_HIP instead.
 //
 //===----------------------------------------------------------------------===//

@@ -4,10 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// HIP has no call that sets the last error. Before HIP 7 any call overwrites
-// it, and since then any call that fails. So we save and restore the variable
-// itself. It is the word of HIP's thread-local storage that follows the results
-// of two calls that are made to fail in different ways.
+// Saves and restores HIP's last error around our own calls. Before HIP 7 every
+// call overwrites it, and from HIP 7 on every call that fails. HIP has no
+// function that sets it, so we write the variable itself. To find it, we make
+// two calls fail with different errors, and look for the word in HIP's
+// thread-local storage that holds each error in turn.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,8 +40,8 @@ struct TlsSegment {
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the loader's name.
 extern "C" void *__tls_get_addr(TlsAddress *address);
 
-// Threads that race to find these all store the same values. The count comes
-// last, and is 0 until they are found.
+// Threads that race to find the variables all store the same values.
+// variable_count is stored last, and is 0 until then.
 static atomic_uintptr_t tls_module;
 static atomic_uintptr_t word_indices[ScopedHipLastError::kMaxVariables];
 static atomic_uintptr_t variable_count;

@@ -23,10 +23,11 @@ class ScopedHipLastError {
   ScopedHipLastError(const ScopedHipLastError &) = delete;
   ScopedHipLastError &operator=(const ScopedHipLastError &) = delete;
 
-  // The calls in the scope turn out to be the application's.
+  // Keeps the last error that the calls in the scope have set, since they were
+  // made for the application.
   void Dismiss() { count_ = 0; }
 
-  // HIP 7 has a second one, for hipExtGetLastError.
+  // HIP 7 has a second variable, for hipExtGetLastError.
   static constexpr uptr kMaxVariables = 2;
 
  private:

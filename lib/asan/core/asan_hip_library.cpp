@@ -12,7 +12,7 @@
 
 namespace __asan {
 
-// The soname changes with each major release; this link leads to any of them.
+// The soname changes with each major release, so we use the unversioned link.
 static LazyLibrary library("libamdhip64", "libamdhip64.so", "hip_library");
 
 LazyLibrary &HipLibrary() { return library; }

@@ -30,9 +30,9 @@ constexpr HipError kHipNotSupported = 801;
 using HipStream = struct OpaqueHipStream *;
 using HipEvent = struct OpaqueHipEvent *;
 using HipArray = struct OpaqueHipArray *;
-// The handle of a stream that the program has created. The null stream is one
-// of each device and the per-thread stream one of each thread, so those get
-// numbers that no handle has.
+// Identifies a stream. For a stream that the program has created, this is its
+// handle. Each device has a null stream and each thread a per-thread stream, so
+// those get values that no handle has.
 enum class StreamId : u64 { kNone };
 using HipPool = struct OpaqueHipPool *;
 using HipGraph = struct OpaqueHipGraph *;
@@ -43,7 +43,7 @@ using HipGraphExec = struct OpaqueHipGraphExec *;
 constexpr uptr kHipLegacyStream = 1;
 constexpr uptr kHipPerThreadStream = 2;
 
-// What the _spt functions mean by the null stream.
+// In HIP's _spt functions, a null stream means the per-thread stream.
 inline HipStream PerThreadStream(HipStream stream) {
   return stream ? stream : reinterpret_cast<HipStream>(kHipPerThreadStream);
 }
@@ -107,7 +107,8 @@ struct HipModuleLaunch {
   void **args;
 };
 
-// The start of hipLaunchConfig_t, and with 32 bits of HIP_LAUNCH_CONFIG.
+// The start of hipLaunchConfig_t or, with a 32-bit SharedSize, of
+// HIP_LAUNCH_CONFIG.
 template <class SharedSize>
 struct HipLaunchConfig {
   HipDim3 grid, block;

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Part of asan_allocator.cpp. ASan leaves these locks alone around fork, so a
-// child would hang in free if another thread, such as one of ROCm's, held one.
+// Part of asan_allocator.cpp: takes the host quarantine's locks around fork.
+// Stock ASan does not, so a child would hang in free if another thread, such as
+// one of ROCm's, held one of them.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// glibc's rules for alignments.
+// Applies glibc's rules for the alignments of memalign and aligned_alloc, when
+// allocator_follows_libc is set.
 //
 //===----------------------------------------------------------------------===//
 

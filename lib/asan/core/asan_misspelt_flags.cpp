@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the flag that an unknown name was meant to be.
+// Warns of an unknown name in ASAN_OPTIONS that is close to a flag of the
+// device checks, and suggests that flag.
 //
 //===----------------------------------------------------------------------===//
 

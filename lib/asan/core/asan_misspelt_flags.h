@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Warns of an unknown flag that looks like one of the device checks'. Others
-// pass in silence, since several tools and versions share ASAN_OPTIONS.
+// Warns of an unknown flag that looks like a flag of the device checks. Other
+// unknown flags get no warning, since several tools and versions share
+// ASAN_OPTIONS.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +19,7 @@ namespace __asan {
 
 // `name` must stay valid.
 void NoteUnknownFlag(const char *name);
-// This comes later, once it is known where warnings go.
+// Prints the warnings. Call it once the options have said where warnings go.
 void WarnOfMisspeltFlags();
 
 #else

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows the program's open stream captures, and keeps our own HIP calls from
+// Tracks the program's open stream captures, and keeps our own HIP calls from
 // invalidating them.
 //
 //===----------------------------------------------------------------------===//
@@ -28,8 +28,8 @@ struct CaptureRecord {
 static RecordTable<CaptureRecord> captures;
 static u64 last_capture_number SANITIZER_GUARDED_BY(captures);
 
-// Each side counts itself before it reads the other's count, so that one of
-// them always sees the other.
+// ScopedCaptureBegin and ScopedCaptureGuard each raise their own count before
+// they read the other's, so at least one of them sees the other.
 static atomic_uintptr_t begins_under_way;
 static atomic_uintptr_t guards_under_way;
 
@@ -52,8 +52,8 @@ static HipStream CapturedStream(HipStream stream) {
   return PerThreadStream(WithoutLegacyName(stream));
 }
 
-// A thread has its own stream on each device. Addresses leave the top bits
-// unused.
+// A thread has a per-thread stream on each device. Its key is the address of
+// the thread's context, with the device in the unused top bits.
 static uptr KeyOf(HipStream stream) {
   if (stream != PerThreadStream(nullptr))
     return reinterpret_cast<uptr>(stream);
@@ -127,7 +127,8 @@ ScopedCaptureGuard::ScopedCaptureGuard() {
     holds_off_captures_ = !atomic_load(&begins_under_way, memory_order_seq_cst);
     if (LIKELY(holds_off_captures_))
       return;
-    // The begin goes first, since it may be waiting for this guard.
+    // Let the capture begin first, since that thread may be waiting for this
+    // guard.
     atomic_fetch_sub(&guards_under_way, 1, memory_order_release);
     if (attempt == kMaxAttempts || !WaitUntilZero(begins_under_way))
       return;
@@ -148,11 +149,13 @@ bool ScopedCaptureGuard::AllowsAnyCall() const {
 bool ScopedCaptureGuard::AllowsCallAbout(HipStream stream) {
   if (LIKELY(AllowsAnyCall()))
     return true;
-  // The null stream cannot be captured, and to ask would be an error.
+  // The null stream cannot be captured, and asking HIP about it would be an
+  // error.
   if (!holds_off_captures_ ||
       (WithoutLegacyName(stream) && IsActivelyCaptured(stream)))
     return false;
-  // In other modes, HIP 7 takes a query during any capture for a mistake.
+  // Unless the thread's capture mode is relaxed, HIP 7 treats a query during
+  // any capture as an error.
   if (!is_relaxed_)
     is_relaxed_ = real_hip::hipThreadExchangeStreamCaptureMode(&other_mode_) ==
                   kHipSuccess;

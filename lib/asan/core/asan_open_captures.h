@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows the program's open stream captures, and keeps our own HIP calls from
+// Tracks the program's open stream captures, and keeps our own HIP calls from
 // invalidating them.
 //
 //===----------------------------------------------------------------------===//
@@ -31,14 +31,15 @@ class ScopedCaptureBegin {
   void NoteSuccess(HipStream stream) const;
 };
 
-// The capture that was begun on a stream, if any. Construct it before a call
-// that may end it: afterwards the handle may belong to another one.
+// Refers to the capture that was begun on a stream, if any. Construct it before
+// a call that may end the capture: afterwards, the stream's handle may already
+// belong to another capture.
 class OpenCapture {
  public:
   explicit OpenCapture(HipStream stream);
 
   void Forget() const;
-  // An end that fails may leave the capture going on.
+  // For a call that failed to end the capture, which may then still be active.
   void ForgetUnlessActive() const;
 
  private:
@@ -59,8 +60,8 @@ class ScopedCaptureGuard {
   ScopedCaptureGuard &operator=(const ScopedCaptureGuard &) = delete;
 
   bool AllowsAnyCall() const;
-  // For a call about `stream` or one of its events, which captures of other
-  // streams survive. The stream must still exist.
+  // Whether we may make a call about `stream` or one of its events. Such a call
+  // does not harm captures of other streams. The stream must still exist.
   bool AllowsCallAbout(HipStream stream);
 
  private:

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The map of the program's pools.
+// Maps each byte of the program's pools to the piece or slab that owns it, and
+// keeps the shadow and the bounds table in step with that map.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,7 +50,8 @@ static void AddSegment(uptr beg, uptr end, Piece *owner) {
   owner->references += !owner->segments++;
 }
 
-// Takes [beg, end) out of the segment, which may leave a rest on each side.
+// Takes [beg, end) out of the segment, which may leave a remainder on each
+// side.
 static void Cut(Segment *segment, uptr beg, uptr end) {
   Piece *owner = segment->owner;
   if (segment->end > end)
@@ -81,8 +83,9 @@ static PieceBounds BoundsOf(const Piece &piece) {
       piece.state == Piece::kSlab ? PieceBounds::kVacant : PieceBounds::kFreed};
 }
 
-// A granule can only have good bytes before bad ones, and pieces may share one.
-// So these two may leave bytes unpoisoned, but never poison too much.
+// The shadow can only describe a granule whose usable bytes come first, and
+// pieces may share a granule. So UnpoisonInPool() and Poison() may leave bad
+// bytes unpoisoned, but never poison usable ones.
 
 static u8 &ShadowOf(uptr addr) {
   return *reinterpret_cast<u8 *>(MemToShadow(addr));
@@ -103,8 +106,8 @@ void UnpoisonInPool(uptr beg, uptr end) {
   ClearPoisonOfPiece(beg, end);
 }
 
-// The shadow of a huge range would take much memory, so only its start gets
-// poison. Copies and bounds checks do not need any.
+// The shadow of a huge range would take much memory, so only its start is
+// poisoned. The checks of copies and the bounds checks do not need the poison.
 static void Poison(uptr beg, uptr end, u8 magic) {
   constexpr uptr kLongest = 16 << 20;
   if (!CanPoisonGpuMemory())
@@ -128,7 +131,8 @@ static void Poison(const Piece &owner, uptr beg, uptr end) {
                                      : kAsanHeapFreeMagic);
 }
 
-// What lies behind a live piece may be beyond the poison that its owner got.
+// Poisons the bytes right after a live piece. They may have no poison yet,
+// since only the start of a huge slab or freed piece is poisoned.
 static void PoisonBehind(uptr end) {
   const Segment *next = LastSegmentIn(end, end + 1);
   if (next && next->owner->is_checked && !IsInUse(*next->owner))
@@ -165,8 +169,8 @@ Piece *PutPiece(const Piece &description, uptr beg, uptr end) {
       Await(segment.owner, piece);
   });
   piece->references = piece->awaited != 0;
-  // Kernels may be running, so the table leads to the new record before any old
-  // one is freed.
+  // Kernels may be running, so point the table to the new record before any old
+  // record is freed.
   if (piece->is_checked && IsInUse(*piece))
     UnpoisonInPool(beg, end);
   EnterSegment({beg, end, piece});
@@ -179,7 +183,8 @@ Piece *PutPiece(const Piece &description, uptr beg, uptr end) {
   return piece;
 }
 
-// No queued work can use its bytes under an earlier name any more.
+// Called once no queued work can use the piece's bytes as part of an earlier
+// piece. From then on only its own bounds apply.
 static void Settle(Piece *piece) {
   piece->reach_beg = piece->beg;
   piece->reach_end = piece->end;
@@ -194,7 +199,7 @@ static void Settle(Piece *piece) {
 
 void FinishQueuedFree(Piece *piece) {
   piece->state = Piece::kFreed;
-  // Each of these has one free less to wait for.
+  // A work list of the pieces that have one free fewer to wait for.
   Piece::Successor *work = successor_records.Allocate();
   work->piece = piece;
   while (Piece::Successor *done = work) {

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows for each byte of the program's pools which piece or slab it belongs to,
-// and keeps the shadow and the table of bounds in step with that. All of this
-// needs the allocator's lock.
+// Maps each byte of the program's pools to the piece or slab that owns it, and
+// keeps the shadow and the bounds table in step with that map. Unless noted,
+// the caller must hold the allocator's lock.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +19,8 @@
 
 namespace __asan {
 
-// A piece or a slab. A change of its state makes a new one, which takes over
-// its bytes.
+// A piece or a slab. Allocating or freeing a piece makes a new Piece, which
+// takes over the bytes of the old one.
 struct Piece {
   enum State : u8 { kSlab, kLive, kFreeQueued, kFreed };
   struct Successor {
@@ -35,18 +35,20 @@ struct Piece {
   State state;
   bool is_checked;
   bool may_leak;
-  // A free at its start may have meant it, or a piece of no bytes there.
+  // An empty piece had the same address as this one, and a free of that address
+  // may have meant either of them.
   bool may_be_freed;
 
-  // The rest belongs to the map.
+  // Only the map writes the fields from here on.
 
   u32 references;
   u32 segments;
-  // How many frees it waits for: its own, and those of the pieces whose bytes
-  // it has taken over. Until then all of [reach_beg, reach_end) may be in use.
+  // The number of queued frees that this piece waits for: its own, and those of
+  // the pieces whose bytes it has taken over. Until their streams have reached
+  // them, queued work may use all of [reach_beg, reach_end).
   u32 awaited;
   uptr reach_beg, reach_end;
-  Successor *successors;  // They wait for this one.
+  Successor *successors;  // The pieces that wait for this one.
   BoundsRecord *bounds;
 
   bool Contains(uptr from, uptr to) const { return beg <= from && to <= end; }
@@ -60,14 +62,14 @@ struct Segment {
 
 // This needs no lock.
 bool HasSegments();
-// The highest one that overlaps [beg, end), or null.
+// The highest segment that overlaps [beg, end), or null.
 Segment *LastSegmentIn(uptr beg, uptr end);
 inline Piece *OwnerOf(uptr addr) {
   const Segment *segment = LastSegmentIn(addr, addr + 1);
   return segment ? segment->owner : nullptr;
 }
 
-// Visits those that overlap [beg, end), from the highest down.
+// Visits the segments that overlap [beg, end), from the highest down.
 template <class Visitor>
 void ForEachSegment(uptr beg, uptr end, Visitor visit) {
   while (Segment *segment = LastSegmentIn(beg, end)) {
@@ -76,16 +78,17 @@ void ForEachSegment(uptr beg, uptr end, Visitor visit) {
   }
 }
 
-// Makes a piece from the fields above "the rest", and gives it [beg, end). If
-// its free is queued, it stays until FinishQueuedFree().
+// Makes a piece from the fields of `description` that come before `references`,
+// and makes it the owner of [beg, end). If its free is queued, the result stays
+// valid until FinishQueuedFree().
 Piece *PutPiece(const Piece &description, uptr beg, uptr end);
 void FinishQueuedFree(Piece *piece);
-// The range belongs to no pool any more. Its shadow is left to the caller.
+// Takes the range out of all pools. The caller updates its shadow.
 void DropSegments(uptr beg, uptr end);
 void UnpoisonInPool(uptr beg, uptr end);
 
 void EnterSegment(const Segment &segment);
-// The table is gone, and so are the records.
+// Clears the pieces' pointers into the bounds table, when the table is dropped.
 void ForgetRecordsOfPieces();
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The rules of the program's pools.
+// Checks the calls with which the program declares its own pools, and records
+// their slabs and pieces in the piece map.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +20,8 @@ namespace __asan {
 using Registry = AsanDeviceAllocator::Registry;
 
 namespace {
-// Pieces of no bytes may share their address with each other, and with another
-// piece. They are only counted, so that their frees are no error.
+// Empty pieces may share their address with each other, and with another piece.
+// They are only counted, so that freeing them is not an error.
 struct EmptyPieces {
   uptr address;
   uptr count;
@@ -81,7 +82,8 @@ static DeviceBlock AsBlock(const Registry &registry, const Piece &piece) {
   return block;
 }
 
-// Describes `piece`, or without one the block at `addr`.
+// Makes a verdict that describes `piece` or, if that is null, the block at
+// `addr`.
 static PoolVerdict Refuse(const Registry &registry, PoolMisuse misuse,
                           uptr addr, const Piece *piece) {
   if (piece)
@@ -90,7 +92,7 @@ static PoolVerdict Refuse(const Registry &registry, PoolMisuse misuse,
   return {misuse, addr, block != nullptr, block ? *block : DeviceBlock{}};
 }
 
-// The highest segment in the range whose owner is not `is_fine`.
+// The highest segment in the range whose owner `is_fine` rejects, or null.
 template <class Predicate>
 static const Segment *FindObstacle(uptr beg, uptr end, Predicate is_fine) {
   const Segment *segment;
@@ -133,9 +135,11 @@ PoolVerdict AddSlab(uptr beg, uptr size, ThreadAndStack call, bool is_checked) {
       verdict.address = starts_well ? block->End() : beg;
       return verdict;
     }
-    // The end of memory that is not checked goes unseen, so its slabs linger.
+    // We do not see unchecked memory being freed, so its slabs may be stale,
+    // and a new slab may overlap them.
     if (const Segment *other = FindObstacle(beg, end, [&](const Piece &owner) {
-          // The removal of a slab has left a copy of the piece around it.
+          // RemoveSlab() gives a slab's bytes to a copy of the enclosing piece,
+          // so that piece is recognized by its parent.
           return !owner.is_checked ||
                  (slab.parent && owner.state == Piece::kLive &&
                   owner.parent == slab.parent->parent);
@@ -147,7 +151,7 @@ PoolVerdict AddSlab(uptr beg, uptr size, ThreadAndStack call, bool is_checked) {
   });
 }
 
-// The innermost one around `beg` that starts there.
+// The innermost piece or slab that starts at `beg` and has this state.
 static Piece *FindStartingAt(uptr beg, Piece::State state) {
   Piece *piece = OwnerOf(beg);
   while (piece && (piece->beg != beg || piece->state != state))
@@ -211,7 +215,9 @@ PoolVerdict AllocatePiece(uptr beg, uptr size, ThreadAndStack call,
     if (other && piece.is_checked)
       return Refuse(registry, PoolMisuse::kPieceOverlaps, Max(beg, other->beg),
                     other->owner);
-    // The free meant this one after all, so the one of no bytes is still there.
+    // If a piece marked may_be_freed is overwritten, the ambiguous free was
+    // meant for that piece, so the empty piece at its address is still
+    // allocated.
     ForEachSegment(beg, piece.end, [](const Segment &old) {
       if (old.owner->state == Piece::kLive && old.owner->may_be_freed)
         AddEmptyPiece(old.owner->beg);
@@ -303,7 +309,8 @@ bool HasOnlyOneUse(uptr addr) {
   });
 }
 
-// A piece may have several segments, or none, if it holds slabs.
+// A piece may have several segments, or none if it holds slabs. So it is listed
+// at the segment that has its first byte, which may belong to a descendant.
 void ListLeakedPieces(InternalMmapVector<DeviceBlock> *pieces) {
   GetDeviceAllocator().WithLock([&](const Registry &registry) {
     ForEachSegment(0, ~uptr{0}, [&](const Segment &segment) {

@@ -8,7 +8,7 @@
 // it hands out of them. A piece may hold slabs in turn.
 //
 // A piece whose free is still queued in a stream may be handed out again at
-// once. Until that stream has passed the free, kernels may use the bytes of
+// once. Until the stream has reached the free, kernels may use the bytes of
 // both the old piece and the new one.
 //
 //===----------------------------------------------------------------------===//
@@ -44,18 +44,19 @@ struct PoolVerdict {
   DeviceBlock block;
 };
 
-// These take the allocator's lock. Call MakeRoomForPiece() before the first
-// four.
+// These functions take the allocator's lock. Call MakeRoomForPiece() before
+// AddSlab(), RemoveSlab(), AllocatePiece() and FreePiece().
 
-// The pieces of a slab that is not checked are only kept track of. One that
-// lies in a piece is checked if that is.
+// If `is_checked` is false, the slab's pieces are tracked but never reported. A
+// slab that lies in a piece is checked if that piece is.
 PoolVerdict AddSlab(uptr beg, uptr size, ThreadAndStack call, bool is_checked);
 // Ends the innermost slab that starts at `beg`, along with its pieces.
 PoolVerdict RemoveSlab(uptr beg);
 PoolVerdict AllocatePiece(uptr beg, uptr size, ThreadAndStack call,
                           bool may_leak);
-// Frees the innermost live piece that starts at `beg`. With a stream, the free
-// takes effect when `*ticket`, unless that is 0, is given to FinishPieceFree().
+// Frees the innermost live piece that starts at `beg`. If the free is queued in
+// a stream, `*ticket` is not 0, and the free takes effect when the ticket is
+// passed to FinishPieceFree().
 PoolVerdict FreePiece(uptr beg, ThreadAndStack call, StreamId stream,
                       uptr *ticket);
 void FinishPieceFree(uptr ticket);
@@ -64,24 +65,27 @@ void FinishPieceFree(uptr ticket);
 bool HasPools();
 
 // Copies the piece or slab that holds `addr`, in the form of a block. With
-// `with_earlier_uses`, it grows to all that queued work may still use there.
+// `with_earlier_uses`, the block also covers the earlier pieces there that
+// queued work may still use.
 bool FindInPools(uptr addr, DeviceBlock *block, bool with_earlier_uses = false);
-// The same, but in place of a slab it prefers a piece next to `addr`.
+// Like FindInPools(), but for an address in a gap of a slab it prefers the
+// nearest piece that borders the gap.
 bool FindNearestPiece(uptr addr, DeviceBlock *block);
-// Whether no queued work can use the piece at `addr` as an earlier one.
+// Whether the piece at `addr` is checked, and no queued work can still use its
+// bytes as part of an earlier piece.
 bool HasOnlyOneUse(uptr addr);
 void ListLeakedPieces(InternalMmapVector<DeviceBlock> *pieces);
 
-// At the end of a lifetime of the runtime. The pieces are kept, since they may
-// yet be freed, or leak.
+// Called when a lifetime of the runtime ends. The pieces are kept, since they
+// may yet be freed, or leak.
 void StopCheckingPools();
 
-// These need the allocator's lock.
+// For the rest, the caller must hold the allocator's lock.
 
-// The block's memory gets a new use, or none.
+// Ends the pools in a block that is freed or gets a new use.
 void EndPoolsIn(const DeviceBlock &block);
-// For a new table. Enters what lies below `*limit`, and lowers that, until the
-// table lacks room.
+// Enters the existing pools into a new bounds table, from `*limit` downwards,
+// and lowers `*limit` as it goes. Returns what the table lacks to go on.
 BoundsShortage EnterPiecesBelow(uptr *limit);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The tables of reservations and memory handles.
+// Tracks the address reservations and memory handles that the program has got
+// from HSA's virtual memory calls.
 //
 //===----------------------------------------------------------------------===//
 

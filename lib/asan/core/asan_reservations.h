@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The address ranges and the memory handles that the program has got from HSA's
-// virtual memory calls. The allocator does not hold them, since it holds the
-// mappings inside the ranges.
+// Tracks the address reservations and memory handles that the program has got
+// from HSA's virtual memory calls. They cannot be in the allocator's registry,
+// which holds the mappings inside the reservations and allows no overlap.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,13 +42,15 @@ BlockTable &Reservations();
 // Each handle is a block of one byte at the handle's value.
 BlockTable &MemoryHandles();
 
-// Leaves out the reservations that are usable without a mapping.
+// Copies the reservation that holds `addr`, unless it is of the kind that is
+// usable without a mapping.
 bool FindReservation(uptr addr, DeviceBlock *reservation);
 
-// Drops its record, without a trace in the history.
+// Drops the reservation's record without adding it to the history.
 void ForgetReservation(uptr beg);
 
-// At the end of a lifetime; forgets memory handles too.
+// Forgets all reservations and memory handles when a lifetime of the runtime
+// ends.
 void ForgetReservations();
 
 }  // namespace __asan

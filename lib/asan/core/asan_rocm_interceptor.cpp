@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Looks an interceptor up in the table that the linker has gathered.
+// Finds an interceptor of a ROCm function by its name, for dlsym. The linker
+// gathers the table of interceptors in one section.
 //
 //===----------------------------------------------------------------------===//
 

@@ -17,7 +17,8 @@
 
 namespace __asan {
 
-// Lets dlsym hand out the interceptor where it would hand out the function.
+// An entry of the table with which dlsym returns our interceptor in place of
+// the real function.
 struct RocmInterceptor {
   const char *name;
   void (*address)();
@@ -42,8 +43,8 @@ const RocmInterceptor *FindRocmInterceptor(const char *name);
 #define HSA_INTERCEPTOR(name, ...) \
   ROCM_INTERCEPTOR(HsaLibrary, HsaStatus, name, __VA_ARGS__)
 
-// Keeps the runtime from shutting down between our bookkeeping and its call.
-// If it has shut down, answers as it would.
+// Keeps the HSA runtime from shutting down between our bookkeeping and the real
+// call. If it has already shut down, returns the status that it would return.
 #define HSA_INTERCEPTOR_ENTER(name)            \
   AsanInitFromRtl();                           \
   const ScopedHsaCall call(HsaFunction::name); \

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Stands between the kernel and the program's signal handlers, so that
-// sanitizer_signal_deferral.h can hold them off. The program sees its own
-// handlers in every answer.
+// Wraps the program's signal handlers, so that a signal can be deferred while
+// its thread holds one of our locks (see sanitizer_signal_deferral.h). signal
+// and sigaction still return the program's own handlers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +25,8 @@ using Handler = void (*)(int, siginfo_t *, void *);
 
 static atomic_uintptr_t handlers[NSIG];
 
-// `info` is null if the handler does not ask for it.
+// Blocks the signal and sends it to this thread again, so that it stays
+// pending. `info` is null if the program's handler does not ask for it.
 static void Defer(int signal, siginfo_t *info, void *context) {
   const int saved_errno = errno;
   __sanitizer_sigset_t only = {};
@@ -66,7 +67,7 @@ static bool CanWait(int signal) {
 uptr ReplaceSignalHandler(int signal, uptr handler, int flags, uptr *replaced) {
   if (signal <= 0 || signal >= NSIG)
     return handler;
-  // A handler that resets itself would be gone when the signal comes again.
+  // A handler with SA_RESETHAND would be gone when the deferred signal arrives.
   const bool is_relayed = CanWait(signal) && !(flags & SA_RESETHAND) &&
                           !IsRelay(handler) &&
                           handler != reinterpret_cast<uptr>(SIG_DFL) &&

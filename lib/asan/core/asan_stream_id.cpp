@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells streams apart.
+// Gives each HIP stream an identifier, and a name for reports. Handles are not
+// enough, since one handle stands for the null stream of every device, and one
+// for every per-thread stream.
 //
 //===----------------------------------------------------------------------===//
 

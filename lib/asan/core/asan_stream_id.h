@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells streams apart.
+// Gives each HIP stream an identifier, and a name for reports.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,11 +20,11 @@ StreamId IdentifyStream(HipStream stream);
 // For a caller that knows the thread's current device. It makes no HIP call.
 StreamId IdentifyStream(HipStream stream, int current_device, u32 tid);
 
-// Stands for the work that was captured in the stream, which is not ordered
-// with the stream's own.
+// An identifier for the work that was captured from the stream. That work is
+// not ordered with the work that the stream runs itself.
 StreamId CaptureOf(StreamId stream);
 
-// Such as "stream 0x1234" or "the null stream of HIP device 0".
+// Appends a name such as "stream 0x1234" or "the null stream of HIP device 0".
 void AppendStreamName(StreamId stream, InternalScopedString *text);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Marks a point in one of the program's streams.
+// Records an event of our own in one of the program's streams, to learn later
+// whether the stream has reached that point.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,7 @@ HipEvent MarkStream(HipStream stream) {
   ScopedCaptureGuard guard;
   if (!guard.AllowsCallAbout(stream))
     return nullptr;
-  // An event serves only the device that was current when it was made.
+  // An event works only on the device that was current when it was created.
   const ScopedHipDevice current(DeviceOfStream(stream));
   HipEvent marker = nullptr;
   if (real_hip::hipEventCreate(&marker) != kHipSuccess)

@@ -18,12 +18,13 @@ namespace __asan {
 // Null if HIP refuses, or the stream is being captured.
 HipEvent MarkStream(HipStream stream);
 
-// Never waits. An error counts as passed, since the stream does no more then.
-// Needs a ScopedCaptureGuard: HIP invalidates a capture if it is asked about an
-// event of the same stream, even one from before the capture began.
+// Whether the stream has reached the marker. Never waits. An error counts as
+// reached, since the stream then runs no more work. The caller needs a
+// ScopedCaptureGuard: HIP invalidates a capture if it is asked about an event
+// of the same stream, even one from before the capture began.
 bool StreamHasPassed(HipEvent marker);
 
-// The stream need not have passed it.
+// The stream need not have reached the marker.
 void DropMarker(HipEvent marker);
 
 }  // namespace __asan

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The call-outs by which ASan tells detect_stream_races what the host does to
-// memory. With the flag off, each costs one test of it.
+// The hooks through which ASan tells detect_stream_races what the host does to
+// memory. With the flag off, each hook only tests the flag.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,8 +30,9 @@ void CheckUnmapAgainstCopies(uptr beg, uptr size);
 bool JudgePoisonOfCopy(uptr pc, uptr bp, uptr addr, uptr size, bool is_write,
                        bool is_fatal);
 
-// A function such as memcpy reads or writes the range. These two have no debug
-// information, so that a report's stack begins in that function.
+// Called when an intercepted function, such as memcpy, reads or writes the
+// range. This hook and the next have no debug information, so that a report's
+// stack begins in the intercepted function.
 __attribute__((nodebug)) ALWAYS_INLINE void OnInterceptedAccess(uptr beg,
                                                                 uptr size,
                                                                 bool is_write) {
@@ -44,7 +45,8 @@ __attribute__((nodebug)) ALWAYS_INLINE void OnHostUnmap(uptr beg, uptr size) {
     CheckUnmapAgainstCopies(beg, size);
 }
 
-// An access has met poison. Returns false if that is not a copy's.
+// Called when an access has hit poison. Returns false if the poison is not that
+// of a pending copy.
 inline bool HandleIfStreamRace(uptr pc, uptr bp, uptr addr, uptr size,
                                bool is_write, bool is_fatal) {
   return DetectsStreamRaces() &&

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Fork does not take each table's lock, which would need a list of them and an
-// order. It waits for the count of threads that hold any to reach zero.
+// Implements the tables' locks, and makes them safe across fork. Taking every
+// table's lock before fork would need a list of the tables and an order.
+// Instead, fork waits until no other thread holds any of the locks.
 //
 //===----------------------------------------------------------------------===//
 

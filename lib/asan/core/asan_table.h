@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The locks of the tables that are kept beside the device allocator, and the
-// one kind of table that they use.
+// The lock and the container for the tables that are kept beside the device
+// allocator's registry, such as those of reservations and of launches.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,8 +18,8 @@
 
 namespace __asan {
 
-// Each table has one. Its holder may lock another table and take the
-// allocator's locks, but must not call a runtime or the program, or report.
+// The lock of one table. Its holder may lock another table and take the
+// allocator's locks, but must not call ROCm or the program, or print a report.
 // Usable when zero-initialized.
 class SANITIZER_MUTEX TableMutex {
  public:
@@ -32,13 +32,13 @@ class SANITIZER_MUTEX TableMutex {
 
 using TableLock = GenericScopedLock<TableMutex>;
 
-// Waits until no other thread has a table locked, and keeps it so, which lets a
-// forked child find every table whole.
+// Waits until no other thread has a table locked, and keeps other threads out,
+// so that a forked child finds every table in a consistent state.
 void CloseTablesForFork();
 void OpenTablesAfterFork(bool fork_child);
 
-// Owns records by their member `key`, which is an address or a handle. The
-// table is its own lock. Usable when zero-initialized.
+// A table of records, indexed by their member `key`, which is an address or a
+// handle. The table is its own lock. Usable when zero-initialized.
 template <class Record>
 class SANITIZER_MUTEX RecordTable : public TableMutex {
  public:

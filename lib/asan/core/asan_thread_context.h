@@ -31,7 +31,7 @@ struct ThreadContext {
   HipStream configured_stream;
   // The sequence number of the launch that is writing its packets, or 0.
   u64 launch_in_progress;
-  // Where the graph's node that is being checked was set up.
+  // The thread and stack that set up the graph node which is being checked.
   ThreadAndStack graph_node_origin;
 
   // The block whose deallocation callbacks are running.

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The full unwinder reads the unwind tables anew for each frame. This one reads
-// them once for each return address, and keeps the rule.
+// A fast unwinder for code without frame pointers. The full unwinder reads the
+// unwind tables again for every frame. This one reads them once for each return
+// address, and caches the rule that leads to the caller's frame.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/core/asan_unwind.h"
@@ -17,8 +18,8 @@ namespace __asan {
 
 namespace {
 
-// A rule and its address fit one word, so that the cache needs no lock. The
-// address's low bits follow from the place in the cache.
+// A rule and its return address fit in one word, so the cache needs no lock.
+// The address's low bits are implied by the index in the cache.
 struct CachedRule {
   static constexpr uptr kIndexBits = 13, kTagBits = 47 - kIndexBits;
 

@@ -16,8 +16,8 @@
 
 namespace __asan {
 
-// The depth of a stack that is kept for a later report. The second frame tells
-// who has called an interceptor, so it is always there.
+// The depth of a stack that is kept for a later report. It is at least 2, since
+// the second frame tells who has called an interceptor.
 inline u32 RecordedStackDepth() { return Max<u32>(GetMallocContextSize(), 2); }
 
 // `pc` and `bp` belong to one running function that has a frame pointer.

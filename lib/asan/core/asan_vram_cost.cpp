@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// ROCr carves small blocks from chunks of kHsaVramBlockSize, and counts a chunk
-// as free once nothing is left in it. Larger blocks take whole chunks.
+// Estimates how much VRAM the redzones and the quarantine take, by modelling
+// ROCr's allocator. ROCr carves small blocks from chunks of kHsaVramBlockSize,
+// and counts a chunk as free once it is empty. Larger blocks take whole chunks.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/core/asan_vram_cost.h"

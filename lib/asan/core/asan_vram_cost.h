@@ -24,17 +24,19 @@ void CountQuarantinedBlock(const DeviceBlock &block, sptr change);
 // How much more memory the device would have if its quarantine were empty.
 uptr BytesHeldByQuarantine(DeviceId device);
 
-// What redzones add to each of many equal blocks.
+// The VRAM that redzones add to a block, assuming that many blocks of the same
+// size are packed together.
 struct PaddingCost {
   uptr bytes;
-  // The same if that is much more than their own size, and otherwise 0. With
-  // any redzone, for example, only one block of 1 MiB fits into a chunk.
+  // Equal to `bytes` if that is much more than the redzones' own size, and
+  // otherwise 0. For example, with any redzone only one block of 1 MiB fits
+  // into one of ROCr's 2 MiB chunks.
   uptr wasted_bytes;
 };
 PaddingCost CostOfPadding(const DeviceBlock &block);
 PaddingCost CostOfLivePadding(DeviceId device);
 
-// Of all devices, live or quarantined.
+// The number of live and quarantined blocks with guard pages, on all devices.
 uptr GuardedBlockCount();
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The host's side of the map of written bytes.
+// Maintains the host's side of the map that tells kernels built with
+// --checks=uninit which bytes of device blocks have been written.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,7 @@ namespace __asan {
 
 static constexpr uptr kPage = WrittenLeaf::kPageSize;
 static constexpr uptr kLeafSpan = uptr{1} << WrittenLeaf::kAddressBits;
-// No common value is made of it.
+// This byte is chosen because no common value consists of repetitions of it.
 static constexpr u8 kDefaultFillByte = 0xcb;
 
 namespace {
@@ -35,16 +36,17 @@ struct TrackedBlock {
 
 static atomic_uint8_t is_wanted;
 
-// The rest is under the allocator's lock.
+// The variables below are guarded by the allocator's lock.
 static WrittenMap *map;
 static WrittenLeaf *untracked_leaf;
 static AddressMap<TrackedBlock> blocks;
-// Those that may have unwritten bytes. The pages of the others lead to no
-// states, or else a kernel's copy could make bytes unwritten without our
-// knowing.
+// The blocks that may have unwritten bytes. Only their pages point to states in
+// the map. Otherwise a kernel's copy could make bytes of another block
+// unwritten without the host knowing.
 static AddressMap<TrackedBlock> unwritten_blocks;
 static RecordPool<TrackedBlock> records;
-// Of blocks that are gone. They cannot be freed under the lock.
+// The states of blocks that are gone. Freeing them calls the HSA runtime, which
+// cannot be done under the lock.
 static InternalMmapVectorNoCtor<u8 *> unused_states;
 
 void StartTrackingWrites() { atomic_store_relaxed(&is_wanted, 1); }
@@ -64,8 +66,8 @@ static u8 *StateOf(const TrackedBlock &block, uptr addr) {
   return block.states + (addr - block.beg) / kWordSize;
 }
 
-// Gives the bytes' bits those of `state`. Kernels may be writing the others of
-// the words at the edges.
+// Sets the state of [beg, end) to `state`. Words that are only partly in the
+// range are updated atomically, since kernels may be writing their other bytes.
 static void SetStates(const TrackedBlock &block, uptr beg, uptr end, u8 state) {
   const auto set_byte = [&](uptr addr) {
     const u8 bit = 1 << addr % kWordSize;
@@ -76,7 +78,7 @@ static void SetStates(const TrackedBlock &block, uptr beg, uptr end, u8 state) {
   };
   for (; beg < end && beg % kWordSize; beg++) set_byte(beg);
   for (; beg < end && end % kWordSize; end--) set_byte(end - 1);
-  // The C library's is many times faster than ours.
+  // The C library's memset is many times faster than internal_memset.
   REAL(memset)(StateOf(block, beg), state, (end - beg) / kWordSize);
 }
 
@@ -99,7 +101,9 @@ static void MarkAllBlocks() {
     MarkWholeBlock(block);
 }
 
-// Call it before any byte becomes unwritten, since reports then go on.
+// If a kernel has made writes that it could not record, marks every block as
+// written, which lets kernels report again. Call it before making any byte
+// unwritten.
 static void TakeInUnseenWrites() {
   if (!__atomic_load_n(&map->unseen_writes, __ATOMIC_RELAXED))
     return;
@@ -189,7 +193,9 @@ static void FreeUnusedStates() {
   for (u8 *states : unused) real::hsa_memory_free(states);
 }
 
-// All start as written. An access at the end may reach a little further.
+// Allocates a block's states. Those past the block's end are set to written,
+// since the check of an access at the end may read a little further. The caller
+// sets the others.
 static u8 *NewStates(uptr block_size) {
   const uptr size = (RoundUpTo(block_size, kPage) + kLongestPeek) / kWordSize;
   void *states = nullptr;
@@ -240,7 +246,8 @@ int TrackNewBlock(uptr beg) {
   });
 }
 
-// The map and its leaves go with the rest of AllocateForKernels().
+// The map and its leaves come from AllocateForKernels(), so CloseBoundsTable()
+// frees them.
 void CloseWrittenMap() {
   WithAllocatorLock([] {
     EndTracking(0, ~uptr{0});

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows which bytes of the application's device blocks have been written, for
+// Tracks which bytes of the application's device blocks have been written, for
 // kernels that are built with --checks=uninit.
 //
-// A write is marked when it is queued. That is early, which can hide a bug but
-// never causes a report.
+// A write is marked when it is queued, before it runs. That can hide a bug, but
+// never causes a false report.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +19,7 @@
 
 namespace __asan {
 
-// Blocks are tracked once the program is known to have such kernels.
+// Tracking starts once the program is known to have kernels with this check.
 void StartTrackingWrites();
 bool WritesAreTracked();
 
@@ -30,24 +30,26 @@ uptr OpenWrittenMap();
 // Makes all of a new block unwritten. Returns the byte that it must be filled
 // with, or -1 if it is not tracked.
 int TrackNewBlock(uptr beg);
-// Before the HSA runtime shuts down.
+// Frees the blocks' states. Call it before the HSA runtime shuts down.
 void CloseWrittenMap();
 
 // These take the allocator's lock, and ignore what is not tracked.
 
 void MarkWritten(uptr beg, uptr size);
-// For code that may write anywhere.
+// Marks every block as written, for code that may write anywhere.
 void MarkAllWritten();
-// For a new piece of a pool.
+// Marks a new piece of one of the program's pools as unwritten.
 void MarkUnwritten(uptr beg, uptr size);
-// Another process may write the block at any time from now on.
+// Treats the block as written for good, since another process may write it at
+// any time.
 void StopTrackingBlock(uptr addr);
 // Whether the block at `addr` may have unwritten bytes.
 bool MayBeUnwritten(uptr addr);
-// The bytes at `dst` were marked as written by a copy. Takes that back where
-// those at `src` are unwritten.
+// Call this after a copy has marked the bytes at `dst` as written. It makes
+// them unwritten again where the bytes at `src` are unwritten.
 void CarryUnwritten(uptr dst, uptr src, uptr size);
-// After a shutdown, or in a forked child.
+// Drops the map without calling the runtime, after a shutdown or in a forked
+// child.
 void ForgetWrittenMap();
 
 // This needs the allocator's lock.

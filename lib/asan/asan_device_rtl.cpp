@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Sets the device checks up, and takes them through shutdown and fork.
+// Starts the device checks and connects their layers. It also takes them
+// through the HSA runtime's start, its shutdown, and fork.
 //
 //===----------------------------------------------------------------------===//
 
@@ -81,7 +82,8 @@ static void BeforeRuntimeShutdown() {
 }
 
 static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
-  // First, since its memory may be gone.
+  // This comes first, since the steps below would write to the table, whose
+  // memory may be gone.
   ForgetBoundsTable();
   ForgetWrittenMap();
   StopCheckingPools();
@@ -104,7 +106,8 @@ static void ForgetLifetime(const StackTrace &stack, bool orphans_may_leak) {
 }
 
 static void OnRuntimeEnd() {
-  // The shutdown event comes through ROCr's frames, so unwind slowly.
+  // The shutdown event comes through ROCr's frames, which have no frame
+  // pointers, so use the slow unwinder.
   GET_STACK_TRACE(kStackTraceMax, /*fast=*/false);
   ForgetLifetime(stack, /*orphans_may_leak=*/true);
 }
@@ -138,7 +141,8 @@ static void RequireInRange(const char *flag, int value, int max, int min = 0) {
 
 void InitializeDeviceChecks() {
   ResumeReportCopy();
-  // An IPC handle can skip a left redzone of less than one of ROCr's blocks.
+  // An IPC handle can only skip a left redzone that is smaller than
+  // kHsaVramBlockSize, which limits device_redzone.
   RequireInRange("device_redzone", flags()->device_redzone,
                  kHsaVramBlockSize / 2);
   RequireInRange("device_redzone_max_percent",

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A program that looks a function up on a library's handle would get past the
-// interceptor. Here it gets the interceptor instead.
+// Intercepts dlsym and dlvsym. A program that looks up an HSA or HIP function
+// on a library's handle would bypass our interceptor, so the lookup returns the
+// interceptor instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +14,8 @@
 
 using namespace __asan;
 
-// <dlfcn.h> would declare the functions differently.
+// RTLD_NEXT. We cannot include <dlfcn.h>, whose declarations differ from the
+// interceptors'.
 static constexpr sptr kRtldNext = -1;
 
 // Runs before ASan is initialized too: its own start-up uses dlsym.
@@ -23,7 +25,8 @@ static const RocmInterceptor *FindInterceptor(void *handle, const char *name) {
              : FindRocmInterceptor(name);
 }
 
-// Another interposer looks for the real function; ours would lead back to it.
+// Whether the caller defines the function too. Such an interposer is looking
+// for the real function, and our interceptor would lead back to the interposer.
 static bool IsInterposer(uptr pc, const RocmInterceptor &interceptor) {
   return ElfModule::FindIf([&](const ElfModule &module) {
     return module.Contains(pc) &&
@@ -55,13 +58,13 @@ static void *Redirect(const RocmInterceptor &interceptor, void *found,
   return ours;
 }
 
-// In the library with which `amdgpu-asan run` interposes on hiprtc.
+// Defined in the library with which `amdgpu-asan run` interposes on hiprtc.
 extern "C" SANITIZER_WEAK_ATTRIBUTE SANITIZER_INTERFACE_ATTRIBUTE bool
 __amdgpu_asan_hiprtc_dlsym(void *handle, const char *name, uptr caller_pc,
                            void **result);
 
-// The loader takes the meaning of RTLD_NEXT and RTLD_DEFAULT from the return
-// address, so lookups that are none of our business leave by a tail call.
+// The loader resolves RTLD_NEXT and RTLD_DEFAULT relative to the return
+// address, so lookups that we do not redirect are forwarded by a tail call.
 
 INTERCEPTOR(void *, dlsym, void *handle, const char *name) {
   if (const RocmInterceptor *interceptor = FindInterceptor(handle, name))

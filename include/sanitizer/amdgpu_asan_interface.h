@@ -4,13 +4,13 @@
  *
  *===------------------------------------------------------------------------===
  *
- * Lets an allocator tell amdgpu-asan of the pieces that it carves out of GPU
+ * Lets an allocator tell amdgpu-asan about the pieces that it carves out of GPU
  * memory. Each piece is then checked like a block from hipMalloc.
  *
- * Without -fsanitize=address the calls compile to nothing. A library that is to
- * make them all the same, whenever the runtime is in the process, defines
- * AMDGPU_ASAN_POOLS first. This file needs no other part of amdgpu-asan, so a
- * project may keep a copy.
+ * Without -fsanitize=address the calls compile to nothing. A library that is
+ * built without it can define AMDGPU_ASAN_POOLS before it includes this file.
+ * The calls are then made whenever the runtime is in the process. This file
+ * needs no other part of amdgpu-asan, so a project may keep a copy.
  *
  *===------------------------------------------------------------------------===
  */
@@ -32,16 +32,17 @@
 extern "C" {
 #endif
 
-/* They are weak, so a program also links with an ASan that lacks them. `stream`
- * is a hipStream_t. All may be called from any thread, but those with a stream
- * not from a host function that HIP runs. */
+/* The functions are weak, so a program also links with an ASan that lacks them.
+ * `stream` is a hipStream_t. All may be called from any thread, but those that
+ * take a stream must not be called from a host function that HIP runs. */
 
-/* Declares a slab, all of whose bytes are off limits until they are in a piece.
- * It lies in a block of HIP or HSA, or in a piece, and ends when that is freed.
+/* Declares a slab: a range that the allocator carves pieces from. Accesses to
+ * its bytes are errors until they are in a piece. The slab must lie in a block
+ * from HIP or HSA, or in a piece, and ends when that block or piece is freed.
  */
 __attribute__((weak)) void __amdgpu_asan_pool_add(const void *base,
                                                   size_t size);
-/* Ends a slab and its pieces earlier. Its bytes may then be used freely. */
+/* Ends a slab and its pieces early. Its bytes may then be used freely. */
 __attribute__((weak)) void __amdgpu_asan_pool_remove(const void *base);
 
 /* Declares a piece of a slab, with the size that the caller has asked for. */
@@ -50,8 +51,9 @@ __attribute__((weak)) void __amdgpu_asan_pool_alloc(const void *ptr,
 /* Frees a piece at once. Call it before any thread can get the bytes again. */
 __attribute__((weak)) void __amdgpu_asan_pool_free(const void *ptr);
 
-/* The same in stream order: work that is already queued in `stream` may still
- * use a freed piece, even if its bytes are handed out again meanwhile. */
+/* These allocate and free in stream order. Work that is already queued in
+ * `stream` may still use a freed piece, even if its bytes are handed out again
+ * meanwhile. */
 __attribute__((weak)) void
 __amdgpu_asan_pool_alloc_async(const void *ptr, size_t size, void *stream);
 __attribute__((weak)) void __amdgpu_asan_pool_free_async(const void *ptr,

@@ -4,14 +4,16 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The breakpoint for reports, and the test for a debugger.
+// Defines the function that a debugger can break on to stop at every report,
+// and detects whether a debugger is attached.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_debugger.h"
 
 #include "sanitizer_common/sanitizer_common.h"
 
-// Without the statement, the compiler would drop the calls.
+// Without the asm statement, the compiler would drop the calls of this
+// function.
 NOINLINE void __amdgpu_asan_on_report() { __asm__ volatile("" ::: "memory"); }
 
 namespace __asan {

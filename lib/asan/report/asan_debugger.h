@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What makes a checked program easy to run under a debugger.
+// Support for running a checked program under a debugger.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_DEBUGGER_H
@@ -17,8 +17,9 @@ extern "C" SANITIZER_INTERFACE_ATTRIBUTE void __amdgpu_asan_on_report();
 
 namespace __asan {
 
-// LeakSanitizer stops the threads with ptrace, and a process can have only one
-// tracer. Returns true if it has one.
+// Returns true, and warns once, if a debugger or a tracer is attached. The leak
+// check cannot run then: it stops the threads with ptrace, and a process can
+// have only one tracer.
 bool WarnIfDebuggerPreventsLeakCheck();
 
 }  // namespace __asan

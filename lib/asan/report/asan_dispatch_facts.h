@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The shape and the arguments of the launch in which a kernel has gone wrong.
+// The grid, the block size and the arguments of the launch in which a kernel
+// made an error.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_DISPATCH_FACTS_H
@@ -29,7 +30,7 @@ struct ArgumentPointer {
 
 struct KernelArgument {
   enum Form : u8 {
-    kUncopied,  // It lies beyond the bytes that the kernel has sent us.
+    kUncopied,  // Beyond the bytes that were copied for the report.
     kPointer,
     kSigned,
     kUnsigned,
@@ -42,7 +43,7 @@ struct KernelArgument {
   const char *name, *type;  // Each may be null.
   uptr size;
   Form form;
-  u64 bits;  // Its value, unless it is uncopied or an aggregate.
+  u64 bits;  // The value, unless the form is kUncopied or kAggregate.
 };
 
 struct DispatchFacts {

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// One line for each argument, and one for each pointer inside a struct.
+// Prints a launch's shape and arguments in a report. Each argument gets a line,
+// and so does each pointer inside a struct.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_dispatch_text.h"
@@ -22,7 +23,8 @@ static s64 SignedValue(const KernelArgument &argument) {
 
 bool AppendArgumentValue(const KernelArgument &argument,
                          InternalScopedString *text) {
-  // Beyond this, a value of unknown type is more likely no integer.
+  // A larger value of unknown type is probably not an integer, so it is shown
+  // in hexadecimal.
   constexpr s64 kLargestPlainNumber = 1 << 24;
   switch (argument.form) {
     case KernelArgument::kUncopied:

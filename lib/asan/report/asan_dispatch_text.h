@@ -14,7 +14,7 @@
 
 namespace __asan {
 
-// `number` is the launch's, or 0.
+// `number` is the launch's sequence number, or 0 if that is unknown.
 void PrintDispatch(const DispatchFacts &dispatch, u64 number);
 
 // Returns false if the argument has no value that can be shown.

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Ends a run that goes on after errors with their counts by kind and line. Both
-// are taken from the summaries, which all of the sanitizers' reports have.
+// With halt_on_error=0, prints at the end of the run how many errors there were
+// of each kind at each source line. The kind and the line are taken from the
+// SUMMARY line, which the reports of all sanitizers have.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/asan_flags.h"
@@ -23,20 +24,22 @@ struct ErrorCount {
 };
 }  // namespace
 
-// A forked child starts afresh, and so must not wait for its parent's lock.
+// The process that owns `mutex` and `counts`. A forked child resets both, since
+// a thread of its parent may have held the lock at the fork.
 static atomic_uintptr_t counting_pid;
 static DeferringSpinMutex mutex;
 static InternalMmapVectorNoCtor<ErrorCount> counts;
 
-// The length of the first `length` characters without a last ":NUMBER".
+// If the first `length` characters end in ":NUMBER", returns their length
+// without that ending. Otherwise returns `length`.
 static uptr WithoutNumber(const char *text, uptr length) {
   uptr end = length;
   while (end && IsDigit(text[end - 1])) end--;
   return end && end < length && text[end - 1] == ':' ? end - 1 : length;
 }
 
-// A summary is "KIND FILE:LINE:COLUMN in FUNCTION". Where it has no line, all
-// of it tells the place.
+// A summary is "KIND FILE:LINE:COLUMN in FUNCTION". One without a line number
+// is kept whole. Only a summary of leaks starts with a digit.
 static void AppendKindAndLine(const char *summary, InternalScopedString *text) {
   if (IsDigit(*summary))
     return text->Append("memory-leak");
@@ -49,7 +52,7 @@ static void AppendKindAndLine(const char *summary, InternalScopedString *text) {
   text->AppendF("%.*s", static_cast<int>(has_column ? line : place), summary);
 }
 
-// Reports are made one at a time, so only one thread can start the counts.
+// Reports are made one at a time, so no two threads reset the counts at once.
 static void Count(const char *summary) {
   if (atomic_load_relaxed(&counting_pid) != internal_getpid()) {
     internal_memset(&mutex, 0, sizeof(mutex));
@@ -100,7 +103,8 @@ static void PrintCounts() {
   Printf("%s", lines.data());
 }
 
-// Registered before the leak check, the counts are printed after it.
+// This runs before the leak check is registered with atexit, so the counts are
+// printed after that check.
 void InitializeErrorCounts() {
   summary_callback = OnSummary;
   if (flags()->halt_on_error)

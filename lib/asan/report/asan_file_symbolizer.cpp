@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The second llvm-symbolizer, which reads our files through /proc.
+// Runs a second llvm-symbolizer process, which opens our in-memory files, such
+// as GPU code objects, through /proc.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_file_symbolizer.h"
@@ -43,7 +44,7 @@ static const char *FindSymbolizer() {
   const char *path = common_flags()->external_symbolizer_path;
   if (!path)
     return FindPathToBinary("llvm-symbolizer");
-  // addr2line knows no GPU.
+  // The user may have chosen addr2line, which cannot read GPU code.
   if (!internal_strstr(StripModuleName(path), "llvm-symbolizer"))
     return nullptr;
   static char expanded[kMaxPathLength];
@@ -63,20 +64,23 @@ static const char *Send(const char *command) {
   const char *answer = process ? process->SendCommand(command) : nullptr;
   if (!answer || internal_strstr(answer, "\n\n"))
     return answer;
-  // It has died, and another write to it would raise SIGPIPE.
+  // An unfinished answer means that the process has died. Another write to it
+  // would raise SIGPIPE.
   process = nullptr;
   return nullptr;
 }
 
-// The symbolizer remembers files by their paths, and descriptors are reused. So
-// the path spells `serial`, in components that lead nowhere.
+// The symbolizer caches files by their paths, but descriptor numbers are
+// reused. To make the path unique, each bit of `serial` adds "./" or "/" to it,
+// neither of which changes the file that it names.
 static void AppendPath(InternalScopedString *text, fd_t file, u64 serial) {
   text->AppendF("/proc/%zu/fd/", internal_getpid());
   for (; serial; serial /= 2) text->Append(serial % 2 ? "./" : "/");
   text->AppendF("%d", file);
 }
 
-// The callers' serials become the even ones.
+// A caller's serial maps to an even number. A file without one gets a new odd
+// number.
 static u64 SerialOfFile(u64 serial) {
   static atomic_uint64_t last;
   return serial ? 2 * serial
@@ -100,7 +104,7 @@ bool FileForSymbolizer::Ask(const char *command, uptr offset,
   line.AppendF("%s ", command);
   AppendPath(&line, descriptor_, serial_);
   line.AppendF(" 0x%zx\n", offset);
-  // The process serves one thread at a time.
+  // The symbolizer process serves one thread at a time.
   static Mutex mutex;
   const Lock lock(&mutex);
   const char *text = Send(line.data());

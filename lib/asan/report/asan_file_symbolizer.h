@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Asks llvm-symbolizer about files in memory. ASan's own symbolizer only takes
-// addresses in the loader's modules, so this runs a second one. That also keeps
-// the host's frames safe from a code object that crashes it.
+// addresses in modules that the dynamic loader knows, so this runs a second
+// process. If a code object crashes that process, host frames still get names.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_FILE_SYMBOLIZER_H
@@ -16,11 +16,11 @@
 
 namespace __asan {
 
-// A file whose bytes the caller writes to descriptor().
+// A file in memory. The caller writes its contents to descriptor().
 class FileForSymbolizer {
  public:
-  // Files with the same nonzero `serial` must have the same bytes, and are read
-  // only once.
+  // Files with the same nonzero `serial` must have the same bytes, because the
+  // symbolizer reads only the first of them.
   explicit FileForSymbolizer(u64 serial = 0);
   ~FileForSymbolizer();
   FileForSymbolizer(const FileForSymbolizer &) = delete;

@@ -60,13 +60,14 @@ struct Place {
   uptr global_count;
 
   uptr stack_size;
-  // Another block that the access may have been meant for. In a kernel's own
-  // report, the one that it has hit instead.
+  // Another block that the access may have been meant for. If a kernel's check
+  // found the error, `block` is where the pointer came from, and this is the
+  // block that the access hit.
   bool has_neighbor;
   DeviceBlock neighbor;
 
-  // The size of the buffer of ROCm's own that the address is in or near, if the
-  // application's nearest block is named in its place.
+  // If the address is in or near an internal buffer of ROCm, and `block` is the
+  // application's nearest block instead, this is the size of that buffer.
   uptr internal_buffer_size;
 };
 
@@ -74,9 +75,9 @@ struct Place {
 struct LaunchFacts {
   enum Role : u8 {
     kSuspect,
-    kDispatch,           // It made the very dispatch that went wrong.
-    kLastLaunchOfName,   // That one is unknown; this is of the same kernel.
-    kLastCaptureOfName,  // The same, but it went into a graph.
+    kDispatch,           // This launch made the faulty dispatch.
+    kLastLaunchOfName,   // A guess: the kernel's latest launch.
+    kLastCaptureOfName,  // The same guess, if that launch was captured.
   };
 
   Role role;
@@ -92,7 +93,7 @@ struct LaunchList {
 
   LaunchFacts launches[kCapacity];  // Newest first.
   uptr count;
-  u64 omitted;  // Earlier ones that are suspects too.
+  u64 omitted;  // The number of earlier suspects that are not listed.
 };
 
 struct KernelLane {
@@ -100,15 +101,15 @@ struct KernelLane {
   u32 work_item[3];
 };
 
-// The lanes of one wave that went wrong at one site. A wild write may have
-// garbled these, so no field needs to make sense.
+// The lanes of one wave that made an error at one site. A wild write may have
+// corrupted the kernel's record, so no field can be trusted.
 struct WaveFacts {
   static constexpr uptr kLanes = 64;
 
   u64 workgroup[3];
   KernelLane lanes[kLanes];
   uptr lane_count;
-  bool has_offsets;  // The lanes' addresses count from a variable.
+  bool has_offsets;  // The lanes' addresses are offsets in a variable.
   bool has_no_addresses;
   bool has_flat_work_items;       // Only work_item[0] is set.
   const SymbolizedStack *frames;  // Innermost first. May be null.
@@ -145,14 +146,16 @@ struct CanaryFacts {
 
 // The asynchronous copy that the host has raced with.
 struct CopyFacts {
-  bool is_source;  // Which side of it the host has used.
-  uptr beg, size;  // Of that side. 0 if the copy is no longer known.
+  bool is_source;  // The host used the copy's source, not its destination.
+  uptr beg, size;  // That side's range. 0 if the copy is no longer known.
   ThreadAndStack caller, graph_node_origin;
-  // If only a checksum has told: how many bytes from the address it covers.
+  // If a checksum found the race, the number of bytes that it covers from the
+  // finding's address.
   uptr changed_size = 0;
 };
 
-// What is not known is zero. Pointers must stay valid until it is reported.
+// Fields that are not known are zero. What the pointers refer to must stay
+// valid until the finding has been reported.
 struct Finding {
   enum Detector : u8 {
     kHostAccess,  // The check of a call's range, or a fault of the CPU.
@@ -186,18 +189,21 @@ struct Finding {
   bool is_fatal;  // Even with halt_on_error=0.
   uptr address;
   uptr size;
-  // The shadow byte that makes the address bad, if that is the evidence.
+  // The shadow byte that marks the address as bad, or 0 if the error was not
+  // found through the shadow.
   u8 shadow;
   Place place;
 
-  // Where the host was. For kKernel only `pc` is set, to the kernel's.
+  // The host's stack and registers. For kKernel only `pc` is set, and it is an
+  // address in the kernel.
   StackTrace stack;
   uptr pc, bp, sp;
 
   // For kHostAccess: the CPU has faulted in a block that GPUs can reach.
   bool is_out_of_cpu_reach;
 
-  // For kFreeCall: the function, if it is not the one that frees such memory.
+  // For kFreeCall: the name of the function that was called, if it is the wrong
+  // one for this kind of memory.
   const char *wrong_free;
 
   // For kPoolCall: what is wrong, as the end of a sentence.
@@ -209,15 +215,16 @@ struct Finding {
   const WaveFacts *wave;
   const DispatchFacts *dispatch;
   const Conflict *conflict;
-  // The unwritten bytes around the address, as offsets in its object. With
-  // `may_go_on`, they were not followed to both ends.
+  // The range of unwritten bytes around the address, as offsets in its object.
+  // `may_go_on` means that the search stopped early, so the range may be
+  // longer.
   struct {
     uptr beg, end;
     bool may_go_on;
   } unwritten;
   CanaryFacts canary;
   CopyFacts copy;
-  u32 fault_reasons;  // Those of HsaEvent.
+  u32 fault_reasons;  // Bits such as HsaEvent::kNotPresent.
 };
 
 inline bool IsFree(const Finding &finding) {
@@ -225,7 +232,8 @@ inline bool IsFree(const Finding &finding) {
          finding.operation == Finding::kSecondFree;
 }
 
-// The stream of the access, if it is known and the block's free had one too.
+// Returns the stream of the access, if it is known and the block was freed in a
+// stream too. Otherwise returns kNone.
 inline StreamId StreamOfUse(const Finding &finding) {
   if (finding.place.kind != Place::kDeviceBlock ||
       StreamOfFree(finding.place.block) == StreamId::kNone)
@@ -239,7 +247,8 @@ inline StreamId StreamOfUse(const Finding &finding) {
   return is_certain ? list.launches[0].stream : StreamId::kNone;
 }
 
-// Counts from 1. It is 0 if the launch of the faulty dispatch is unknown.
+// Returns the sequence number of the launch that made the faulty dispatch,
+// counted from 1, or 0 if that launch is unknown.
 inline u64 NumberOfLaunch(const Finding &finding) {
   const LaunchList &list = finding.launches;
   return list.count && list.launches[0].role == LaunchFacts::kDispatch

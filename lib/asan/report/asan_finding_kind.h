@@ -16,11 +16,12 @@
 
 namespace __asan {
 
-// ROCr maps VRAM in blocks of this size, so an overflow gets up to that far
-// without a fault.
+// ROCr maps VRAM in blocks of this size, so an overflow can go this far past
+// its block before it faults.
 constexpr uptr kOverflowReach = kHsaVramBlockSize;
 
-// One of ASan's own names wherever it has one, such as "heap-use-after-free".
+// Returns ASan's own name for the kind wherever ASan has one, such as
+// "heap-use-after-free".
 const char *KindOfBug(const Finding &finding);
 
 }  // namespace __asan

@@ -25,7 +25,7 @@ namespace __asan {
 
 namespace {
 
-// A null key makes an element of an array.
+// Writes JSON. Pass a null key to write an element of an array.
 class JsonWriter {
  public:
   explicit JsonWriter(InternalScopedString *text) : text_(*text) {}
@@ -48,7 +48,7 @@ class JsonWriter {
       text_.AppendF("\"0x%zx\"", value);
   }
 
-  // Leaves a null string out.
+  // Writes nothing if `value` is null.
   void String(const char *key, const char *value) {
     if (!value)
       return;
@@ -197,7 +197,8 @@ static void WritePlace(JsonWriter &json, const Finding &finding) {
     WriteHostBlock(json, finding.address);
 }
 
-// The GPU that made the access, or else the one that has the memory.
+// Writes the GPU that made the access. If the host or an unknown writer made
+// it, writes the GPU that owns the memory.
 static void WriteDevice(JsonWriter &json, const Finding &finding) {
   const Place &place = finding.place;
   if (finding.detector == Finding::kKernel ||

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The text of a finding.
+// Prints a finding as the text of a report, with a layout for each detector.
 //
 //===----------------------------------------------------------------------===//
 
@@ -174,8 +174,8 @@ static void PrintLaunchAndSummary(const Finding &finding, const char *kind) {
   ReportErrorSummary(kind, (frame ? frame : frames)->info);
 }
 
-// Whether the address would be in or near the block, had an index of 32 bits
-// not wrapped around.
+// Whether the address would be in or near the block if a 32-bit index had not
+// wrapped around.
 static bool LooksLikeWrappedIndex(const DeviceBlock &block, uptr addr,
                                   uptr access_size) {
   if (DistanceFrom(block, addr) <= kOverflowReach)
@@ -332,7 +332,8 @@ static void PrintReasons(const Finding &finding) {
 static void PrintPlaceOfFault(const Finding &finding, const char *kind) {
   const Place &place = finding.place;
   const uptr addr = finding.address;
-  // A page says too little about the host's variables.
+  // A fault gives only the page, which is too coarse to name a host variable.
+  // So host memory is described only if a kernel has noted the exact access.
   if (place.kind == Place::kHostMemory && finding.wave)
     PrintPlace(place, addr, kind);
   if (place.kind == Place::kHostMemory)

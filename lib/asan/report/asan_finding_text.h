@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The text of a finding.
+// Prints a finding as the text of a report.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +15,8 @@
 
 namespace __asan {
 
-// From the headline to the summary. The thread registry must be locked.
+// Prints the report from its headline to its SUMMARY line. The thread registry
+// must be locked.
 void PrintFinding(const Finding &finding);
 
 }  // namespace __asan

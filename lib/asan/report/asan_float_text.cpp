@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Finds the digits with long double, which has 11 more bits than a double.
+// Prints floats and doubles in decimal. The digits are computed in long double,
+// which has 11 more bits of precision than double.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_float_text.h"
@@ -19,7 +20,8 @@ static long double Scaled(long double value, int exponent) {
   return exponent < 0 ? value / power : value * power;
 }
 
-// The number is 0.DIGITS times 10 to the power of `point`.
+// Appends the value 0.DIGITS times 10 to the power of `point`, where DIGITS are
+// the decimal digits of `number`.
 static void AppendDecimal(u64 number, int point, InternalScopedString *text) {
   constexpr int kLongestPlain = 10, kMostLeadingZeros = 4;
   InternalScopedString digits;

@@ -22,10 +22,11 @@ void PrintKernelStack(const SymbolizedStack *frames);
 
 void PrintConflict(const Finding::Conflict &other);
 
-// Each launch with its host stack.
+// Prints each launch with the host stack that made it.
 void PrintLaunches(const LaunchList &list);
 
-// This takes the locks of a report itself.
+// Unlike the printers above, this takes the report lock and locks the thread
+// registry itself.
 void WarnOfStoppedQueue(u32 status, const LaunchList &last_launches);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Neighbouring work-items whose addresses are evenly spaced share a line.
+// Lists the work-items of a wave in a report. Neighbouring work-items whose
+// addresses are evenly spaced share a line.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_lane_text.h"
@@ -26,7 +27,8 @@ struct Box {
     return address;
   }
 
-  // Takes in `next` if that is the box's next layer along the axis.
+  // Merges `next` into this box and returns true, if it is the box's next layer
+  // along the axis and its addresses keep the same spacing.
   bool Extend(const Box &next, uptr axis) {
     for (uptr i = 0; i < 3; i++) {
       const bool fits =
@@ -50,7 +52,7 @@ struct Box {
 
 }  // namespace
 
-// Returns how many boxes are left.
+// Merges the boxes that adjoin along the axis, and returns how many are left.
 static uptr MergeAlong(uptr axis, Box *boxes, uptr count) {
   uptr kept = 0;
   for (uptr i = 0; i < count; i++) {
@@ -75,7 +77,8 @@ static void AppendWorkItems(const Box &box, bool are_flat,
   text->Append(are_flat ? "" : ")");
 }
 
-// One step is enough if each row goes on where the one before has ended.
+// Appends the address step of each axis. A single step is shown if the
+// addresses of each row continue those of the row before.
 static void AppendSteps(const Box &box, InternalScopedString *text) {
   uptr axes[3], count = 0;
   bool is_even = true;

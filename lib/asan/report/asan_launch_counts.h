@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells amdgpu-asan run what has become of the program's launches, for its
-// report files and for --require-checks. Without that command it all does
-// nothing.
+// Tells `amdgpu-asan run` the outcome of the program's launches, for its report
+// files and for --require-checks. These functions do nothing unless the program
+// runs under that command.
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,14 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// These walk all blocks, which only a report can afford.
+// Finds the application's block that is nearest to a bad address. The search
+// visits every block, so it is only for reports.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_nearest_block.h"
 
 namespace __asan {
 
-// An index of 32 bits reaches no further, with elements of 16 bytes.
+// How far a 32-bit index can reach with elements of 16 bytes.
 static constexpr uptr kIndexReach = uptr{16} << 32;
 
 template <class Predicate>
@@ -47,11 +48,13 @@ void NameApplicationBlock(Finding *finding) {
   if (!is_access || IsFree(*finding) || place.kind != Place::kDeviceBlock ||
       !IsRocmBuffer(place.block) || finding->is_out_of_cpu_reach)
     return;
-  // Other poison there is in the heap of a kernel's malloc.
+  // Any other shadow value in a ROCm buffer belongs to the heap of a kernel's
+  // malloc.
   if (finding->shadow && finding->shadow != kAsanHeapLeftRedzoneMagic &&
       finding->shadow != kAsanHeapFreeMagic)
     return;
-  // The application has a pointer to the buffer, as it may for an array.
+  // The application passed this buffer to the kernel, as it may for a HIP
+  // array, so the buffer is the right block to name.
   if (IsArgument(place.block, finding->dispatch))
     return;
   DeviceBlock nearest;

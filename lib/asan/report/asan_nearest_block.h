@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// ROCm's own buffers lie among the application's blocks, but are not what the
-// application has meant to use.
+// Chooses which of the application's blocks a report names. ROCm's internal
+// buffers lie among those blocks, but a stray access was not meant for them.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_NEAREST_BLOCK_H
@@ -15,11 +15,13 @@
 
 namespace __asan {
 
-// Finds the application's block that an index may have strayed from.
+// Finds the application's block that is nearest to `addr`, within the distance
+// that a wrong index can reach.
 bool FindNearestBlock(uptr addr, DeviceBlock *nearest);
 
-// Makes a bad access in or next to one of ROCm's buffers an overflow of the
-// application's nearest block. A kernel's arguments come first.
+// If the access is in or next to one of ROCm's buffers, rewrites the finding as
+// an overflow of the application's nearest block. Blocks that the kernel's
+// arguments point to are preferred.
 void NameApplicationBlock(Finding *finding);
 
 }  // namespace __asan

@@ -59,7 +59,8 @@ static const KindWords &WordsFor(const DeviceBlock &block) {
                                       : kWords[block.tool_kind];
 }
 
-// While a node of a graph is checked, reports say where it came from.
+// If the thread is checking a node of a graph, prints where the program set
+// that node up.
 static void DescribeGraphNodeOrigin() {
   const ThreadAndStack origin = ThisThread().graph_node_origin;
   if (!origin.stack_id)
@@ -187,7 +188,8 @@ static void PrintKernelHeapBlock(const Place &place, uptr addr) {
 }
 
 static void PrintLocalVariable(const DeviceGlobal &variable, sptr offset) {
-  // With this base, a negative offset compares as it should.
+  // Distance compares unsigned addresses. Adding this base keeps a negative
+  // offset below the variable's start.
   constexpr uptr kBase = uptr{1} << 62;
   const Distance distance(kBase, variable.size, kBase + offset);
   const char *name = ReadableName(variable.name);
@@ -235,8 +237,8 @@ static bool IsIntact(uptr tid, u32 stack_id) {
          StackDepotGet(stack_id).trace;
 }
 
-// A kernel that goes on after its error has made the write by now, and a host
-// block's header lies in its redzone.
+// A host block's header lies in its redzone. A kernel that continues after an
+// error has already made its bad write, which may have hit that header.
 bool HasDamagedHeader(const AsanChunkView &chunk) {
   return !IsIntact(chunk.AllocTid(), chunk.GetAllocStackId()) ||
          (chunk.IsQuarantined() &&

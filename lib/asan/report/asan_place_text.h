@@ -17,7 +17,7 @@
 
 namespace __asan {
 
-// Where an address lies from an object, in ASan's words.
+// An address's position relative to an object, in ASan's words.
 struct Distance {
   Distance(uptr beg, uptr size, uptr addr)
       : relation(addr < beg          ? "before"
@@ -36,7 +36,8 @@ void PrintPlace(const Place &place, uptr addr, const char *kind);
 void PrintDeviceBlockDescription(const DeviceBlock &block, uptr addr);
 void PrintStream(const char *what, StreamId stream);
 
-// The function that allocated the memory of a wrong free.
+// For a free by the wrong function, returns the name of the function that
+// allocated the memory.
 const char *AllocatorOf(const Finding &finding);
 
 // Whether a report shows a free or a shutdown for the block.
@@ -44,7 +45,8 @@ inline bool HasEnded(const DeviceBlock &block) {
   return block.IsFreed() || block.state == DeviceBlock::kOrphaned;
 }
 
-// If so, the host block's stacks cannot be read.
+// Whether the header of a host block has been overwritten, in which case the
+// block's stacks cannot be read.
 bool HasDamagedHeader(const AsanChunkView &chunk);
 
 }  // namespace __asan

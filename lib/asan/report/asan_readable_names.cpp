@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// llvm-symbolizer demangles only the names that it finds in files. So each name
-// goes into a file of its own, as the only symbol.
+// Demangles and hashes the names of kernels and of their variables.
+// llvm-symbolizer demangles only the names that it finds in files, so each name
+// is written to a small ELF file of its own, as the only symbol.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/report/asan_readable_names.h"
@@ -23,7 +24,8 @@ namespace __asan {
 
 namespace {
 
-// The string table follows it.
+// The start of an ELF file with one symbol. The string table, which holds the
+// symbol's name, follows this struct in the file.
 struct FileWithSymbol {
   static constexpr uptr kAddress = 1;
   enum Section : u16 { kNone, kData, kSymbols, kStrings, kSectionCount };
@@ -82,12 +84,13 @@ u64 HashName(const char *name, uptr length) {
 }
 
 const char *DemangleKernelName(const char *name) {
-  // The result comes from malloc, and is not the program's leak.
+  // The result comes from malloc and is never freed. It must not be reported as
+  // a leak of the program.
   const __lsan::ScopedInterceptorDisabler disabler;
   return IsMangled(name) ? Symbolizer::GetOrInit()->Demangle(name) : name;
 }
 
-// Returns null if the symbolizer cannot tell.
+// Returns null if the symbolizer is not available or cannot demangle the name.
 static const char *AskSymbolizer(const char *name) {
   // A suffix after a dot comes from the linker, and frames do not show it.
   InternalMmapVector<char> strings(internal_strcspn(name, ".") + 2);

@@ -16,11 +16,12 @@ namespace __asan {
 
 // These two return `name`, or text that lasts as long as the process.
 
-// Spells the name as the frames of a stack do. That takes llvm-symbolizer, so
-// it is only for reports of errors.
+// Demangles the name with the same spelling as in the frames of a stack. This
+// runs llvm-symbolizer, so use it only in reports of errors.
 const char *ReadableName(const char *name);
 
-// This starts no process, and spells lambdas and some templates in another way.
+// Demangles the name without starting a process. Lambdas and some templates are
+// spelled differently than by ReadableName.
 const char *DemangleKernelName(const char *name);
 
 u64 HashName(const char *name, uptr length);

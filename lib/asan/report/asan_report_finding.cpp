@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The one way by which a detector's finding becomes a report.
+// Turns a finding into a report. Every detector reports through this file.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,7 +46,8 @@ bool IsFirstErrorAt(uptr site) {
 
 u8 ShadowOfBadByte(uptr bad_byte) {
   const u8 *shadow = reinterpret_cast<u8 *>(MemToShadow(bad_byte));
-  // The last granule of an object holds a count, and the next one the reason.
+  // The shadow of an object's last, partial granule holds the number of valid
+  // bytes. The reason for the poison is then in the next shadow byte.
   const u8 count = WithoutCopyPoison(*shadow);
   const bool is_partial = count && count < ASAN_SHADOW_GRANULARITY &&
                           AddrIsInMem(bad_byte + ASAN_SHADOW_GRANULARITY);
@@ -57,7 +58,8 @@ bool IsReportingFinding() { return ThisThread().is_reporting_finding; }
 
 void OnErrorReport() {
   CountError();
-  // The error callback may make another error, which is not this finding.
+  // Clear the thread's finding, so that an error in the program's error
+  // callback is not recorded as this one.
   const Finding *finding = ThisThread().finding;
   ThisThread().finding = nullptr;
   if (!finding || !ReportsAreCopied())
@@ -75,7 +77,8 @@ void ReportFinding(const Finding &detected) {
   ThisThread().is_reporting_finding = true;
   if (finding.detector == Finding::kHostAccess && finding.shadow &&
       !finding.place.internal_buffer_size) {
-    // ASan's own printer feeds its debugging API.
+    // Use ASan's own printer where it fits, because it also fills in the data
+    // of the debugging API, such as __asan_get_report_address.
     ReportGenericError(finding.pc, finding.bp, finding.sp, finding.address,
                        finding.operation == Finding::kWrite, finding.size, 0,
                        finding.is_fatal);

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The one way by which a detector's finding becomes a report.
+// Turns a finding into a report. Every detector reports through this file.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,11 +16,11 @@
 namespace __asan {
 
 // Call it with no lock held. Returns only if the finding is not fatal and
-// halt_on_error=0, or if it is a GPU fault, whose outcome the runtime decides.
+// halt_on_error=0.
 void ReportFinding(const Finding &finding);
 
-// With suppress_equal_pcs, whether this is the first error at the site. A site
-// is any number that tells it from the others.
+// Whether this is the first error at the site. A site is any number that
+// identifies a place in the program. Always true with suppress_equal_pcs=0.
 bool IsFirstErrorAt(uptr site);
 
 // The shadow byte that says why `bad_byte` is poisoned.

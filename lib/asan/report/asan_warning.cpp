@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Warnings that show stacks, and so come once for each place in the program.
+// Warnings that show stacks. Each is printed once for each place in the
+// program.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,8 +26,9 @@ struct Seen {
   uptr key;
 };
 
-// The program goes on after a warning, and must not notice the symbolizer. Nor
-// may a signal handler wait for its lock.
+// Preserves errno, because the program continues after a warning. Also defers
+// signals, so that no handler waits for the symbolizer's lock while its own
+// thread holds it.
 class ScopedSymbolizing {
  public:
   ~ScopedSymbolizing() { errno = saved_errno_; }
@@ -48,8 +50,9 @@ static bool AddIfNew(RecordTable<Seen> *table, uptr key) {
   return true;
 }
 
-// The compiler copies lines when it unrolls and inlines, so their addresses
-// serve only where there are no line tables.
+// Adds the place of the interceptor's caller to the hash. Unrolling and
+// inlining give one source line many addresses, so the address is used only if
+// there is no line table.
 static void AddPlace(const StackTrace &stack, MurMur2Hash64Builder *hash) {
   // The interceptor's caller may be the stub that <<<...>>> goes through.
   constexpr uptr kLastCaller = 2;
@@ -80,7 +83,8 @@ bool IsNewWarning(const Warning &warning) {
   places.add(reinterpret_cast<uptr>(warning.subject));
   for (const Warning::Event &event : warning.events)
     stacks.add(event.where.stack_id);
-  // This spares a loop the symbolizer.
+  // Look up the stack ids first, so that a warning in a loop does not run the
+  // symbolizer each time.
   if (!AddIfNew(&seen_stacks, stacks.get()))
     return false;
   const ScopedSymbolizing symbolizing;
@@ -101,7 +105,7 @@ void PrintWarning(const Warning &warning,
                    static_cast<int>(event.where.tid));
     StackDepotGet(event.where.stack_id).PrintTo(&stacks);
   }
-  // One write keeps other threads' lines out.
+  // A single write keeps other threads' output from landing inside the warning.
   Report("WARNING: %s: %s\n%s", SanitizerToolName, headline.data(),
          stacks.data());
 }

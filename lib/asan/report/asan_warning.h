@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Warnings that show stacks, and so come once for each place in the program.
+// Warnings that show stacks. Each is printed once for each place in the
+// program.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +24,7 @@ struct Warning {
     ThreadAndStack where;
   };
 
-  // Tells it from other warnings about the same places. May be null.
+  // Distinguishes this warning from others about the same places. May be null.
   const void *subject;
   Event events[kMaxEvents];
 };
@@ -32,7 +33,8 @@ struct Warning {
 // the line that called the interceptor. Call it with no lock held.
 bool IsNewWarning(const Warning &warning);
 
-// Takes none of the locks of reports, so the error callback may get here.
+// Takes none of the report locks, so it is safe to reach from the program's
+// error callback.
 void PrintWarning(const Warning &warning, const InternalScopedString &headline);
 
 }  // namespace __asan

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The code object's metadata tells where each argument lies. Its type comes
-// from the kernel's mangled name, and its name from the debug information.
+// Decodes a launch's shape and arguments for a report. The code object's
+// metadata tells where each argument lies. Its type comes from the kernel's
+// mangled name, and its name from the debug information.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/kernel/asan_kernel_arguments.h"
@@ -44,8 +45,8 @@ static void TakeIfWanted(ByteRange name, const KernelSignature &signature,
     internal_memcpy(&search->signature, &signature, sizeof(signature));
 }
 
-// Reads the parameters backwards from the end of a name such as
-// "void f<int>(int*, pair<int, int>)".
+// Sets the arguments' types from a demangled name such as "void f<int>(int*,
+// pair<int, int>)", by reading it backwards from the end.
 static void AddTypes(const char *function, DispatchFacts *facts) {
   InternalMmapVector<const char *> types;
   const char *end = function + internal_strlen(function);
@@ -70,9 +71,11 @@ static void AddTypes(const char *function, DispatchFacts *facts) {
   }
 }
 
-// Static and shared variables may be listed before the parameters. So these
-// are the run of variables that has their sizes and is declared first. A wrong
-// name would be worse than none, so a tie gives none.
+// Sets the arguments' names. The symbolizer may list static and shared
+// variables before the parameters, and does not say which is which. So this
+// picks the consecutive variables that have the arguments' sizes and are
+// declared earliest. A wrong name would be worse than none, so a tie gives no
+// names.
 static void AddNames(const CodeObject &object, uptr entry,
                      DispatchFacts *facts) {
   InternalMmapVector<FunctionVariable> variables;
@@ -151,8 +154,8 @@ static void FindHostTarget(ArgumentPointer *pointer) {
   pointer->is_freed = chunk.IsQuarantined();
 }
 
-// In a value of another type, any word that points to GPU memory is taken for a
-// pointer.
+// Records the pointers in one argument. If the argument is not itself a
+// pointer, each word in it that points to GPU memory is taken for one.
 static void AddPointers(uptr index, ByteRange bytes, DispatchFacts *facts) {
   const KernelArgument::Form form = facts->arguments[index].form;
   const bool is_pointer = form == KernelArgument::kPointer;
@@ -231,7 +234,7 @@ bool ReadDispatch(uptr descriptor, const DispatchCopy &copy,
   return true;
 }
 
-// Either may be in VRAM that the CPU cannot reach.
+// The packet and the arguments may each be in VRAM that the CPU cannot reach.
 bool CopyStoppedDispatch(const NotedAccess &access, DispatchCopy *copy) {
   const auto word_of_packet = [&](uptr offset) {
     return *reinterpret_cast<const uptr *>(access.packet + offset);

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Makes sense of a dispatch packet and of the bytes of a kernel's arguments.
+// Decodes a dispatch packet and the bytes of a kernel's arguments, for a
+// report.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_KERNEL_ARGUMENTS_H
@@ -15,12 +16,14 @@
 
 namespace __asan {
 
-// Returns false if the kernel is unknown, or the copy makes no sense.
+// Returns false if the kernel is unknown or not instrumented, or if the copied
+// packet is invalid.
 bool ReadDispatch(uptr descriptor, const DispatchCopy &copy,
                   DispatchFacts *facts);
 
-// Does what a kernel does when it reports, for one that a fault has stopped.
-// Its packet and its arguments are then still in place.
+// Copies the packet and the arguments of a kernel that a GPU fault has stopped.
+// Such a kernel cannot copy them itself, as it does for other reports, but they
+// are still in place.
 bool CopyStoppedDispatch(const NotedAccess &access, DispatchCopy *copy);
 
 }  // namespace __asan

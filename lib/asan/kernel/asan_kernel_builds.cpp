@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells of each kernel in an instrumented code object whether it is checked.
-// With -fgpu-rdc, the object may hold units that were built without checks.
+// Determines for each kernel in an instrumented code object whether it is
+// checked. With -fgpu-rdc, the object may hold translation units that were
+// built without checks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -49,7 +50,8 @@ bool KernelBuilds::CallsPlainUnit(u64 kernel) {
     const auto is_its_call = [&](uptr i) {
       return i < calls_.size() && calls_[i].caller == function;
     };
-    // No unit with bounds checks defines it, but one with clang's may.
+    // A function without an entry in `calls_` is defined in no unit with bounds
+    // checks. It may still have clang's own checks.
     if (function != kernel && !is_its_call(first) &&
         shadow_.OfFunctionNamed(function) >= ShadowCheckScan::kDoubtful)
       return true;
@@ -62,7 +64,8 @@ bool KernelBuilds::CallsPlainUnit(u64 kernel) {
   return false;
 }
 
-// The kernel has clang's checks, or none.
+// Our compiler pass has left no mark for this kernel, so it has either clang's
+// own checks or none.
 KernelBuild KernelBuilds::OfUnmarked(const CodeObjectKernel &kernel, u64 code) {
   const bool has_bounds_units = file_.bounds_control_address();
   const bool may_be_mixed = has_bounds_units || shadow_.MayBeMixed();

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Tells of each kernel in an instrumented code object whether it is checked.
-// With -fgpu-rdc, the object may hold units that were built without checks.
+// Determines for each kernel in an instrumented code object whether it is
+// checked. With -fgpu-rdc, the object may hold translation units that were
+// built without checks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,8 @@
 
 namespace __asan {
 
-// From the best case to the worst.
+// How a kernel was built, ordered from the best case to the worst. "Plain"
+// means built without checks.
 enum class KernelBuild : u8 {
   kUnknown,
   kInstrumented,

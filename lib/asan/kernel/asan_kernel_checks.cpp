@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows whether the application's kernels are checked, and says when not.
+// Tracks whether the application's kernels are checked, and warns if they are
+// not.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,7 @@ enum Xnack : u8 { kXnackUnknown, kXnackOff, kXnackOn };
 static atomic_uint8_t xnack;
 static atomic_uint8_t has_instrumented_kernels;
 static atomic_uint8_t has_used_unchecked_kernel;
-// Names the first device code that cannot do without XNACK. Set only once.
+// The interned name of the first device code that needs XNACK. Set only once.
 static atomic_uintptr_t needs_xnack;
 
 bool XnackIsOn() { return atomic_load_relaxed(&xnack) == kXnackOn; }
@@ -43,7 +44,8 @@ bool KernelsAreChecked() {
          !atomic_load_relaxed(&has_used_unchecked_kernel);
 }
 
-// It comes before HIP refuses the code, which some versions do by aborting.
+// The warning must come before HIP refuses the code, which some versions do by
+// aborting.
 static void WarnIfCodeCannotRun() {
   static atomic_uint8_t warned;
   const auto *where = reinterpret_cast<const char *>(
@@ -119,7 +121,8 @@ void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor) {
   if (atomic_exchange(&warned[cause], 1, memory_order_relaxed))
     return;
   const char *name = GetKernelName(descriptor);
-  // Only the first such launch is known, which is enough to fail a run.
+  // Only the first launch with this cause is known. Counting that one as
+  // unchecked is enough to make --require-checks fail the run.
   CountLaunches(kLaunchChecked, -1);
   CountLaunches(kLaunchUnchecked, 1);
   NameLaunchedKernel(kLaunchUnchecked, name);

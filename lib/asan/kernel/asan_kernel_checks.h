@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the rest of the runtime needs of the checks inside kernels.
+// Tracks whether the application's kernels are checked, and warns if they are
+// not.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,19 +23,21 @@ namespace __asan {
 // other kernel so far. Lock-free.
 bool KernelsAreChecked();
 
-// Whether the program has any, whether or not they can run. Lock-free.
+// Whether the program has instrumented kernels, even ones that cannot run.
+// Lock-free.
 bool HasInstrumentedKernels();
 
-// Both are false until the HSA runtime has started and told us.
+// Both are false until the HSA runtime has started and we have asked it.
 bool XnackIsOn();
 bool XnackIsOff();
 
-// The program hands a code object or a bundle to a runtime. Says so, now or
-// when the runtime starts, if it is instrumented and the GPUs cannot run it.
+// Call this when the program hands a code object or a bundle to a runtime. If
+// the code is instrumented and needs XNACK that the GPUs lack, this warns,
+// either at once or when the runtime starts.
 void NoteDeviceCode(DeviceCodeSummary code, const char *where);
 
-// The application is about to use this loaded kernel. Warns about the first
-// that was built without checks.
+// Call this before the application uses a loaded kernel. Warns about the first
+// kernel that was built without checks.
 void NoteApplicationKernel(const char *name, KernelBuild build,
                            bool from_module);
 
@@ -46,14 +49,15 @@ inline LaunchOutcome OutcomeOfLaunch(KernelBuild build, bool is_suppressed) {
                                              : kLaunchUnchecked;
 }
 
-// Warns likewise of a code object that the application has loaded through HSA.
+// Gives the same warning for a code object without checks that the application
+// has loaded through HSA.
 void NotePlainCodeObject();
 
-// A mode could not check all of the kernel that has this descriptor. Warns once
-// for each cause.
+// Call this if --checks=uninit or --checks=race could not check all workgroups
+// of the kernel that has this descriptor. Warns once for each cause.
 void WarnOfUncheckedWorkgroups(UncheckedCause cause, uptr descriptor);
 
-// The lifetimes of the HSA runtime.
+// Call these at the start and at the end of each lifetime of the HSA runtime.
 void StartKernelChecks();
 void ForgetKernelChecks();
 

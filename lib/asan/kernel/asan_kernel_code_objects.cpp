@@ -30,7 +30,7 @@ struct Executable {
 };
 
 struct LoadedObject {
-  uptr key;  // Where it begins.
+  uptr key;  // The address at which the code object begins.
   CodeObject *object;
 };
 
@@ -44,7 +44,7 @@ struct Namesakes {
 
 }  // namespace
 
-// They are locked in this order.
+// These tables are locked in the order in which they are declared.
 static RecordTable<Executable> executables;
 static RecordTable<LoadedObject> loaded;
 static RecordTable<Namesakes> kernel_names;
@@ -96,7 +96,8 @@ static void AppendBytes(InternalScopedString *text, ByteRange bytes) {
 }
 
 static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
-  // A library's plain code object may be large, and need not be looked into.
+  // A code object without checks, such as a library's, may be large. It needs
+  // no scan, so KernelBuilds gets an empty file instead.
   const CodeObjectFile nothing(ByteRange{});
   KernelBuilds builds(object->is_instrumented ? file : nothing);
   for (uptr i = 0; i < file.symbol_count(); i++) {
@@ -182,7 +183,8 @@ static void CountNames(const CodeObject &object, int change) {
 
 static void Enter(CodeObject *object) {
   const TableLock executables_lock(&executables), loaded_lock(&loaded);
-  // Two threads that load into one executable may both have found it.
+  // Two threads that load into one executable may both try to register the same
+  // code object.
   if (loaded.Find(object->place.beg))
     return Release(object);
   object->serial = ++last_serial;
@@ -354,7 +356,8 @@ bool FindKernelVariable(uptr description, uptr beg, uptr size, Place *place) {
                     : nullptr;
   if (!source)
     return false;
-  // That is the file of the access, which may only declare the variable.
+  // The description names the file of the access, which may only declare the
+  // variable. Prefer the file that defines it.
   const uptr next = NextGlobal(object, beg);
   if (next && object->globals[next - 1].beg == beg)
     source = object->globals[next - 1].source;

@@ -20,7 +20,7 @@
 
 namespace __asan {
 
-// What the HSA runtime tells of a code object that it has loaded.
+// Where the HSA runtime has loaded a code object.
 struct CodeObjectPlace {
   HsaHandle executable;
   DeviceId device;
@@ -32,7 +32,8 @@ struct CodeObjectPlace {
   }
 };
 
-// Does not change once it is on the list. Addresses are those on the GPU.
+// A loaded code object. It does not change once it is registered. Addresses are
+// those on the GPU.
 struct CodeObject {
   struct Kernel {
     u64 name_hash;
@@ -53,24 +54,26 @@ struct CodeObject {
   bool may_poison_unnoticed;
   uptr control;
   uptr bounds_control;
-  uptr written_map;  // Where it wants the address of that map.
+  uptr written_map;  // Receives the address of the map of written bytes.
   uptr shared_shadow_pools[kSharedShadowModeCount];
   InternalMmapVector<Kernel> kernels;  // By descriptor.
 
-  // Only if instrumented. The program may free its image after loading it.
+  // These are set only if the object is instrumented. `image` is a copy, since
+  // the program may free its own after loading it.
   InternalMmapVector<char> image;
   InternalScopedString uri;
   InternalMmapVector<CodeObjectGlobal> globals;  // By address.
   InternalMmapVector<u64> suppressed_kernels;
 
   atomic_uintptr_t references;
-  CodeObject *next;  // Of the same executable.
+  CodeObject *next;  // The next code object of the same executable.
 };
 
-// Keeps the record of a code object that another thread may unload.
+// A counted reference, which keeps the record of a code object valid even if
+// another thread unloads the object.
 class CodeObjectRef {
  public:
-  // Of the code object that `addr` lies in, if any.
+  // Refers to the code object that contains `addr`, if there is one.
   explicit CodeObjectRef(uptr addr);
   ~CodeObjectRef();
   CodeObjectRef(const CodeObjectRef &) = delete;
@@ -84,21 +87,21 @@ class CodeObjectRef {
   CodeObject *object_ = nullptr;
 };
 
-// Lists the code object, and clears its shadow.
+// Registers the code object, and clears its shadow.
 void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
                    const char *uri);
-// Call it once the executable is frozen. Since ROCm 6.4, freezing writes the
-// whole segment with memcpy, redzones included.
+// Call this only after the executable is frozen. Since ROCm 6.4, freezing
+// writes the whole segment with memcpy, redzones included.
 void PoisonGlobals(const CodeObject &object);
 // The executable's code objects, as addresses for CodeObjectRef.
 void ListCodeObjects(HsaHandle executable, InternalMmapVector<uptr> *addresses);
-// These forget them and clear their shadow. `forget_sites` gets the addresses
-// of each one that could report errors.
+// These unregister code objects and clear their shadow. `forget_sites` is
+// called with the address range of each object that could report errors.
 using ForgetRange = void (*)(uptr beg, uptr size);
 void RemoveCodeObjects(HsaHandle executable, ForgetRange forget_sites);
 void RemoveAllCodeObjects(ForgetRange forget_sites);
 
-// Where several code objects have the name, the worst case counts.
+// If several code objects have a kernel of this name, returns the worst case.
 KernelBuild HowKernelWasBuilt(const char *name);
 // Whether all kernels of that name were built with --checks=uninit.
 bool KernelNotesWrites(const char *name);
@@ -111,8 +114,8 @@ bool FindKernelGlobals(uptr addr, Place *place);
 
 // Fills in the variable that has this description in its code object.
 bool FindKernelVariable(uptr description, uptr beg, uptr size, Place *place);
-// The size in the source of the global at `addr`, or `size` if it is not one
-// that the compiler has padded to `size`.
+// If a global starts at `addr` and has `size` bytes with its redzone, returns
+// its size without the redzone. Otherwise returns `size`.
 uptr UnpaddedSizeOfGlobal(uptr addr, uptr size);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Looks into a bundle of device code that clang has compressed.
+// Decompresses a bundle of device code that clang has compressed, to see
+// whether the code is instrumented.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,10 +20,12 @@ namespace __asan {
 
 namespace {
 
-// It is unloaded again, since ROCm may later ask for a newer one of that name.
+// A library that is loaded only while it is needed. If it stayed loaded, ROCm
+// would get it later even where it needs a newer version of the same name.
 class BorrowedLibrary {
  public:
-  // AMD's wheels have their copies under other names.
+  // AMD's pip wheels ship copies of these libraries under other names. Such a
+  // copy is used if it is already loaded.
   BorrowedLibrary(const char *wheel_name, const char *name) {
     handle_ = dlopen(wheel_name, RTLD_LAZY | RTLD_NOLOAD);
     if (!handle_)
@@ -31,7 +34,7 @@ class BorrowedLibrary {
   ~BorrowedLibrary() {
     if (handle_)
       dlclose(handle_);
-    dlerror();  // Our failed lookups are not the program's.
+    dlerror();  // The program must not see errors of our lookups.
   }
   BorrowedLibrary(const BorrowedLibrary &) = delete;
   BorrowedLibrary &operator=(const BorrowedLibrary &) = delete;
@@ -65,7 +68,7 @@ static bool InflateZstd(ByteRange from, char *to, uptr size) {
       zstd.Find<uptr(char *, uptr, const char *, uptr)>("ZSTD_decompress");
   if (!measure || !inflate)
     return false;
-  // Both return an error as a huge size.
+  // Both functions return an error as a huge size.
   const uptr length = measure(from.data, from.size);
   return length <= from.size && inflate(to, size, from.data, length) == size;
 }

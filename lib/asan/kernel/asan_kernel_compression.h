@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Looks into a bundle of device code that clang has compressed.
+// Decompresses a bundle of device code that clang has compressed, to see
+// whether the code is instrumented.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +16,9 @@
 
 namespace __asan {
 
-// Like SummarizeDeviceCode, but takes a compressed bundle too. That needs zlib
-// or zstd, as it does for HIP. Without the library the summary is empty.
+// Like SummarizeDeviceCode, but also takes a compressed bundle. Decompressing
+// needs zlib or zstd, which HIP needs too. Without the library the summary is
+// empty.
 DeviceCodeSummary DecompressAndSummarize(ByteRange bytes);
 
 }  // namespace __asan

@@ -36,14 +36,15 @@ struct Packet {
 struct Doorbell {
   uptr key;
   const AmdQueue *queue;
-  u64 next_packet;  // Those before it are counted.
-  uptr references;  // ROCr hands out one cooperative queue again and again.
+  u64 next_packet;  // The packets before this index have been counted.
+  uptr references;  // ROCr returns the same cooperative queue many times.
 };
 
 struct Dispatch {
   uptr descriptor;
   QueuePlace place;
-  // False if the GPU has taken the packet already, which erases only its type.
+  // False if the GPU has already taken the packet. That erases only its type,
+  // so we cannot be sure that it was a dispatch.
   bool is_certain;
 };
 
@@ -113,7 +114,8 @@ static bool TakeNextDispatch(HsaHandle signal, Dispatch *dispatch) {
   return false;
 }
 
-// OpenMP's library runs these for the constructors and destructors of globals.
+// OpenMP's library runs these two kernels for the constructors and destructors
+// of globals. They do not count as the application's launches.
 static bool IsGenerated(const CodeObject::Kernel &kernel) {
   static constexpr char kInit[] = "amdgcn.device.init";
   static constexpr char kFini[] = "amdgcn.device.fini";
@@ -127,7 +129,8 @@ static void CountKernel(const CodeObject &object,
   const LaunchOutcome outcome =
       OutcomeOfLaunch(kernel.build, kernel.is_suppressed || is_skipped);
   CountLaunches(outcome, 1);
-  // A plain code object keeps no names, and got its warning when it was loaded.
+  // We keep no kernel names for a code object without checks. Its warning was
+  // printed when it was loaded.
   if (outcome != kLaunchUnchecked || !object.is_instrumented)
     return;
   const char *name = GetKernelName(kernel.descriptor);

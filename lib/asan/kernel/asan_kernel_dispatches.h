@@ -19,11 +19,12 @@
 namespace __asan {
 
 void AddApplicationQueue(const HsaQueue *queue);
-// Before it is destroyed. It may be any queue, or null.
+// Call this before a queue is destroyed. It accepts any queue, and null.
 void RemoveApplicationQueue(const HsaQueue *queue);
 void ForgetApplicationQueues();
 
-// Before a store to any signal. It costs one load while there is no such queue.
+// Call this before a store to any signal. It costs one load while the
+// application has no queue of its own.
 void CountDispatchesIfDoorbell(HsaHandle signal);
 
 }  // namespace __asan

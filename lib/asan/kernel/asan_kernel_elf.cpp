@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The parsers of code objects and bundles.
+// Parses AMDGPU code objects, and the bundles in which clang packs them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +21,8 @@ static constexpr u32 kXnackMask = 0x300;  // In e_flags, from version 4 on.
 static constexpr u32 kXnackOn = 0x300;
 static constexpr u32 kRelative64 = 13;
 
-// The compiler's __asan_global, whose pointers are left to relocations.
+// The compiler's __asan_global as it is in the file, where the values of its
+// pointers are found in the relocations.
 struct GlobalInFile {
   u64 beg, size, size_with_redzone, name, source, unused[3];
 };
@@ -108,7 +109,8 @@ CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
 }
 
 // Code gets a function's address by adding a literal to the address of the
-// instruction that holds it. Any word that would fit counts.
+// instruction that holds the literal. Instructions are not decoded, so any word
+// with the right value counts as a reference.
 bool CodeObjectFile::CodeRefersTo(u64 address) const {
   Elf64_Shdr section;
   for (uptr i = 0; ReadElement(sections_, i, &section); i++) {

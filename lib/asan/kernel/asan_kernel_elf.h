@@ -18,7 +18,7 @@
 
 namespace __asan {
 
-// A view of bytes. What does not lie within them reads as absent.
+// A view of bytes. A read outside them fails, or returns an empty range.
 struct ByteRange {
   const char *data;
   uptr size;
@@ -37,14 +37,15 @@ struct ByteRange {
     return true;
   }
 
-  // Null unless it ends within the range.
+  // Returns null unless the string's terminator lies within the range.
   const char *StringAt(u64 offset) const;
 };
 
-// Addresses are the file's own, and strings point into it.
+// In these two structs, addresses are those in the file, without a load bias,
+// and strings point into the file's bytes.
 struct CodeObjectKernel {
   const char *name;
-  uptr name_length;  // The name is not terminated there.
+  uptr name_length;  // Without the symbol's suffix ".kd", which follows.
   uptr descriptor;
 };
 
@@ -58,14 +59,14 @@ struct CodeObjectGlobal {
 
 class CodeObjectFile {
  public:
-  // What is no code object has no kernels and no globals.
+  // If the bytes are not a code object, the file has no kernels and no globals.
   explicit CodeObjectFile(ByteRange bytes);
 
   bool IsInstrumented() const {
     return globals_.size || bounds_control_address_ ||
            (requires_xnack_ && control_address_);
   }
-  // Clang's own checks do, whatever the target says.
+  // Clang's own checks need XNACK, whatever the code object's target says.
   bool IsInstrumentedAndNeedsXnack() const {
     return IsInstrumented() && (requires_xnack_ || !bounds_control_address_);
   }
@@ -73,21 +74,22 @@ class CodeObjectFile {
   // memory. They then write the shadow without telling the table of bounds.
   bool MayPoisonUnnoticed() const;
 
-  // Of the KernelControl and the BoundsControl, or 0.
+  // The addresses of the KernelControl, the BoundsControl and the pointer to
+  // the map of written bytes. Each is 0 if the file lacks it.
   uptr control_address() const { return control_address_; }
   uptr bounds_control_address() const { return bounds_control_address_; }
   uptr written_map_address() const { return written_map_address_; }
-  // Of the SharedShadowPool of one of kSharedShadowModes, or 0.
+  // The address of the SharedShadowPool for one of kSharedShadowModes, or 0.
   uptr pool_address(uptr mode) const { return pool_addresses_[mode]; }
 
   bool requires_xnack() const { return requires_xnack_; }
 
-  // From there to the end of the section.
+  // Returns the bytes from `address` to the end of its section.
   ByteRange BytesAtAddress(u64 address) const;
   const char *StringAtAddress(u64 address) const {
     return BytesAtAddress(address).StringAt(0);
   }
-  // Empty if there is none.
+  // Returns an empty range if there is no such section.
   ByteRange FindSection(const char *name, u64 *address = nullptr) const;
 
   // Visits the MessagePack of each note that describes kernels.
@@ -95,11 +97,12 @@ class CodeObjectFile {
                            void *context) const;
 
   uptr symbol_count() const;
-  // False if the symbol is something else.
+  // Returns false if the symbol is not a kernel's descriptor.
   bool GetKernel(uptr symbol, CodeObjectKernel *kernel) const;
 
   uptr global_count() const;
-  // Fills an array of that many. Returns how many, at its start, make sense.
+  // `globals` must have room for global_count() entries. The valid globals are
+  // stored at its start, and their number is returned.
   uptr ReadGlobals(CodeObjectGlobal *globals) const;
 
  private:
@@ -122,13 +125,13 @@ class CodeObjectFile {
 
 struct DeviceCodeSummary {
   bool is_instrumented;
-  // Some processor has instrumented code and none that runs without XNACK.
+  // For some GPU, the code is instrumented and no variant runs without XNACK.
   bool needs_xnack;
   bool notes_writes;  // Some of it was built with --checks=uninit.
 };
 
-// Takes a code object or a bundle, and may be given more bytes than belong to
-// it. Knows nothing of a compressed bundle.
+// Takes a code object or a bundle, which other bytes may follow. It does not
+// handle a compressed bundle.
 DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes);
 
 struct CompressedBundle {

@@ -20,7 +20,7 @@
 
 namespace __asan {
 
-static atomic_uint64_t busy_devices;  // One bit for each.
+static atomic_uint64_t busy_devices;  // One bit for each HIP device.
 static atomic_uint8_t devices_are_idle;
 
 static void *SynchronizeDevices(void *devices) {
@@ -61,8 +61,9 @@ static void AwaitCheckedKernels() {
     AwaitRunningKernels();
 }
 
-// HIP is up by now, so the handler runs before HIP's own. A launch from a later
-// handler, which finds no device busy, adds one more.
+// HIP is initialized by now, so our exit handler runs before HIP's own. If a
+// later exit handler launches a kernel, the device's bit is clear again, and
+// our handler is registered once more.
 void AwaitKernelsAtExit(int hip_device) {
   const u64 bit = u64{1} << (hip_device & 63);
   u64 devices = atomic_load_relaxed(&busy_devices);

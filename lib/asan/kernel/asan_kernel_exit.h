@@ -15,10 +15,11 @@
 
 namespace __asan {
 
-// Lets the kernels of a HIP device report before the process ends.
+// Arranges a wait for the kernels of a HIP device at exit, so that they can
+// report before the process ends.
 void AwaitKernelsAtExit(int hip_device);
 
-// Does that now, for at most kernel_exit_timeout seconds.
+// Waits for those devices now, for at most kernel_exit_timeout seconds.
 void AwaitRunningKernels();
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Recognizes the hostcall listener that loses doorbells.
+// Recognizes the hostcall listener of HIP before 5.3, which stops listening to
+// the doorbells of all queues but one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +28,7 @@ void CheckHostcallListener() {
     atomic_store_relaxed(&listener_loses_doorbells, 1);
 }
 
-// Nothing else in those versions waits for a signal to change.
+// In those versions of HIP, only the listener waits for a signal to change.
 bool ShouldWakeHostcallListener(uptr caller_pc) {
   uptr &listener_pc = ThisThread().hostcall_listener_pc;
   if (!atomic_load_relaxed(&listener_loses_doorbells))

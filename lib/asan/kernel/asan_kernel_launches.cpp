@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Keeps the launch log, as a ring.
+// Keeps the application's latest kernel launches in a ring buffer, so that a
+// report can show where a kernel was launched.
 //
 //===----------------------------------------------------------------------===//
 
@@ -62,10 +63,12 @@ void LogLaunch(KernelLaunch *launch, uptr pc, uptr bp) {
   entry.frame_count = stack.size;
   for (u32 i = 0; i < stack.size; i++) entry.frames[i] = stack.trace[i];
   atomic_store_relaxed(&last_sequence, launch->sequence);
-  // The ring is larger than the nearer caches.
+  // The ring does not fit in the CPU's fastest caches, so fetch the entry of
+  // the next launch ahead of time.
   __builtin_prefetch(&entries[(launch->sequence + 1) % kKernelLaunchLogSize],
                      /*rw=*/1);
-  // Only instrumented kernels name their packets.
+  // Only the reports of instrumented kernels identify a packet, so packets are
+  // not recorded for other programs.
   ThisThread().launch_in_progress =
       HasInstrumentedKernels() ? launch->sequence : 0;
 }
@@ -163,7 +166,8 @@ LaunchedKernels::LaunchedKernels(u64 sequence) {
     const LogEntry *entry = FindEntry(next);
     if (!entry) {
       complete = false;
-      // What has left the log may all have been skipped.
+      // The launches that have left the log are known to be left out only if
+      // skip_launches covers them all.
       has_others |= next > static_cast<u64>(flags()->skip_launches);
       return;
     }

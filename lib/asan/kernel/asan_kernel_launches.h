@@ -33,7 +33,8 @@ struct KernelLaunch {
 void LogLaunch(KernelLaunch *launch, uptr pc, uptr bp);
 void LogEndOfLaunch(const KernelLaunch &launch, bool failed);
 
-// The thread has claimed packets of a queue, perhaps for its launch.
+// Call this when the thread has reserved packets in a queue. If it is making a
+// launch, the packets are recorded as that launch's.
 void NoteQueuePacket(uptr ring_beg, uptr ring_end, u64 index, u64 count);
 
 // The sequence number of the latest launch, or 0. Lock-free.
@@ -42,7 +43,7 @@ u64 LastKernelLaunch();
 // Lists at most `limit` of the launches after `sequence`.
 void ListLaunchesSince(u64 sequence, uptr limit, LaunchList *list);
 
-// For an error that does not tell which kernel made it.
+// Lists the last few launches, for an error whose kernel is unknown.
 inline void ListLastLaunches(LaunchList *list) {
   constexpr uptr kShown = 4;
   ListLaunchesSince(0, kShown, list);
@@ -53,7 +54,7 @@ inline void ListLastLaunches(LaunchList *list) {
 void FindLaunchOfDispatch(const char *kernel, uptr packet, u64 packet_index,
                           LaunchList *list);
 
-// The different kernels of the launches after `sequence`.
+// The distinct kernels of the launches after `sequence`.
 struct LaunchedKernels {
   explicit LaunchedKernels(u64 sequence);
 
@@ -64,7 +65,7 @@ struct LaunchedKernels {
   bool AreAllLeftOut() const { return has_left_out && !has_others; }
 
   InternalMmapVector<const char *> names;
-  // False if one was a graph, or has left the log.
+  // False if a launch has no kernel name, as for a graph, or has left the log.
   bool complete = true;
   bool has_left_out = false, has_others = false;
 };

@@ -26,7 +26,8 @@ namespace __asan {
 static atomic_uintptr_t mailbox_address;
 static atomic_uintptr_t address_on_gpus;
 static atomic_uint32_t pin_count;
-// What `published` was before the last pass that left nothing to print.
+// The value of the mailbox's `published` counter before the mailbox was last
+// emptied. While the two are equal, there is nothing to print.
 static atomic_uint32_t handled;
 static atomic_uint8_t someone_is_reporting;
 
@@ -49,8 +50,9 @@ static KernelErrorRecord *OldestReadyRecord(KernelMailbox *mailbox) {
   return oldest;
 }
 
-// A forgotten site leaves a gap in the table, where a wave may claim anew a
-// site that lies beyond it.
+// ForgetErrorSites leaves gaps in the hash table of records. A wave may then
+// claim a gap for a site that already has a record further on, so a site can
+// appear twice.
 static bool WasReported(const KernelMailbox &mailbox, u64 site) {
   for (const KernelErrorRecord &record : mailbox.records)
     if (Load(&record.state) == KernelErrorRecord::kTaken && record.site == site)
@@ -102,7 +104,8 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
   atomic_store(&handled, published, memory_order_release);
 }
 
-// The caller must not go on, and perhaps exit, while another thread prints.
+// Waits until no other thread is emptying the mailbox. The caller must not go
+// on, and perhaps exit, while another thread prints a report.
 static bool TakeTurn() {
   constexpr u64 kTimeoutSeconds = 300;
   const u64 deadline = MonotonicNanoTime() + kTimeoutSeconds * 1000000000;
@@ -124,7 +127,8 @@ void ReportPendingKernelErrors() {
   if (LIKELY(!mailbox || Load(&mailbox->published) ==
                              atomic_load(&handled, memory_order_acquire)))
     return;
-  // The program's error callback may synchronize.
+  // The program's error callback may make a synchronizing call, and so get here
+  // again.
   if (ThisThread().is_emptying_mailbox || !TakeTurn())
     return;
   ThisThread().is_emptying_mailbox = true;
@@ -183,7 +187,7 @@ static HsaHandle FindFineGrainedHostPool() {
 uptr OpenKernelMailbox() {
   if (const uptr address = atomic_load(&address_on_gpus, memory_order_acquire))
     return address;
-  // Threads that race here each pin it; the runtime counts that.
+  // Threads that race here each pin the mailbox. The runtime counts the pins.
   KernelMailbox *mailbox = GetOrCreateMailbox();
   void *on_gpus = nullptr;
   const HsaHandle pool = FindFineGrainedHostPool();
@@ -192,7 +196,8 @@ uptr OpenKernelMailbox() {
                                         pool, 0, &on_gpus) == kHsaSuccess) {
     atomic_fetch_add(&pin_count, 1, memory_order_relaxed);
   } else {
-    // XNACK reaches it as it does the shadow, at the cost of page faults.
+    // With XNACK, kernels can reach the unpinned mailbox as they reach the
+    // shadow, at the cost of page faults.
     VReport(1, "%s: amdgpu: cannot pin the kernel mailbox\n",
             SanitizerToolName);
     on_gpus = XnackIsOn() ? mailbox : nullptr;
@@ -225,7 +230,8 @@ bool FindNotedAccess(uptr page, NotedAccess *found) {
     return false;
   const uptr page_end = page + GetPageSizeCached();
   found->address = found->size = 0;
-  // One that starts in the page is better than a long one that reaches it.
+  // Prefer an access that starts in the page to a long one that only reaches
+  // it.
   for (const NotedAccess &note : mailbox->notes)
     if (note.size && note.address < page_end &&
         (note.address >= page || note.size > page - note.address) &&

@@ -21,25 +21,30 @@ namespace __asan {
 // It calls no runtime, and costs two loads when there is nothing to print.
 void ReportPendingKernelErrors();
 
-// From now on a thread watches it.
+// Creating the mailbox also starts a thread that polls it.
 KernelMailbox *GetOrCreateMailbox();
 
-// The same, but returns its address on the GPUs, or 0 if they cannot reach it.
+// Also pins the mailbox. Returns its address on the GPUs, or 0 if they cannot
+// reach it.
 uptr OpenKernelMailbox();
 
-// Before the HSA runtime shuts down.
+// Call this before the HSA runtime shuts down.
 void CloseKernelMailbox();
 
-// After it has, with or without warning.
+// Call this after the runtime has shut down, even if CloseKernelMailbox was not
+// called.
 void ForgetKernelMailboxPin();
 
-// The child has no GPU and no watcher, and may lack the mailbox's pages.
+// A forked child has no GPU and no polling thread, and may lack the mailbox's
+// pages.
 void ForgetKernelMailboxInChild();
 
-// The last access to the page that a check could not vouch for.
+// Bounds checks note the accesses that they cannot prove valid. This finds the
+// last such access to the page.
 bool FindNotedAccess(uptr page, NotedAccess *found);
 
-// Lets code that is loaded there later have reports of its own.
+// Forgets the errors that were reported in a range of code, so that code which
+// is loaded there later can report its own.
 void ForgetErrorSites(uptr beg, uptr size);
 
 }  // namespace __asan

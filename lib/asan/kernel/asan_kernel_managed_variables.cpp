@@ -24,7 +24,7 @@ struct ManagedVariable {
   const void *module;
   const char *name;
   uptr size;
-  uptr beg;  // 0 unless it has been entered.
+  uptr beg;  // 0 unless the variable is in the table of bounds.
 };
 }  // namespace
 
@@ -60,8 +60,8 @@ void WithdrawManagedVariables() {
   variables.ForEach(Withdraw);
 }
 
-// Where the driver lacks SVM, the variable is a block like any other. A reset
-// may have freed it.
+// If the driver lacks shared virtual memory (SVM), the variable is an ordinary
+// device block instead. A device reset may also have freed its memory.
 static bool HasPagesOfItsOwn(const ManagedVariable &variable) {
   DeviceBlock block;
   void *base = nullptr;
@@ -74,7 +74,8 @@ static bool HasPagesOfItsOwn(const ManagedVariable &variable) {
          reinterpret_cast<uptr>(base) == variable.beg && size == variable.size;
 }
 
-// Returns false if another thread came first.
+// Returns false if another thread has already entered or unregistered the
+// variable.
 static bool Claim(const ManagedVariable &copy) {
   const TableLock lock(&variables);
   ManagedVariable *variable = variables.Find(copy.key);

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The __managed__ variables of the program. HIP gives each pages of its own,
-// outside the code object and unseen by HSA. In the table of bounds they are
-// checked even if a kernel only gets a pointer to them.
+// The __managed__ variables of the program. HIP gives each one pages of its
+// own, outside the code object and without an HSA allocation. We put them into
+// the table of bounds, so that they are checked even if a kernel only gets a
+// pointer to them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,12 +23,14 @@ void RegisterManagedVariable(const void *module, void *const *holder,
                              const char *name, uptr size);
 void UnregisterManagedVariables(const void *module);
 
-// Enters those that have memory into the table, if there is one.
+// Adds the variables that already have memory to the table of bounds, if that
+// table exists.
 void EnterManagedVariables();
-// Takes them all out again, before their memory may go.
+// Removes all variables from the table. Call it before their memory may be
+// freed.
 void WithdrawManagedVariables();
 
-// Fills in the variable whose pages hold `addr`, if it has been entered.
+// Fills in the variable whose pages hold `addr`, if it is in the table.
 bool FindManagedVariable(uptr addr, Place *place);
 
 }  // namespace __asan

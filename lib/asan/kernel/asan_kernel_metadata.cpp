@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The note is a map. Its "amdhsa.kernels" lists a map for each kernel, whose
-// ".args" lists a map for each argument.
+// Parses the MessagePack metadata of a code object. The note is a map. Its key
+// "amdhsa.kernels" lists a map for each kernel, whose key ".args" lists a map
+// for each argument.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +36,7 @@ struct Item {
   }
 };
 
-// After a mistake, all items are invalid.
+// After the first error in the input, every item is read as invalid.
 class MessagePackReader {
  public:
   explicit MessagePackReader(ByteRange bytes) : bytes_(bytes) {}
@@ -56,7 +57,7 @@ class MessagePackReader {
     for (u64 left = Open(Item::kArray); left && is_valid_; left--) visit();
   }
 
-  // The same, and `visit` is given the key.
+  // `visit` is given the key, and must read one value.
   template <class Visitor>
   void ForEachPair(Visitor visit) {
     for (u64 left = Open(Item::kMap); left && is_valid_; left--) visit(Value());

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // Reads the layout of kernels' arguments from the MessagePack in a code
-// object's note. Any bytes may be given.
+// object's note. No byte of the input is trusted.
 //
 //===----------------------------------------------------------------------===//
 

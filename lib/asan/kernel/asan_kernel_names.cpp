@@ -18,7 +18,7 @@ namespace __asan {
 
 namespace {
 struct Name {
-  uptr key;  // Its hash, or the next free number after that.
+  uptr key;  // The name's hash or, after a collision, the next free number.
   const char *text;
 };
 }  // namespace

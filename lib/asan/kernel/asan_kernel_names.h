@@ -15,8 +15,8 @@
 
 namespace __asan {
 
-// A copy that lasts as long as the process, and so outlives the code object.
-// Equal names give the same pointer.
+// Returns a copy that lasts as long as the process, and so outlives the code
+// object. Equal names give the same pointer.
 const char *InternName(const char *name);
 
 // Whether a `kernel:` suppression or check_kernels leaves the kernel out. Their

@@ -25,7 +25,8 @@ static CodeObjectSource SourceOf(s64 load_bias, int fd, u64 size, u64 offset) {
   return {fd < 0 ? kInvalidFd : fd, offset, size, static_cast<uptr>(load_bias)};
 }
 
-// Their reports leave the shadow to us.
+// AMD's libraries pass only the access, so the bad byte and its shadow value
+// are looked up here.
 static void ReadShadow(uptr addr, Finding *finding) {
   finding->address = addr;
   if (!addr || !AddrIsInMem(addr))
@@ -38,8 +39,8 @@ static void ReadShadow(uptr addr, Finding *finding) {
 
 namespace {
 
-// The leaks of one site. Its frames are rendered at once, while the code object
-// is still there.
+// The leaks of one site. Its frames are rendered at the first leak, while the
+// code object is still loaded.
 struct LeakSite {
   uptr pc;
   int device;
@@ -113,7 +114,7 @@ extern "C" SANITIZER_INTERFACE_ATTRIBUTE void __asan_report_nonself_error(
   const CodeObjectSource source =
       SourceOf(load_bias, fd, code_object_size, code_object_offset);
   const uptr frame_count = pcs ? Min(pc_count, kStackTraceMax) : 0;
-  // Their library reports every wave.
+  // AMD's device library reports every wave, so drop repeats of a site.
   if (!is_abort && frame_count && !IsFirstErrorAt(pcs[0]))
     return;
   WaveFacts wave = {};
@@ -133,7 +134,8 @@ extern "C" SANITIZER_INTERFACE_ATTRIBUTE void __asan_report_nonself_error(
   ReportKernelError(&finding, &wave, pcs, frame_count, &source);
 }
 
-// Device -1 prints what has been gathered, and starts afresh.
+// A call with device -1 prints the leaks that have been gathered, and forgets
+// them.
 extern "C" SANITIZER_INTERFACE_ATTRIBUTE void __asan_report_nonself_leak(
     u64 pc, u64 size, int device, const char * /*name*/, s64 load_bias, int fd,
     u64 code_object_size, u64 code_object_offset) {

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
+// Records kernels' signatures and kinds of checks for detect_stream_races.
 // Signatures are kept by name for the life of the process, since a launch does
-// not tell which code object it means.
+// not tell which code object its kernel is from.
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,15 +77,16 @@ bool KernelsMayMeetPoisonAt(uptr addr, bool is_known_to_kernels) {
     const BoundsTable *table = GetBoundsTable();
     if (!table)
       return;
-    // With XNACK, the bounds checks ask the shadow wherever the table does not
-    // settle an access.
+    // With XNACK, the bounds checks read the shadow wherever the table cannot
+    // decide an access.
     const BoundsRecord *record = table->RecordOf(addr);
     is_in_table = record->flags;
     is_shadow_read = !table->poison_map && (!is_in_table || record->has_poison);
   });
   if (is_shadow_read && is_known_to_kernels)
     return true;
-  // A block that the program has poisoned takes its shadow into the table.
+  // If a block that the program has poisoned enters the table later, the table
+  // takes over the poison that is in its shadow.
   DeviceBlock block;
   return !is_in_table && HasInstrumentedKernels() &&
          GetDeviceAllocator().Find(addr, &block) &&

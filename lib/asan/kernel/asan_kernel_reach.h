@@ -21,8 +21,8 @@ namespace __asan {
 // Call it for each code object that is loaded.
 void LearnReachOfKernels(const CodeObjectFile &file);
 
-// Gives only the sizes. Returns false if it is unknown, or if kernels of that
-// name differ in it.
+// Fills in only the count and the sizes of the arguments. Returns false if the
+// kernel is unknown, or if kernels of that name have different signatures.
 bool FindKernelSignature(const char *name, KernelSignature *signature);
 
 // Whether poison that is put at `addr` now could make a kernel report.

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Makes findings of the errors inside kernels.
+// Turns the errors that kernels have reported into findings.
 //
 //===----------------------------------------------------------------------===//
 
@@ -67,7 +67,7 @@ static void AddLane(uptr address, u32 work_item, WaveFacts *wave) {
   UnpackWorkItem(work_item, lane.work_item);
 }
 
-// Fills in what records and notes have in common.
+// Fills in the fields that a KernelErrorRecord and a NotedAccess both have.
 template <class Record>
 static void DescribeDispatch(const Record &record, Finding *finding,
                              WaveFacts *wave) {
@@ -99,7 +99,8 @@ static bool FindPieceOrBlock(uptr addr, DeviceBlock *block) {
   return FindInPools(addr, block) || GetDeviceAllocator().Find(addr, block);
 }
 
-// Names the object that the pointer came from, rather than what it has hit.
+// Names the object that the pointer came from, rather than the one that the
+// access has hit.
 static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,
                               WaveFacts *wave) {
   Place *place = &finding->place;
@@ -156,7 +157,7 @@ static int DeviceThatRuns(uptr pc) {
   return object ? object->place.device : -1;
 }
 
-// Null unless the call was made.
+// Returns null if `was_made` is false.
 static SymbolizedStack *SymbolizeCall(bool was_made, uptr return_address) {
   return SymbolizeKernelStack(&return_address, was_made, nullptr);
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Makes findings of the errors inside kernels.
+// Turns the errors that kernels have reported into findings.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,15 +22,16 @@ namespace __asan {
 void ReportKernelError(Finding *finding, WaveFacts *wave,
                        const uptr *return_addresses, uptr count,
                        const CodeObjectSource *source);
-// `details` may be null. `conflict` counts only for the errors that have one.
+// `details` and `launch` may be null. `conflict` is used only for data races
+// and for barrier divergence.
 void ReportKernelErrorRecord(const KernelErrorRecord &record,
                              const BoundsDetails *details,
                              const KernelConflict &conflict,
                              UnwrittenRun unwritten,
                              const DispatchCopy *launch);
 
-// Completes the finding of a GPU fault with the access behind it, and reports
-// it.
+// Completes the finding of a GPU fault with the access that caused it, and
+// reports it.
 void ReportNotedAccess(Finding *finding, const NotedAccess &access);
 
 }  // namespace __asan

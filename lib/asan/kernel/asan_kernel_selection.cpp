@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Skipped launches may still be queued when the first checked one is made. So
-// that one notes how far each queue has been filled, and a wave that meets an
-// error compares its own packet with that.
+// Implements skip_launches. Skipped launches may still be queued when the first
+// checked launch is made. So that launch stores each queue's write index in the
+// mailbox, and a wave that finds an error compares the index of its own packet
+// with the stored one.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/kernel/asan_kernel_selection.h"
@@ -21,7 +22,7 @@ namespace __asan {
 namespace {
 struct Queue {
   uptr key;
-  uptr references;  // ROCr hands out one cooperative queue again and again.
+  uptr references;  // ROCr returns the same cooperative queue many times.
 };
 }  // namespace
 
@@ -38,7 +39,8 @@ static void EndSkipping(QueuePlace place) SANITIZER_REQUIRES(queues) {
     const u64 first_checked = &amd->queue == place.queue
                                   ? place.packet_index
                                   : atomic_load_relaxed(&amd->write_index);
-    // The launches of further queues are checked after all.
+    // If the table is full, the skipped launches that are still in the
+    // remaining queues are checked after all.
     if (first_checked && count < SkippedLaunches::kQueues)
       table->queues[count++] = {amd->queue.ring,
                                 amd->queue.packet_count * kHsaPacketSize,
@@ -87,7 +89,8 @@ void RemoveQueueForSkipping(const HsaQueue *queue) {
   if (!record || --record->references)
     return;
   queues.Erase(record);
-  // Another queue may get its addresses, and counts its packets from 0.
+  // A new queue may get the same ring address, and would count its packets from
+  // 0.
   for (u32 i = 0; skipped && i < skipped->queue_count; i++)
     if (skipped->queues[i].ring == queue->ring)
       skipped->queues[i].ring_size = 0;

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Follows the launches for skip_launches, and warns if that or check_kernels
-// has left nothing to check. Checks that are left out still run, but are
-// silent.
+// Counts launches for skip_launches, and warns if that flag or check_kernels
+// has left nothing to check. The checks of a kernel that is left out still run,
+// but report nothing.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_KERNEL_SELECTION_H
@@ -24,11 +24,12 @@ struct QueuePlace {
   u64 packet_index;
 };
 
-// Call it once for each of the application's launches, before the GPU gets it.
-// `place` is given if the launch's packet is already in its queue.
+// Returns whether skip_launches leaves this launch out. Call it once for each
+// of the application's launches, before the GPU gets it. `place` is given if
+// the launch's packet is already in its queue.
 bool SkipsLaunch(bool is_suppressed, QueuePlace place = {});
 
-// All queues count, also those of ROCm's own.
+// Call these for every queue, including those that ROCm creates for itself.
 void AddQueueForSkipping(const HsaQueue *queue);
 void RemoveQueueForSkipping(const HsaQueue *queue);
 void ForgetQueuesForSkipping();

@@ -6,8 +6,8 @@
 //
 // Looks for clang's own checks in a code object. Clang leaves no list of what
 // it has instrumented, so this reads the metadata and the machine code. Those
-// checks exist only for gfx9 and gfx10.1, which encode alike what is looked
-// for.
+// checks exist only for gfx9 and gfx10.1, whose encodings of the instructions
+// that we look for are nearly the same.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,7 +46,8 @@ void ShadowCheckScan::ReadSymbols() {
     const char *name = names.StringAt(symbol.st_name);
     if (!name)
       continue;
-    // Each unit has such a byte, and clang 19's checks give it a redzone.
+    // Each translation unit defines a one-byte __hip_cuid_ variable. Clang 19's
+    // checks add a redzone to it, which makes the symbol larger.
     if (HasPrefix(name, "__hip_cuid_")) {
       unit_count_++;
       has_unpadded_unit_ |= symbol.st_size == 1;
@@ -61,7 +62,7 @@ void ShadowCheckScan::ReadSymbols() {
        });
 }
 
-// A MessagePack string.
+// Returns the MessagePack string at `offset`, or an empty range.
 static ByteRange PackedStringAt(ByteRange bytes, uptr offset) {
   constexpr u8 kShortString = 0xa0, kString8 = 0xd9, kString16 = 0xda;
   u8 head[3];
@@ -83,7 +84,8 @@ void ShadowCheckScan::ReadMetadata() {
   const ByteRange note = file_.FindSection(".note");
   bool has_buffer = false;
   for (uptr at = 0; at < note.size; at++) {
-    // In version 4, the buffer of printf takes the other's place.
+    // In code object version 4, the printf buffer takes the place of the
+    // hostcall buffer.
     if (note.data[at] == 'h')
       has_buffer |= IsAt(note, at, "hidden_hostcall_buffer") ||
                     IsAt(note, at, "hidden_printf_buffer");
@@ -114,8 +116,8 @@ ShadowCheckScan::Function *ShadowCheckScan::Find(u64 address) {
                                                                   : nullptr;
 }
 
-// Code names a function or a variable by s_getpc_b64, and s_add_u32 with a
-// literal.
+// Code computes the address of a function or a variable with s_getpc_b64,
+// followed by s_add_u32 with a literal.
 static bool ReadRelativeAddress(ByteRange code, uptr at, s64 *offset) {
   constexpr u32 kGetPcOfGfx9 = 0xbe801c00, kGetPcOfGfx10 = 0xbe801f00;
   constexpr u32 kAddLiteral = 0x8000ff00, kWithoutRegisters = 0xff80ff00;
@@ -128,7 +130,8 @@ static bool ReadRelativeAddress(ByteRange code, uptr at, s64 *offset) {
          (words[1] & kWithoutRegisters) == kAddLiteral;
 }
 
-// These take every word for an instruction. Operands hardly ever look the same.
+// These predicates treat every word as an instruction. An operand hardly ever
+// looks like one of these instructions.
 
 static bool IsFlatOrGlobalAccess(u32 word) {
   return (word & 0xfc004000) == 0xdc000000;

@@ -6,8 +6,8 @@
 //
 // Looks for clang's own checks in a code object. Clang leaves no list of what
 // it has instrumented, so this reads the metadata and the machine code. Those
-// checks exist only for gfx9 and gfx10.1, which encode alike what is looked
-// for.
+// checks exist only for gfx9 and gfx10.1, whose encodings of the instructions
+// that we look for are nearly the same.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,26 +25,29 @@ class ShadowCheckScan {
   enum Evidence : u8 {
     kUnread,
     kChecks,
-    // It has no accesses, or only to variables, which clang can prove safe.
+    // The function accesses no memory, or only variables, where clang can prove
+    // the access safe.
     kNothingToCheck,
-    // That may be so, but it also calls something, such as printf.
+    // The function seems to access only variables, but it also makes a call,
+    // such as to printf.
     kDoubtful,
     kBareAccesses,
   };
 
   explicit ShadowCheckScan(const CodeObjectFile &file);
 
-  // Whether several units were linked, not all of which need have checks.
+  // Whether several translation units were linked, and some may lack checks.
   bool MayBeMixed() const { return unit_count_ > 1 && has_unpadded_unit_; }
 
   // Clang gives a hostcall buffer to every kernel that it instruments.
   bool HasHostcallBuffer(const CodeObjectKernel &kernel) const;
 
   Evidence OfFunctionAt(u64 address);
-  // By HashSymbol. kBareAccesses if there is no such function.
+  // `hash` is the HashSymbol of the name. Returns kBareAccesses if there is no
+  // such function.
   Evidence OfFunctionNamed(u64 hash);
-  // Whether the function calls one of the program's, directly or through
-  // others, that is doubtful or worse and has no bounds checks either.
+  // Whether the function calls, directly or through others, a function of the
+  // program that is kDoubtful or kBareAccesses and has no bounds checks either.
   bool CallsUncheckedCode(u64 address);
 
  private:

@@ -20,7 +20,7 @@
 
 namespace __asan {
 
-// The kernel copies, so a wrong range is an error and not a fault.
+// A system call does the copying, so a wrong range gives an error, not a crash.
 static bool CopyInto(fd_t copy, const CodeObjectSource &source) {
   for (u64 done = 0; done < source.size;) {
     off_t offset = source.offset + done;
@@ -36,8 +36,9 @@ static bool CopyInto(fd_t copy, const CodeObjectSource &source) {
   return true;
 }
 
-// The bounds pass adds a suffix to the functions that take its hidden argument,
-// and the linker to some others. A demangled name has it in parentheses.
+// Removes the suffix that our compiler pass adds to the functions that take its
+// hidden argument, or that the linker adds to some others. A demangled name has
+// the suffix in parentheses.
 static void RestoreName(char *function) {
   const char *const suffixes[] = {" (.", ".framed"};
   for (const char *suffix : suffixes)
@@ -45,7 +46,7 @@ static void RestoreName(char *function) {
       *found = '\0';
 }
 
-// `serial` is that of one of our code objects, or 0.
+// `serial` is that of a registered code object, or 0.
 static bool Ask(const CodeObjectSource &source, u64 serial, const char *command,
                 uptr addr, InternalScopedString *answer) {
   const FileForSymbolizer file(serial);

@@ -16,8 +16,8 @@
 
 namespace __asan {
 
-// A code object as AMD's libraries name it: a part of an open file, or with no
-// file, of memory.
+// Where AMD's libraries say that a code object is: in a part of an open file
+// or, if `file` is invalid, in memory at the address `offset`.
 struct CodeObjectSource {
   fd_t file;
   u64 offset;
@@ -28,9 +28,10 @@ struct CodeObjectSource {
 // The address of the call that returns to `return_address`.
 inline uptr CallBefore(uptr return_address) { return return_address - 4; }
 
-// The frames of the calls that return to these addresses, inlined ones first,
-// and at least one for each. `source` may be null, and serves for an address in
-// no code object of our list. The caller owns the list.
+// Returns the frames of the calls that return to these addresses, inlined ones
+// first, and at least one for each address. `source` may be null, and is used
+// for an address that is in no registered, instrumented code object. The caller
+// owns the list.
 SymbolizedStack *SymbolizeKernelStack(const uptr *return_addresses, uptr count,
                                       const CodeObjectSource *source);
 

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Numbers the work, and keeps the last number of each stream until a wait.
+// Tracks which kernels and copies may still be running. Queued work gets rising
+// numbers, and each stream keeps the number of its last kernel and of its last
+// copy until the program has waited for them.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/kernel/asan_running_work.h"
@@ -32,7 +34,8 @@ struct StreamWork {
 struct DeviceWork {
   uptr count;
   StreamWork streams[32];
-  // For the streams that found no room. Only a wait for the device ends it.
+  // The work of the streams that do not fit in `streams`. Only a wait for the
+  // whole device ends it.
   StreamWork others;
 };
 
@@ -44,12 +47,14 @@ static TableMutex mutex;
 static DeviceWork devices[kMaxDevices] SANITIZER_GUARDED_BY(mutex);
 static atomic_uint64_t last_mark;  // Changes under the lock.
 static atomic_uint64_t launch_count;
-// The streams that have such work. A launch that is under way counts too, and
-// so does unseen work.
+// For each kind of work, the number of streams that have some pending. A launch
+// call that is under way counts too, and so does unseen work.
 static atomic_uintptr_t sources[kWorkKindCount];
 
 RunningWork GetRunningWork() {
-  // A launch changes the two in the other order, so one of them shows it.
+  // A launch increments `sources` and then `launch_count`. We read them in the
+  // opposite order, so a launch that is in the epoch also shows as running
+  // until the program has waited for it.
   const u64 epoch = atomic_load(&launch_count, memory_order_seq_cst) + 1;
   return {epoch, atomic_load(&sources[kKernel], memory_order_seq_cst) != 0,
           atomic_load(&sources[kCopy], memory_order_seq_cst) != 0};
@@ -64,7 +69,7 @@ static StreamWork &WorkOf(StreamId stream, DeviceWork *device) {
   return device->streams[device->count++] = {stream, {}};
 }
 
-// Returns false if it is none that we can keep track of.
+// Returns false if the stream's device is unknown or has too high a number.
 static bool Identify(HipStream stream, int *device, StreamId *id) {
   const bool is_implicit =
       !WithoutLegacyName(stream) || stream == PerThreadStream(nullptr);
@@ -101,7 +106,7 @@ void NoteLaunchEnds(HipStream stream, bool runs) {
 
 void NoteCopyQueued(HipStream stream) { NoteQueued(kCopy, stream); }
 
-// It is like a launch that never returns.
+// Unseen work is counted like a launch call that never returns.
 void NoteUnseenWork() { NoteLaunchBegins(); }
 
 WorkMark MarkQueuedWork() {

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Knows whether the program's kernels and copies may still be running, from its
-// launches and its waits. It never asks a runtime, so work that is over may be
-// taken for running.
+// Tracks whether the program's kernels and copies may still be running, from
+// its launches and its waits. It never asks a runtime, so work that has
+// finished may still count as running.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_RUNNING_WORK_H
@@ -16,7 +16,7 @@
 
 namespace __asan {
 
-// Of all GPUs together, since a kernel can reach the memory of any.
+// Covers all GPUs together, since a kernel can reach the memory of any of them.
 struct RunningWork {
   u64 epoch;  // Changes before any kernel starts. Never 0.
   bool has_kernels;
@@ -26,17 +26,20 @@ struct RunningWork {
 // Lock-free, and sequentially consistent with the start of a launch.
 RunningWork GetRunningWork();
 
-// Call these around the real launch. One that has failed does not run.
+// Call these around the real launch. `runs` is false if the launch has failed.
 void NoteLaunchBegins();
 void NoteLaunchEnds(HipStream stream, bool runs);
 
-// After a call that copies or sets. Even the blocking ones may return early.
+// Call this after a copy or a memset. Even the blocking calls may return before
+// their work is done.
 void NoteCopyQueued(HipStream stream);
 
-// From now on kernels may run at any time.
+// For work whose start and end we cannot see. From now on, kernels always count
+// as running.
 void NoteUnseenWork();
 
-// Stands for all work that has been queued so far. Take it before a wait.
+// A mark stands for all the work that was queued before it was taken. Take one
+// before a wait, and pass it to one of the functions below afterwards.
 enum class WorkMark : u64 { kNone };
 WorkMark MarkQueuedWork();
 

@@ -46,7 +46,7 @@ static HsaStatus NotePool(HsaHandle pool, void *result) {
 static SharedShadowPool MakePool(DeviceId device,
                                  const SharedShadowMode &mode) {
   constexpr uptr kUnits = SharedShadowPool::kUnitsInRow;
-  // Workgroups that lie side by side should share no line of a cache.
+  // The alignment keeps the shadows of two workgroups out of one cache line.
   constexpr uptr kAlignment = 256, kMostRows = 1 << 20;
   const HsaHandle agent = GetAmdgpuTopology().AgentOf(device);
   GpuMemory memory = {};
@@ -58,14 +58,16 @@ static SharedShadowPool MakePool(DeviceId device,
       RoundUpTo(memory.shared_size / 4 * mode.most_bytes_per_word +
                     SharedShadowPool::kLargestHeader,
                 kUnits * kAlignment);
-  // A row serves a compute unit, but for what is lost in gaps and rounding.
+  // One row holds the shadow of one compute unit. The extra rows make up for
+  // what gaps and rounding waste.
   uptr rows = compute_units + compute_units / 4 + 1;
   if (flags()->shared_shadow_size_mb > 0)
     rows = Min(kMostRows,
                ((static_cast<uptr>(flags()->shared_shadow_size_mb) << 20) +
                 row_size - 1) /
                    row_size);
-  // At most half full, the directory all but never runs out of probes.
+  // The directory is a hash table. It is kept at most half full, so that a
+  // lookup hardly ever runs out of probes.
   const uptr entries = RoundUpToPowerOfTwo(2 * rows * kUnits);
   const uptr directory_size = entries * sizeof(SharedShadowEntry);
   const uptr tables_size =
@@ -95,8 +97,8 @@ static void FreePool(const SharedShadowPool &pool) {
     real::hsa_amd_memory_pool_free(reinterpret_cast<void *>(pool.directory));
 }
 
-// Keeps `offer` unless there is a pool already, and returns the one that
-// counts.
+// Stores `offer` unless the device already has a pool, and returns the stored
+// pool.
 static SharedShadowPool Settle(DeviceId device, uptr mode,
                                const SharedShadowPool &offer) {
   const TableLock lock(&pools_mutex);

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Makes the pools of asan_shared_shadow_layout.h, in VRAM. They end with the
-// HSA runtime's lifetime. Call these with no lock held.
+// Allocates the VRAM pools that hold the shadow of shared memory, as laid out
+// in asan_shared_shadow_layout.h. They last until the HSA runtime shuts down.
+// Call these with no lock held.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,13 +19,13 @@
 
 namespace __asan {
 
-// Makes the pool unless there is one. It is empty if memory has run out. `mode`
-// is an index into kSharedShadowModes.
+// Returns the device's pool, and allocates it if needed. The pool is empty if
+// memory has run out. `mode` is an index into kSharedShadowModes.
 SharedShadowPool OpenSharedShadowPool(DeviceId device, uptr mode);
 
-// Before the HSA runtime shuts down.
+// Call this before the HSA runtime shuts down.
 void CloseSharedShadowPools();
-// After it has, or in a forked child.
+// Call this after the runtime has shut down, or in a forked child.
 void ForgetSharedShadowPools();
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Wrong frees of device memory, and wrong calls about the program's pools.
+// Reports wrong frees of device memory, and wrong calls about the program's
+// pools.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +22,8 @@
 
 namespace __asan {
 
-// The call's stack may be short or fast, so it is unwound again.
+// The call's stack may be truncated or come from the fast unwinder, so it is
+// unwound again.
 static void ReportCall(Finding *finding, uptr addr,
                        const BufferedStackTrace *call) {
   GET_STACK_TRACE_FATAL(call->size ? call->trace[0] : 0, call->top_frame_bp);
@@ -41,7 +43,8 @@ void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
                              const BufferedStackTrace *stack) {
   Finding finding = {};
   PlaceInBlock(block, &finding.place);
-  // Its first free may still be under way.
+  // The block's first free may still be under way. Describe the block as freed
+  // all the same.
   if (block.state == DeviceBlock::kFreeCalled)
     MarkReleased(&finding.place.block, GetDeviceChunkEnd(block));
   ReportFree(&finding, addr, stack);

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Wrong frees of device memory.
+// Reports wrong frees of device memory, and wrong calls about the program's
+// pools.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,12 +18,13 @@
 
 namespace __asan {
 
-// A double free, a free of an interior pointer or of an earlier lifetime's
-// block, whichever it is.
+// Reports a double free, a free of an interior pointer, or a free of a block
+// from an earlier lifetime of the HSA runtime.
 void ReportInvalidDeviceFree(const DeviceBlock &block, uptr addr,
                              const BufferedStackTrace *stack);
 
-// `function` is not the one that frees the host or device block at `addr`.
+// Reports that `function` is the wrong one to free the host or device block at
+// `addr`.
 void ReportWrongFree(const char *function, uptr addr,
                      const BufferedStackTrace *stack);
 

@@ -21,8 +21,8 @@ inline bool NewBlocksAreFilled() {
   return flags()->device_malloc_fill_byte >= 0;
 }
 
-// Fills the block that starts at `ptr`, if there is one, and waits for that.
-// Call it with no lock held, and before the block gets canaries.
+// Fills the block that starts at `ptr`, if there is one, and waits until the
+// fill is done. Call it with no lock held, and before the block gets canaries.
 // A `byte` of -1 does nothing.
 void FillNewBlock(void *ptr, int byte = flags()->device_malloc_fill_byte);
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Which blocks have canaries, and when they are verified.
+// Decides which blocks have canaries, and when they are verified.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,9 +33,9 @@ namespace {
 enum class Mode : u8 { kNever, kAuto, kAlways };
 
 struct DeviceState {
-  // Guards the canaries of the device's blocks, whose memory stays ours while
-  // it is held. Its holder may wait for a job, for a bounded time, but neither
-  // calls a runtime nor reports.
+  // Guards the canaries of the device's blocks. While it is held, no block with
+  // canaries goes back to the runtime. Its holder may wait for a job, for a
+  // bounded time, but must not call a runtime or print an error report.
   Mutex mutex{MutexUnchecked};
   DeviceCanaries canaries = {};
 };
@@ -49,15 +49,17 @@ static atomic_uint8_t saw_unseen_writer;
 static atomic_uint8_t stopped;
 static atomic_uint8_t exit_check_registered;
 static atomic_uint8_t verified_at_exit;
-// Found by some thread, and not yet reported.
+// The number of changed canaries that were found but not yet reported.
 static atomic_uint32_t pending_findings;
 
 static DeviceState devices[kDeviceIdCount];
-// Its own lock is held only briefly, so that fork need not wait.
+// The records of all canaries. The table's own lock is held only briefly, so
+// that fork need not wait.
 static RecordTable<Canaries> table;
 static atomic_uint64_t last_serial;
 
-// The blocks of kUnknownDevice are reached through copies alone.
+// kUnknownDevice has no canary kernel, so its blocks are reached only through
+// copies.
 template <class Visitor>
 static void ForEachDevice(Visitor visit) {
   for (uptr gpu = 0; gpu < GetAmdgpuTopology().gpu_count(); gpu++) visit(gpu);
@@ -65,7 +67,8 @@ static void ForEachDevice(Visitor visit) {
   visit(kUnknownDevice);
 }
 
-// For the parts of a pool's heap, only the runtime knows which GPU has them.
+// Returns the device whose lock and worker serve the block. For a block in the
+// heap of one of HIP's pools, only the runtime knows which GPU owns it.
 static DeviceId DeviceOf(const DeviceBlock &block) {
   if (CpuCanReach(block))
     return kHostDevice;
@@ -80,8 +83,8 @@ static DeviceId DeviceOf(const DeviceBlock &block) {
   return device == kHostDevice ? kUnknownDevice : device;
 }
 
-// Runs `use` under the device's lock, unless the runtime or the GPU is past
-// use.
+// Runs `use` under the device's lock. Does nothing once the runtime is shutting
+// down or canaries have been stopped, as after a GPU fault.
 template <class Use>
 static void WithDevice(DeviceId device, Use use) {
   const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
@@ -138,7 +141,8 @@ static void CheckAndReport(uptr beg, Check check) {
   }
 }
 
-// The same, with the block as it is by then.
+// The same, but also looks the block up under the device's lock, and passes its
+// current state to `check`.
 template <class Check>
 static void CheckCurrentBlock(uptr beg, Check check) {
   CheckAndReport(beg, [&](DeviceCanaries &canaries, Canaries *record,
@@ -182,7 +186,8 @@ static void VerifyAtExit() {
     AwaitRunningKernels();
   VerifyAll(CanaryOccasion::kExit);
   atomic_store_relaxed(&verified_at_exit, 1);
-  // The process must not end well while another thread is about to report.
+  // The process must not exit with success while another thread is about to
+  // report a changed canary.
   while (const u32 pending = atomic_load_relaxed(&pending_findings))
     if (!WaitForChange(&pending_findings, pending))
       break;
@@ -207,7 +212,8 @@ void InitializeCanaries() {
            SanitizerToolName, value);
     Die();
   }
-  // Instrumented host code meets the poison by itself.
+  // Instrumented host code is checked through the shadow, and needs no
+  // canaries.
   plants_for_host_code = mode == Mode::kAlways || !ExecutableIsInstrumented();
   // Copies that are not checked may write anywhere.
   if (!flags()->check_hip_calls)
@@ -216,7 +222,8 @@ void InitializeCanaries() {
 
 bool CanariesAreForced() { return mode == Mode::kAlways; }
 
-// What lies around an imported or mapped block is not ours to write.
+// The memory around an imported or mapped block is not ours, so we must not
+// write canaries there.
 static bool CanHaveCanaries(const DeviceBlock &block) {
   return block.IsAllocated() && !block.IsFreed() &&
          !(block.flags & DeviceBlock::kWatched) &&
@@ -225,8 +232,9 @@ static bool CanHaveCanaries(const DeviceBlock &block) {
            !(block.flags & DeviceBlock::kAdopted)));
 }
 
-// Whoever sees that the block is watched also finds the record. Null if the
-// block is to have none. Needs the device's lock.
+// Marks the block kWatched and adds its record, both under the table's lock, so
+// that a thread that sees the flag also finds the record. Returns null if the
+// block is to have no canaries. Needs the device's lock.
 static Canaries *AddRecord(uptr beg, DeviceId device, DeviceBlock *block) {
   const TableLock lock(&table);
   if (table.Find(beg) || !WatchBlock(beg, CanHaveCanaries, block))
@@ -241,7 +249,8 @@ static Canaries *AddRecord(uptr beg, DeviceId device, DeviceBlock *block) {
   return record;
 }
 
-// An earlier block at these addresses may have gone unnoticed.
+// An earlier block at this address may have been released without our noticing,
+// and left its record behind.
 static void DropStaleRecord(uptr beg) {
   DeviceId device;
   if (LIKELY(!FindDeviceOfCanaries(beg, &device)))
@@ -274,7 +283,8 @@ static void Watch(uptr beg, bool is_deferred) {
       canaries.Add(block, record,
                    is_deferred ? Planting::kByPlantDue : PlantingOf(block));
   });
-  // Only now, so that it runs before the destructors of ROCm's own objects.
+  // Register the exit handler this late, so that it runs before the destructors
+  // of ROCm's own objects.
   if (UNLIKELY(!atomic_load_relaxed(&exit_check_registered)) &&
       !atomic_exchange(&exit_check_registered, 1, memory_order_relaxed))
     Atexit(VerifyAtExit);
@@ -335,7 +345,8 @@ static WorkMark TakeWorkAwaitedByFree(uptr beg) {
 
 static void StopWatching(Canaries *record) {
   const uptr beg = record->key;
-  // From the moment that the block is not watched, its addresses may be reused.
+  // Erase the record first. Once the block is not kWatched, its addresses may
+  // be reused.
   Erase(record);
   UnwatchFreedBlock(beg);
 }
@@ -361,7 +372,8 @@ void CheckCanariesAtFree(const DeviceBlock &block) {
   });
 }
 
-// A new use retires the canaries first, for which it needs the lock.
+// The block cannot be reused during the check, because a new use first retires
+// the canaries, which needs the device's lock.
 void CheckCanariesOfCachedBlock(uptr beg) {
   CheckCurrentBlock(beg, [](DeviceCanaries &canaries, const DeviceBlock &block,
                             Canaries *record, CanaryFindings *findings) {
@@ -371,7 +383,8 @@ void CheckCanariesOfCachedBlock(uptr beg) {
 }
 
 void CheckCanariesIfStillHeld(uptr beg, CanaryOccasion occasion) {
-  // Most blocks are not, and are spared the locks.
+  // Most blocks are no longer allocated by now, so test that before taking the
+  // canaries' locks.
   if (DeviceBlock now;
       !GetDeviceAllocator().Find(beg, &now) || !now.IsAllocated())
     return;
@@ -394,7 +407,8 @@ bool RetireCanaries(const DeviceBlock &block) {
       canaries.Verify(block, record, CanaryOccasion::kLeavingQuarantine,
                       findings);
   });
-  // A job may be stuck even if the record has gone.
+  // A job that has timed out may still touch the block, even if its record is
+  // gone.
   DeviceId device = block.source.device;
   FindDeviceOfCanaries(block.beg, &device);
   const ScopedSignalDeferral deferral;

@@ -7,8 +7,8 @@
 // Canaries find the stray writes of kernels that are not instrumented. Redzones
 // and freed blocks are filled with a pattern, which is verified later.
 //
-// Call these with no lock held. They reach memory through HSA alone, which a
-// stream capture does not notice.
+// Call these with no lock held. They reach GPU memory only through HSA, so they
+// do not disturb a stream capture in HIP.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,51 +23,60 @@ namespace __asan {
 
 void InitializeCanaries();
 
-// Whether every block of the application gets them, HIP's or not.
+// Whether every block of the application gets canaries, even one that does not
+// come from HIP.
 bool CanariesAreForced();
 
-// Marks the application's new block as watched, if it is to have canaries. Its
-// redzones are filled now, or else by PlantDueCanaries.
+// Gives the application's new block canaries, if device_canaries calls for
+// them, and marks it kWatched. Its redzones are filled now, or later by
+// PlantDueCanaries.
 void PlantCanaries(const void *ptr);
 
-// From now on blocks get canaries, and so do those that exist already.
+// With device_canaries=auto, gives canaries to the application's existing HIP
+// blocks and to all later ones.
 void PlantCanariesForUncheckedKernel();
 
-// Plants what was put off because nothing could write there. Call it after
-// NoteLaunchBegins, and before another process gets to see a block.
+// Fills the canaries that are due: those that were put off because nothing
+// could write to them yet. Call it after NoteLaunchBegins, and before another
+// process gets to see a block.
 void PlantDueCanaries();
 
-// For a writer whose beginning and end we cannot see. From now on nothing is
-// put off.
+// Call this if memory may be written by work whose start and end we cannot see.
+// From then on, canaries are filled at once.
 void ExposeCanariesFromNowOn();
 
 // HIP's free of this block will wait for the work of its device up to `mark`.
 void SetWorkAwaitedByFree(uptr beg, WorkMark mark);
 
-// For a watched block that no kernel may use any more, before the quarantine.
+// Call this for a block with canaries when no kernel may use it any more,
+// before it enters the quarantine.
 void CheckCanariesAtFree(const DeviceBlock &block);
 
-// The same for a block that one of HIP's pools keeps, unless it has a new use.
+// The same for a freed block that one of HIP's pools keeps. Does nothing if the
+// block is already in use again.
 void CheckCanariesOfCachedBlock(uptr beg);
 
-// For a block that stays allocated. After a successful hipFree, for one, HIP
-// may hold on to the block, and give it back later on a thread of its own.
+// Verifies the canaries if the block is still allocated. For example, HIP may
+// keep a block after a successful hipFree, and free it later on a thread of its
+// own.
 void CheckCanariesIfStillHeld(uptr beg, CanaryOccasion occasion);
 
-// Verifies a watched block's canaries for the last time, before its memory gets
-// another use. Returns false if a job of ours may still write to it.
+// Verifies a block's canaries for the last time, before its memory is reused.
+// Returns false if one of our GPU jobs has timed out and may still write to the
+// block.
 bool RetireCanaries(const DeviceBlock &block);
 
-// The launches up to `finished_launch` are known to be over.
+// Verifies all canaries. The launches up to `finished_launch` are known to have
+// finished.
 void VerifyCanariesAfterKernel(u64 finished_launch);
 
 // Verifies all canaries before the runtime's last shutdown, and ends their use.
 void FinishCanaries();
-// After a fault, the GPU may never run another job.
+// Call this after a GPU fault, since the GPU may never run another job.
 void StopCanaries();
-// At the end of a lifetime of the runtime.
+// Call this at the end of a lifetime of the HSA runtime.
 void ForgetCanaries();
-// In a forked child.
+// Call this in a forked child.
 void ForgetCanaryThreads();
 
 }  // namespace __asan

@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The kernel tells only whether a span has changed. That is rare, and copies
-// then find the bytes.
+// Turns requests to fill and compare canaries into tasks for the canary kernel.
+// The kernel tells only whether a span has changed. That is rare, and the
+// changed bytes are then found by copying the span to the host.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/check/asan_canary_batch.h"
@@ -19,7 +20,8 @@ void CanaryBatch::Begin(VramWorker *worker) {
 
 void CanaryBatch::Add(const CanaryPattern &pattern, CanarySpan span, bool fills,
                       bool *flag) {
-  // A long span is shared among workgroups.
+  // Each task runs in one workgroup, so a long span is split into several
+  // tasks.
   constexpr uptr kMaxTaskSize = 64 << 10;
   for (u32 size; !span.IsEmpty(); span.beg += size) {
     if (flags_.size() == VramWorker::kMaxTasks)
@@ -57,7 +59,8 @@ void CanaryBatch::Run() {
     if (!has_run || tasks_[i].differs)
       *flags_[i] = false;
   flags_.clear();
-  // A job that was given up on still has the tasks.
+  // If the job has timed out, it still owns the task array, and Tasks() is
+  // null.
   tasks_ = worker_->Tasks();
 }
 

@@ -15,21 +15,23 @@
 
 namespace __asan {
 
-// Each request comes with a flag, which is cleared if it turns out badly, by
-// the time that Run returns. Until then nothing else may use the worker, and no
-// two requests may share a byte. Usable when zero-initialized. Not thread-safe.
+// Each request comes with a flag. By the time Run returns, the flag is cleared
+// if the request failed or the comparison found a change. Until then nothing
+// else may use the worker, and no two requests may share a byte. Usable when
+// zero-initialized. Not thread-safe.
 class CanaryBatch {
  public:
   // Starts a batch for the blocks of the worker's device.
   void Begin(VramWorker *worker);
 
-  // If not, each request is served at once, and nothing is saved by gathering.
+  // Whether the canary kernel is available. Without it, each request is served
+  // at once, so batching saves nothing.
   bool UsesKernel() const { return tasks_; }
   bool IsEmpty() const { return flags_.empty(); }
 
   void Fill(CanaryPattern pattern, CanarySpan span, bool *is_filled);
-  // Without the kernel this only clears the flag, and so leaves the comparison
-  // to the caller's search for the damage.
+  // Without the kernel this only clears the flag. The caller then compares the
+  // bytes through copies, when it searches for the damage.
   void Compare(const CanaryPattern &pattern, CanarySpan span,
                bool *is_known_intact);
 

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A comparison holds until the next launch, if nothing ran while it was made.
-// That does not go for memory that the CPU or another process can write to.
+// Plants and verifies the canaries of one device's blocks. The result of a
+// comparison stays valid until the next launch, if no work was running when it
+// was made. Memory that the CPU or another process can write to is compared
+// again every time.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/check/asan_canary_device.h"
@@ -28,7 +30,8 @@ static CanarySpan Body(const DeviceBlock &block) {
   return {block.beg, block.beg + Capped(block.size)};
 }
 
-// The rest of the last page is left out: ROCr does not count it as allocated.
+// The span ends with the redzone, not with its page: ROCr does not count the
+// rest of the last page as allocated.
 static CanarySpan RightRedzone(const DeviceBlock &block) {
   const uptr beg = block.flags & DeviceBlock::kPagesAltered
                        ? RoundUpTo(block.End(), GetPageSizeCached())
@@ -49,7 +52,8 @@ struct PlantedParts {
 };
 }  // namespace
 
-// Another process may still have a right to an exported block's contents.
+// Another process may still read an exported block after its free, so such a
+// block keeps its contents.
 bool IsFilledWhenFreed(const DeviceBlock &block) {
   return !(block.flags &
            (DeviceBlock::kExported | DeviceBlock::kPagesAltered)) &&
@@ -57,14 +61,17 @@ bool IsFilledWhenFreed(const DeviceBlock &block) {
          block.RealSize() <= DeviceQuarantineLimit();
 }
 
-// Returns false if the block has been released. Whoever did that verifies it.
+// Returns false if the block has been released. The thread that released it
+// verifies its canaries.
 static bool FindBlockOf(const Canaries &record, DeviceBlock *block) {
   return GetDeviceAllocator().Find(record.key, block) &&
          block->beg == record.key && block->RealEnd() == record.real_end &&
          (block->flags & DeviceBlock::kWatched);
 }
 
-// A copy was in bounds when it was queued, but may run after the free.
+// Whether running work may write to canaries in this stage. Copies are checked
+// when they are queued, so they matter only for a freed block: a copy that was
+// valid then may run after the free.
 static bool IsExposed(Canaries::Stage stage, const RunningWork &work) {
   return work.has_kernels || (work.has_copies && stage != Canaries::kInUse);
 }
@@ -101,7 +108,8 @@ void DeviceCanaries::Begin() {
 
 void DeviceCanaries::Finish() {
   batch_.Run();
-  // Until now, a launch had to wait for what was being planted.
+  // Clear the flag only after the batch has run, so that a launch in another
+  // thread waits for the planting.
   if (!due_.front())
     atomic_store(&may_have_due_, 0, memory_order_release);
 }
@@ -196,8 +204,8 @@ void DeviceCanaries::Compare(const DeviceBlock &block, Canaries *record) {
   }
 }
 
-// For a block that nobody has asked about yet. A change is reported when
-// somebody does. Returns whether there was anything to compare.
+// Compares a block ahead of need. A change is reported only when the block
+// itself is verified. Returns whether there was anything to compare.
 bool DeviceCanaries::CompareIfStale(Canaries *record) {
   DeviceBlock block;
   if (!MayHaveChanged(*record) || !FindBlockOf(*record, &block))
@@ -206,9 +214,10 @@ bool DeviceCanaries::CompareIfStale(Canaries *record) {
   return true;
 }
 
-// How much more a job may compare than it must. The more jobs were needed since
-// the last launch, the more are likely to follow. As it is a multiple of what
-// has been compared, no more than a fixed share of the work is in vain.
+// Returns how many bytes of other blocks a job may compare ahead of need. The
+// more jobs were needed since the last launch, the more are likely to follow.
+// The amount is a multiple of what has been compared so far, so at most a fixed
+// share of the work is wasted.
 uptr DeviceCanaries::SpareBytes(Canaries::Stage which) {
   constexpr uptr kJobsAlone = 2, kGrowth = 3, kMaxBytes = 64 << 20;
   Stage &stage = stages_[which];
@@ -223,7 +232,8 @@ uptr DeviceCanaries::SpareBytes(Canaries::Stage which) {
              : Min(kGrowth * stage.compared_bytes, kMaxBytes);
 }
 
-// Ends after about `bytes`, or at the first record that needs no comparison.
+// Compares the records from `first` on in one direction of their list. Stops
+// after about `bytes`, or at the first record that needs no comparison.
 void DeviceCanaries::CompareRun(Canaries *first,
                                 Canaries *Canaries::Links::*direction,
                                 uptr bytes) {
@@ -243,7 +253,8 @@ void DeviceCanaries::CompareWithNeighbors(const DeviceBlock &block,
       CpuCanReach(block) || (block.flags & DeviceBlock::kExported);
   if (!(has_other_writers ? record->IsPlanted() : MayHaveChanged(*record)))
     return;
-  // Programs free in the order of allocation, or in the reverse.
+  // Programs tend to free blocks in the order of their allocation or in the
+  // reverse order, so compare the neighbours on both sides.
   const uptr spare = SpareBytes(record->stage) / 2;
   Compare(block, record);
   CompareRun(record->in_stage.next, &Canaries::Links::next, spare);
@@ -251,8 +262,8 @@ void DeviceCanaries::CompareWithNeighbors(const DeviceBlock &block,
 }
 
 // Visits the blocks that the last free has pushed out of the quarantine, or
-// into the part at its end where the allocator takes new blocks from. It takes
-// none that are watched. `visit` may remove its record.
+// into its oldest part, from which the allocator reuses blocks. The allocator
+// reuses no block that still has canaries. `visit` may remove its record.
 template <class Visitor>
 void DeviceCanaries::ForEachLeaving(Visitor visit) {
   const uptr limit = DeviceQuarantineLimit();
@@ -273,7 +284,8 @@ void DeviceCanaries::CompareLeavingQuarantine() {
   ForEachLeaving([&](Canaries *record) {
     if (!CompareIfStale(record))
       return;
-    // This is its last comparison, so running kernels do not matter.
+    // This is the block's last comparison, so kernels that still run do not
+    // matter.
     record->compared_in = work_.epoch;
     last = record;
   });
@@ -306,7 +318,7 @@ void DeviceCanaries::FindDamage(const DeviceBlock &block, Canaries *record,
   if (LIKELY(record->is_known_intact))
     return;
   CanaryPattern pattern = PatternOf(block, *record);
-  // A copy must stay within one allocation, which a mapping need not be.
+  // One copy must stay within one allocation, and a mapping may span several.
   if (!(block.flags & DeviceBlock::kAdopted) &&
       (record->has_body || block.Padding()) &&
       !pattern.Prefetch({LeftRedzone(block).beg, RightRedzone(block).end}))
@@ -338,7 +350,8 @@ void DeviceCanaries::VerifyAndFill(const DeviceBlock &block, Canaries *record,
   const u64 last_launch = LastKernelLaunch();
   Begin();
   CompareWithNeighbors(block, record);
-  // Without the kernel this is the comparison, and need not read the body.
+  // Without the kernel, FindDamage does the comparing. Do that before the
+  // block's own bytes are filled, so that it need not read them.
   const bool uses_kernel = batch_.UsesKernel();
   if (!uses_kernel)
     FindDamage(block, record, CanaryOccasion::kFree, findings);
@@ -346,7 +359,7 @@ void DeviceCanaries::VerifyAndFill(const DeviceBlock &block, Canaries *record,
   Enter(record, stage);
   if (!record->has_body) {
     MakeDue(record, &Canaries::body_is_due);
-    // Where there is a job anyway, the next launch then needs none.
+    // If a job runs anyway, fill now, so that the next launch needs no job.
     if (planting == Planting::kAtOnce || IsExposed(stage, work_) ||
         !batch_.IsEmpty())
       Plant(block, record);

@@ -20,7 +20,8 @@
 
 namespace __asan {
 
-// What one look at a block's canaries has found: a change in each part at most.
+// The changes that one check of a block has found: at most one in each redzone,
+// and one in the block's own bytes.
 struct CanaryFindings {
   uptr count = 0;
   ChangedCanary changes[3];
@@ -28,18 +29,20 @@ struct CanaryFindings {
 
 enum class Planting : u8 {
   kAtOnce,
-  kWhenExposed,  // At once too if the GPU is at work, and else by PlantDue.
-  kByPlantDue,   // Which the caller sees to.
+  kWhenExposed,  // At once if work may be running, or else by PlantDue.
+  kByPlantDue,   // The caller will call PlantDue.
 };
 
-// A block's memory must stay mapped until its record is removed. `block` is
-// always the record's own. Usable when zero-initialized. Not thread-safe.
+// A block's memory must stay mapped until its record is removed. Where a
+// function takes `block` and `record`, the record is that block's. Usable when
+// zero-initialized. Not thread-safe.
 class DeviceCanaries {
  public:
   VramWorker &worker() { return worker_; }
 
-  // This is thread-safe. A launch calls it after NoteLaunchBegins. Then either
-  // it sees a block that is due, or whoever makes it due sees the launch.
+  // This is thread-safe. A launch calls it after NoteLaunchBegins. So either
+  // the launch sees that canaries are due, or the thread that makes them due
+  // sees the launch and plants them itself.
   bool MayHaveDue() const {
     return atomic_load(&may_have_due_, memory_order_seq_cst);
   }
@@ -52,19 +55,20 @@ class DeviceCanaries {
 
   void PlantDue();
 
-  // These mend what they find, so that a program that goes on is told once.
+  // These restore the pattern where it has changed, so that a program that
+  // continues gets only one report of the change.
   void Verify(const DeviceBlock &block, Canaries *record,
               CanaryOccasion occasion, CanaryFindings *findings);
-  // Also moves the record to `stage`, and has the block's own bytes filled now
-  // or later.
+  // Also moves the record to `stage`, and fills the block's own bytes with the
+  // pattern, now or when they may first be written.
   void VerifyAndFill(const DeviceBlock &block, Canaries *record,
                      Canaries::Stage stage, Planting planting,
                      CanaryFindings *findings);
-  // After that, has `end` remove the records of the intact blocks that are
-  // about to leave the quarantine. A change is reported when its block does
-  // leave.
+  // Call this after VerifyAndFill. It calls `end` to remove the record of each
+  // intact block that is about to leave the quarantine. A block with a change
+  // keeps its record, and is reported when it does leave.
   void EndLeaving(void (*end)(Canaries *record));
-  // For a block that has been compared.
+  // Finds the changed bytes, unless the last comparison found the block intact.
   void FindDamage(const DeviceBlock &block, Canaries *record,
                   CanaryOccasion occasion, CanaryFindings *findings);
 
@@ -76,9 +80,10 @@ class DeviceCanaries {
   struct Stage {
     CanaryList<&Canaries::in_stage> list;
     uptr real_bytes;
-    // The successor of the record that has left last.
+    // The record that followed the one that left this stage last.
     Canaries *next_to_leave;
-    // The jobs that were needed in one epoch, and what they have compared.
+    // How many jobs were needed in the RunningWork epoch `epoch`, and how many
+    // bytes they have compared.
     u64 epoch;
     uptr jobs;
     uptr compared_bytes;
@@ -109,7 +114,7 @@ class DeviceCanaries {
 
   VramWorker worker_;
   CanaryBatch batch_;
-  RunningWork work_;  // As it was when the batch began.
+  RunningWork work_;  // The running work when the batch began.
   Stage stages_[Canaries::kStageCount];
   CanaryList<&Canaries::in_due> due_;
   atomic_uint8_t may_have_due_;

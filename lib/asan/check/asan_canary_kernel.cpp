@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A queue of our own is no stream, so its work neither disturbs a capture nor
-// waits behind the program's kernels and copies.
+// Loads and runs the kernel that fills and compares canaries. It has an HSA
+// queue of its own, which is not a HIP stream, so its work neither disturbs a
+// stream capture nor waits behind the program's kernels and copies.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/check/asan_canary_kernel.h"
@@ -27,8 +28,9 @@ struct EmbeddedCodeObject {
 
 #include "asan_canary_code_objects.inc"
 
-// Looks up what the later steps need, ROCr's calls of our interceptors
-// included.
+// Looks up the HSA functions that Upload and Run need, including those that
+// ROCr calls through our interceptors. A lookup may take the dynamic loader's
+// lock, which Upload and Run must not do.
 static bool ResolveLaterFunctions() {
   return ResolveHsaFunction(HsaFunction::hsa_executable_freeze) &&
          ResolveHsaFunction(HsaFunction::hsa_executable_get_symbol_by_name) &&
@@ -118,7 +120,7 @@ void CanaryKernel::Run(const void *arguments, u32 task_count) {
   __atomic_store_n(&packet->header, HsaDispatchPacket::kFencedHeader,
                    __ATOMIC_RELEASE);
   store(queue_->doorbell, index);
-  // A wait may end early.
+  // An HSA wait may return before its condition holds.
   while (wait(done_, kHsaConditionEqual, 0, ~u64{0}, kHsaWaitBlocked)) {
   }
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Runs the kernel of the canaries, on a queue of our own.
+// Runs the GPU kernel that fills and compares canaries, on a queue of our own.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_CANARY_KERNEL_H
@@ -15,8 +15,9 @@
 
 namespace __asan {
 
-// One for each GPU. Its calls pass our interceptors by, so nothing counts the
-// kernel as the program's. Usable when zero-initialized. Not thread-safe.
+// There is one for each GPU. Its HSA calls bypass our interceptors, so the
+// kernel is never counted as the program's. Usable when zero-initialized. Not
+// thread-safe.
 class CanaryKernel {
  public:
   // This may need the dynamic loader's lock, but does not wait for the GPU.
@@ -24,7 +25,8 @@ class CanaryKernel {
   bool Prepare(HsaHandle agent);
   void Destroy();
 
-  // With these two it is the other way round, and their wait has no limit.
+  // These two never need the dynamic loader's lock, but they wait for the GPU
+  // without a time limit.
   bool Upload();
   // The GPU must be able to reach `arguments`.
   void Run(const void *arguments, u32 task_count);

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Waits for a kernel by polling a marker. Synchronizing with the stream, or
-// just querying it, would invalidate another stream's capture, and the former
-// has no deadline.
+// Implements device_canaries_after_kernel. It waits for the kernel by polling
+// an event that it records in the stream. Synchronizing with the stream, or
+// just querying it, would invalidate another stream's capture, and
+// synchronizing also has no time limit.
 //
 //===----------------------------------------------------------------------===//
 
@@ -61,7 +62,8 @@ void VerifyCanariesAfterLaunch(const KernelLaunch &launch, bool runs) {
     return;
   if (runs && !WaitForStream(launch.stream))
     return;
-  // Intact canaries clear earlier launches only if none of those still runs.
+  // Intact canaries rule the earlier launches out as suspects only if none of
+  // those launches still runs.
   const u64 settled =
       atomic_fetch_add(&settled_launches, 1, memory_order_acq_rel) + 1;
   if (runs)

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What the canaries do around the launch of a kernel or a graph.
+// Verifies the canaries after the launch of a kernel or a graph.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +15,8 @@
 
 namespace __asan {
 
-// Serves device_canaries_after_kernel. Call it after every launch, with no lock
-// held. One that has failed or was captured does not run.
+// Implements device_canaries_after_kernel. Call it after every launch, with no
+// lock held. `runs` is false if the launch has failed or was captured.
 void VerifyCanariesAfterLaunch(const KernelLaunch &launch, bool runs);
 
 }  // namespace __asan

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Writes and reads the pattern on the CPU, which reaches VRAM through copies.
+// Writes and compares the pattern of canaries on the CPU. VRAM is reached by
+// copies to and from a staging buffer.
 //
 //===----------------------------------------------------------------------===//
 
@@ -88,7 +89,7 @@ bool CanaryPattern::Fill(CanarySpan span) {
 }
 
 bool CanaryPattern::Prefetch(CanarySpan span) {
-  // Up to here the wait for a copy costs more than its bytes.
+  // Up to this size, the wait for a copy costs more than moving its bytes.
   constexpr uptr kMaxSize = 32 << 10;
   static_assert(kMaxSize <= kStagingBufferSize);
   if (!worker_ || span.IsEmpty() || span.end - span.beg > kMaxSize)

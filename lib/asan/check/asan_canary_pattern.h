@@ -34,8 +34,8 @@ inline bool CpuCanReach(const DeviceBlock &block) {
 }
 
 // The pattern of one block. Blocks with nearby serial numbers differ in every
-// byte, so that a copy from one redzone into another shows. For one thread at
-// a time, among all patterns with the same worker.
+// byte, so that a copy from one redzone into another is detected. Of all the
+// patterns that share a worker, only one thread at a time may use any.
 class CanaryPattern {
  public:
   CanaryPattern(const DeviceBlock &block, u64 serial, VramWorker *worker);
@@ -43,7 +43,8 @@ class CanaryPattern {
   // These return false if the memory could not be reached.
   bool Fill(CanarySpan span);
   bool Compare(CanarySpan span, CanaryDamage *damage);
-  // Reads a short span in one copy, which then serves the comparisons within.
+  // Reads a short span in one copy, so that later comparisons within the span
+  // need no copy of their own.
   bool Prefetch(CanarySpan span);
 
   uptr PhaseAt(uptr addr) const;

@@ -4,8 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// What is known of one block's canaries, and the lists that such records are
-// in.
+// The record of one block's canaries, and the linked lists of such records.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_CANARY_RECORD_H
@@ -28,17 +27,19 @@ struct Canaries {
   uptr real_end;
   uptr real_size;
   u64 serial;
-  u64 innocent_launch;  // No launch up to this one has changed them.
+  u64 innocent_launch;  // No launch up to this one changed the canaries.
   // The epoch of RunningWork for which `is_known_intact` holds, or 0.
   u64 compared_in;
-  // HIP's free waits for this work of the block's device before HSA's free.
-  // Only the lock of the table of records guards it.
+  // The work on the block's device that HIP's free waits for before it calls
+  // HSA's free. Unlike the other fields, this is guarded by the lock of the
+  // table of records.
   WorkMark awaited_by_free;
   Links in_stage;
   Links in_due;
-  DeviceId device;  // Whose lock guards the record.
+  DeviceId device;  // This device's lock guards the record.
   Stage stage;
-  // What must be planted before anything can write there.
+  // The parts that have yet to be filled, before anything can write to them.
+  // The body is the block's own bytes, which are filled after its free.
   bool redzones_are_due;
   bool body_is_due;
   bool has_redzones;
@@ -49,8 +50,8 @@ struct Canaries {
   bool IsPlanted() const { return has_redzones || has_body; }
 };
 
-// Oldest first. Unlike IntrusiveList, it removes any record in constant time.
-// Usable when zero-initialized.
+// A list of records, oldest first. Unlike IntrusiveList, it removes any record
+// in constant time. Usable when zero-initialized.
 template <Canaries::Links Canaries::*kLinks>
 class CanaryList {
  public:

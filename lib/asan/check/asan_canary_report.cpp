@@ -45,7 +45,8 @@ void ReportChangedCanary(const ChangedCanary &canary) {
                     suspects.SoleKernel() != nullptr};
   ListLaunchesSince(canary.innocent_launch, LaunchList::kCapacity,
                     &finding.launches);
-  // The host and other processes can write to these too.
+  // Name the kernel only if no other writer is possible. The host can write to
+  // host memory, and other processes to an exported block.
   if (!block.IsHostMemory() && !(block.flags & DeviceBlock::kExported))
     finding.kernel = suspects.SoleKernel();
   ReportFinding(finding);

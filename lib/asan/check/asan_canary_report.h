@@ -19,10 +19,11 @@ struct ChangedCanary {
   DeviceBlock block;
   CanaryDamage damage;
   CanaryOccasion occasion;
-  u64 innocent_launch;  // The canary was intact after this one.
+  u64 innocent_launch;  // The canary was intact after this launch.
 };
 
-// Does nothing if all the kernels that can have done it are suppressed.
+// Does nothing if every launch that may have changed the canary is left out, by
+// a suppression, check_kernels or skip_launches.
 void ReportChangedCanary(const ChangedCanary &canary);
 
 }  // namespace __asan

@@ -4,11 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// hsa_memory_copy is the one copy that every version runs on a queue of the
-// runtime's own. The asynchronous ones share an engine with the program's
-// copies, and would wait for the kernels that those wait for. Neither it nor
-// the upload of a kernel can be given a deadline, so a thread of ours makes
-// the calls.
+// Runs the GPU jobs of canaries. Copies use hsa_memory_copy, the only copy that
+// every version of ROCr runs on a queue of its own. The asynchronous copies
+// share an engine with the program's, and would wait for the kernels that those
+// wait for. Neither hsa_memory_copy nor the upload of a kernel takes a time
+// limit, so a thread of ours makes the calls.
 //
 //===----------------------------------------------------------------------===//
 #include "asan/check/asan_canary_transfer.h"
@@ -32,7 +32,8 @@ bool VramWorker::IsBusy() const {
 }
 
 bool VramWorker::Perform(const Job &job) {
-  // The thread that asked was admitted, but may stop waiting for us.
+  // The thread that submitted the job is inside a ScopedHsaCall, but it may
+  // time out and leave. So the job counts as a call of its own.
   const ScopedHsaCall call(HsaFunction::hsa_memory_copy);
   const auto copy = [&](void *to, const void *from) {
     return real::hsa_memory_copy.EvenIfShutDown(to, from, job.count) ==
@@ -87,10 +88,11 @@ bool VramWorker::Submit(const Job &job) {
 void VramWorker::AcquireBuffer() {
   if (LIKELY(atomic_load(&buffer_, memory_order_acquire)))
     return;
-  // Our thread could not look it up while this one runs a library's
-  // constructor, and so holds the loader's lock.
+  // Look the function up now. The worker's thread could not do so while this
+  // thread runs a library's constructor, and so holds the dynamic loader's
+  // lock.
   ResolveHsaFunction(HsaFunction::hsa_memory_copy);
-  // Unlike a pool, a region maps its memory for every GPU.
+  // Memory from an HSA region is mapped for every GPU, unlike that from a pool.
   void *buffer = nullptr;
   if (real::hsa_memory_allocate(GetAmdgpuTopology().host_pool(),
                                 kStagingBufferSize, &buffer) != kHsaSuccess)
@@ -113,7 +115,8 @@ bool VramWorker::KernelIs(KernelState state) const {
 
 void VramWorker::Prepare(DeviceId device) {
   AcquireBuffer();
-  // Meanwhile, other threads use copies.
+  // The state is kUnusable while one thread prepares the kernel, so other
+  // threads use copies until then.
   u8 untried = kUntried;
   if (LIKELY(!KernelIs(kUntried)) ||
       !atomic_compare_exchange_strong(&kernel_state_, &untried, kUnusable,

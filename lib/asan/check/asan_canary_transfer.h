@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Reads and writes VRAM, which the CPU may be unable to reach.
+// Reads and writes the canaries in VRAM, which the CPU may be unable to reach.
 //
 //===----------------------------------------------------------------------===//
 #ifndef ASAN_CANARY_TRANSFER_H
@@ -19,7 +19,8 @@ namespace __asan {
 
 constexpr uptr kStagingBufferSize = 1 << 20;
 
-// Each GPU has one, with a staging buffer, a kernel and a thread, so that a
+// Runs jobs: copies to and from VRAM, and runs of the canary kernel. Each GPU
+// has its own worker, with a staging buffer, a kernel and a thread, so that a
 // busy GPU holds up no other. Callers must be inside a ScopedHsaCall that was
 // admitted. Usable when zero-initialized.
 class VramWorker {
@@ -31,27 +32,31 @@ class VramWorker {
 
   // This calls the runtime, and is thread-safe.
   void Prepare(DeviceId device);
-  // This calls the runtime, and is for when no other thread can use the worker.
+  // This calls the runtime. No other thread may be using the worker.
   void Release();
-  // For when the runtime is gone, and the buffer and the kernel with it.
+  // Call this once the runtime has shut down, which frees the buffer and the
+  // kernel.
   void Forget();
 
-  // The rest is for one thread at a time, and makes no call into the runtime on
-  // that thread. A job gets device_canary_timeout at most.
+  // The functions below are for one thread at a time, and make no call into the
+  // runtime on that thread. They wait at most device_canary_timeout for a job.
 
-  // Does nothing if that has been tried, or if no kernel is prepared.
+  // Does nothing if an upload has already been tried, or if no kernel is
+  // prepared.
   void UploadKernel();
 
-  // Null if there is none, or if a job that was given up on still has it.
+  // Returns null if there is no buffer, or if a job that has timed out still
+  // uses it.
   u8 *Buffer() const;
   bool CopyFromVram(uptr addr, uptr size);
   bool CopyToVram(uptr addr, uptr size);
 
-  // Lies in the buffer. Null also if the kernel is not uploaded.
+  // Returns the task array in the buffer. It is null if Buffer() is, or if the
+  // kernel is not uploaded.
   CanaryTask *Tasks() const;
   bool RunTasks(uptr count);
 
-  // Whether a job that was given up on may yet touch [beg, end).
+  // Whether a job that has timed out may still touch [beg, end).
   bool IsPending(uptr beg, uptr end) const;
 
  private:
@@ -77,7 +82,7 @@ class VramWorker {
   atomic_uint32_t state_;
   bool has_thread_;
   atomic_uint8_t kernel_state_;
-  // These belong to our thread while it is busy.
+  // These belong to the worker's thread while it is busy.
   Job job_;
   bool succeeded_;
   CanaryKernel kernel_;

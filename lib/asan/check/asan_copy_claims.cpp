@@ -28,7 +28,7 @@ static u64 ChecksumOf(uptr beg, uptr end) {
   return hash.get();
 }
 
-// The padding between rows is not the copy's.
+// Visits the bytes of the box, without the padding between its rows.
 template <class Visitor>
 static void ForEachRange(const DeviceBox &box, Visitor visit) {
   if (!box.IsWellFormed())
@@ -57,7 +57,8 @@ static void SetOwner(PendingCopy **slot, PendingCopy *copy,
   *slot = copy;
 }
 
-// From the last to the first. `visit` may erase the claim.
+// Visits the claims that overlap the range, from the last to the first. `visit`
+// may erase the claim.
 template <class Visitor>
 void CopyClaims::ForEachClaim(uptr beg, uptr end, Visitor visit) const {
   while (end > beg) {
@@ -69,7 +70,8 @@ void CopyClaims::ForEachClaim(uptr beg, uptr end, Visitor visit) const {
   }
 }
 
-// Some of these may have passed to other copies.
+// Visits the claims in the copy's ranges. Some of them may belong to other
+// copies by now.
 template <class Visitor>
 void CopyClaims::ForEachClaimOf(const PendingCopy &copy, Visitor visit) const {
   const auto each = [&](uptr beg, uptr end) { ForEachClaim(beg, end, visit); };
@@ -84,7 +86,9 @@ PendingCopy *CopyClaims::WatchedReader(const Claim &claim) {
   return nullptr;
 }
 
-// Neither guard can tell the host from a kernel that uses the memory in order.
+// Neither poison nor a checksum can tell the host from a kernel that uses the
+// memory in stream order. So a guard is used only where no kernel can trigger
+// it.
 CopyClaims::Guard CopyClaims::GuardFor(const Claim &claim) {
   PinnedRegion region;
   if (!FindPinnedRegion(claim.beg, &region))
@@ -98,13 +102,15 @@ CopyClaims::Guard CopyClaims::GuardFor(const Claim &claim) {
              : kNoGuard;
 }
 
-// Call it before the claim changes, so that the right copy is named.
+// Removes the claim's guard, and records a race if its checksum has changed.
+// Call it before the claim's copies change, so that the right copy is named.
 void CopyClaims::Unguard(Claim *claim, Outcome *outcome) {
   if (claim->guard == kPoison)
     LiftCopyPoison(claim->beg, claim->end);
   if (claim->guard == kChecksum &&
       ChecksumOf(claim->beg, claim->end) != claim->checksum) {
-    // The state of the reader that had it summed may just have changed.
+    // The reader for which the checksum was taken may just have left the state
+    // kWatched. In that case, name any reader.
     const PendingCopy *blamed = WatchedReader(*claim);
     for (const PendingCopy *reader : claim->readers)
       blamed = blamed ? blamed : reader;
@@ -161,7 +167,7 @@ void CopyClaims::SplitAt(uptr addr, Outcome *outcome) {
   Settle(high, outcome);
 }
 
-// Afterwards the range consists of whole claims.
+// Splits and adds claims until the range consists of whole claims.
 void CopyClaims::Cover(uptr beg, uptr end, Outcome *outcome) {
   SplitAt(beg, outcome);
   SplitAt(end, outcome);
@@ -202,7 +208,8 @@ void CopyClaims::Add(PendingCopy *copy, Outcome *outcome) {
     ForEachClaim(beg, end, [&](Claim *claim) {
       if (claim->guard == kChecksum)
         Unguard(claim, outcome);
-      // It takes the place of its stream's reader, or a free one, or the last.
+      // The copy replaces the reader from its own stream. Failing that, it
+      // takes a free slot, or else the last slot.
       PendingCopy **slot = &claim->readers[kMaxReaders - 1];
       for (PendingCopy *&reader : claim->readers) {
         if (reader && reader->stream == copy->stream) {
@@ -254,7 +261,8 @@ PendingCopy *CopyClaims::FindConflict(uptr beg, uptr end, Use use,
   PendingCopy *found = nullptr;
   ForEachClaim(beg, end, [&](const Claim *claim) {
     const auto consider = [&](PendingCopy *copy, bool is_source) {
-      // The memory of a copy that is held back may be used, but not freed.
+      // While a barrier holds a copy back, the host may use the copy's memory,
+      // but must not free it.
       if (!copy || copy->state == PendingCopy::kExcused ||
           (copy->state == PendingCopy::kPaused && use != kFree))
         return;

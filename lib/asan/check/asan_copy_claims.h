@@ -4,11 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Which pending copies write and read each part of pinned memory, and how the
-// host is kept from it.
+// Tracks which pending copies write and read each part of pinned memory, and
+// detects the host's use of those parts. A claim is one range of bytes, with
+// the copies that use it.
 //
-// A destination is poisoned. A source cannot be, since the host may read it and
-// a report of instrumented code does not return. It gets a checksum instead.
+// A destination is poisoned. A source cannot be poisoned, because the host may
+// legally read it, and instrumented code cannot continue after it has hit
+// poison. A source gets a checksum instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +36,7 @@ struct PendingCopy : StreamWork {
   uptr claim_count;
 };
 
-// A copy, and bytes of it that the host has used.
+// A pending copy, and the range of its bytes that the host has used.
 struct StreamRace {
   CopyFacts copy;
   uptr beg, end;
@@ -49,14 +51,17 @@ class CopyClaims {
     Vector<PendingCopy *> unclaimed;  // These have lost their last claim.
   };
 
-  // A copy's claim ends that of an earlier one, if it must come after that.
+  // A new copy replaces an earlier one in a claim if it must come after that
+  // one.
   void Add(PendingCopy *copy, Outcome *outcome);
   void Remove(PendingCopy *copy, Outcome *outcome);
   void Clear(const DeviceBox &box, Outcome *outcome);
-  // These follow a change of the copy's state, or of what kernels know.
+  // Call these after a copy's state has changed, or after kernels have been
+  // given a pointer to the range.
   void Refresh(const PendingCopy &copy, Outcome *outcome);
   void Refresh(uptr beg, uptr end, Outcome *outcome);
-  // Reads no claimed memory, which may be gone.
+  // Removes all poison and checksums. It does not read the claimed memory,
+  // which may already be unmapped.
   void DropGuards();
 
   enum Use : u8 { kRead, kWrite, kFree };
@@ -71,8 +76,8 @@ class CopyClaims {
   }
 
  private:
-  // Bounds the bytes that are summed again when a claim is split, and tells a
-  // report where the change is.
+  // Limits how many bytes are summed again when a claim is split, and lets a
+  // report say roughly where the change is.
   static constexpr uptr kMaxClaimSize = 16 << 10;
   static constexpr uptr kMaxReaders = 4;
 

@@ -4,8 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A range in a live device block is judged by the block's bounds, whatever its
-// length; any other by the shadow, and then by what was there before.
+// Checks the address ranges that are handed to a device runtime. A range that
+// starts in a live device block is compared with the block's bounds, whatever
+// its length. Any other range is checked against the released blocks that were
+// at its address, and against the shadow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +37,8 @@
 
 namespace __asan {
 
-// A kernel's poison is known only roughly, and long ranges must not pay for it.
+// We know only roughly where kernels have poisoned memory. Longer ranges than
+// this are not scanned for such poison, because that would be slow.
 static constexpr uptr kLongestScanForKernelPoison = 64 << 10;
 
 // With XNACK, the shadow that kernels use is in VRAM, and each read by the host
@@ -55,7 +58,8 @@ static bool IsUnmapped(uptr addr) {
   return unmapped;
 }
 
-// Without a fault, only this proves that nobody else has the address now.
+// There has been no fault, so only this test proves that the address of a
+// released block has no new owner.
 static bool IsStillVacant(uptr addr) {
   DeviceBlock reservation;
   return FindReservation(addr, &reservation) || IsUnmapped(addr);
@@ -65,8 +69,8 @@ static uptr FindPoison(uptr beg, uptr end) {
   // Addresses without shadow can only be the device's own.
   if (!AddrIsInMem(beg))
     return 0;
-  // In steps, as ASan goes byte by byte through a range that has poison, and a
-  // wild length must not lead into the shadow's own addresses.
+  // Scan in steps, because ASan goes byte by byte through a range that has
+  // poison, and a wild length must not lead into the shadow's own addresses.
   constexpr uptr kStep = 1 << 20;
   for (uptr size; beg < end; beg += size) {
     size = Min(end - beg, kStep);
@@ -82,7 +86,8 @@ struct BadAddress {
   DeviceBlock block;
 };
 
-// Pieces may follow each other without a gap, where the shadow shows nothing.
+// The pieces of a pool may follow each other without a gap, so the shadow
+// cannot show an overflow from one into the next.
 static BadAddress FindBadAddressInPools(uptr beg, uptr end) {
   const bool is_in_graph = ThisThread().graph_node_origin.stack_id;
   DeviceBlock piece;
@@ -119,7 +124,7 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
     }
     if (inside_end == end)
       return bad;
-    // Only mappings are meant to be used across their borders.
+    // A range may continue past its block only from one mapping into the next.
     beg = block.End();
     DeviceBlock next;
     if (KindOf(block) != DeviceBlockKind::kMapping ||
@@ -134,7 +139,7 @@ static BadAddress FindBadAddress(uptr beg, uptr end) {
 
 bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
   found_error_ = true;
-  // The copy may go ahead all the same.
+  // The bad copy may still run, and may then overwrite canaries.
   ExposeCanariesFromNowOn();
   const ScopedHipCall *hip_call = ScopedHipCall::Current();
   if (hip_call && hip_call->ranges_checked() && hip_call->bp() != bp_)
@@ -146,8 +151,9 @@ bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
   return has_reported_;
 }
 
-// A program often makes all its copies through one wrapper, so the whole stack
-// tells a site, and for a graph also the node. No pc has the top bit set.
+// A program often makes all its copies through one wrapper, so a site is
+// identified by the whole stack, and in a graph also by the node. The top bit
+// keeps these sites apart from those that are a pc.
 static uptr SiteOf(const StackTrace &stack) {
   return uptr{1} << 63 | uptr{ThisThread().graph_node_origin.stack_id} << 32 |
          StackDepotPut(stack);
@@ -176,7 +182,7 @@ void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,
 
 void DeviceRangeChecker::Check(const void *ptr, uptr size, bool is_write) {
   const uptr beg = reinterpret_cast<uptr>(ptr);
-  // The runtime has its own answer to these.
+  // The runtime deals with null pointers and empty ranges itself.
   if (!beg || !size || found_error_)
     return;
   if (LIKELY(beg + size > beg)) {
@@ -189,7 +195,8 @@ void DeviceRangeChecker::Check(const void *ptr, uptr size, bool is_write) {
 }
 
 void DeviceRangeChecker::Check(const DeviceBox &box, bool is_write) {
-  // Only if something between the first row and the last is bad do rows matter.
+  // Check the rows one by one only if the whole range from the first row to the
+  // last has a bad byte.
   if (!box.IsWellFormed() ||
       (box.End() > box.beg && !FindBadAddress(box.beg, box.End()).addr))
     return;
@@ -198,7 +205,7 @@ void DeviceRangeChecker::Check(const DeviceBox &box, bool is_write) {
 }
 
 void DeviceRangeChecker::CheckDisjoint(uptr dst, uptr src, uptr size) {
-  // As for memcpy, a copy onto itself is let pass.
+  // As for memcpy, a copy onto itself is allowed.
   if (found_error_ || dst == src || Max(dst, src) - Min(dst, src) >= size)
     return;
   BufferedStackTrace stack;
@@ -231,8 +238,9 @@ void DeviceRangeChecker::Copy(const DeviceBox &dst, const DeviceBox &src) {
   }
 }
 
-// A page at the edge of a widened range holds whatever lies next to the
-// caller's bytes, but it does hold some of those.
+// The first and the last page of a widened range also hold the neighbours of
+// the caller's bytes, so poison there is normal. The page is bad only if it has
+// no valid byte at all. Returns its first freed byte in that case, or else 0.
 static uptr FindFreedByteInUnusablePage(uptr page) {
   if (!AddrIsInMem(page))
     return 0;

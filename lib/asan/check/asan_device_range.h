@@ -50,7 +50,8 @@ class DeviceRangeChecker {
   void Read(const DeviceBox &box) { Check(box, false); }
   void Write(const DeviceBox &box) { Check(box, true); }
   void Copy(const DeviceBox &dst, const DeviceBox &src);
-  // Allows for a range that was widened to whole pages.
+  // Checks a range that is to be pinned, which the caller may have widened to
+  // whole pages.
   void Lock(const void *ptr, uptr size);
 
   bool found_error() const { return found_error_; }

@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The driver names the page of a fault, and neither the byte nor the kernel.
-// The report says what that page is, or was, or lies next to. Bounds checks
-// note the accesses that may fault, and so add the line.
+// Explains a GPU memory fault. The driver names only the page, not the byte or
+// the kernel. The report says what that page is, or was, or lies next to.
+// Bounds checks note the accesses that may fault, which gives the report a
+// source line.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,7 +54,8 @@ static Place::Kind KindOfPlace(uptr addr, DeviceBlock *block) {
                                           : Place::kElsewhere;
 }
 
-// Whether `page` is the first that a run off either end of `block` cannot use.
+// Whether `page` is the first one that can fault when an access runs off either
+// end of `block`.
 static bool IsFirstPageBeyond(const DeviceBlock &block, uptr page) {
   const uptr page_size = GetPageSizeCached();
   const uptr unit = block.IsHostMemory() ? page_size : kHsaVramBlockSize;
@@ -68,7 +70,8 @@ static void FindPlaceOfFault(uptr addr, Place *place) {
       GetDeviceAllocator().Find(addr, &current) ||
       !FindNearestBlock(addr, &place->neighbor))
     return;
-  // What the host happens to have there is not what the kernel meant.
+  // Host memory that happens to lie next to the block is not what the kernel
+  // meant to use.
   if (place->kind == Place::kHostMemory &&
       IsFirstPageBeyond(place->neighbor, addr))
     place->kind = Place::kElsewhere;
@@ -78,7 +81,8 @@ static void FindPlaceOfFault(uptr addr, Place *place) {
       (place->kind != Place::kDeviceBlock && !IsInHostHeap(addr));
 }
 
-// The process that had a fault. A forked child has not.
+// The pid of the process that had a fault, so that a forked child does not
+// inherit the failure.
 static atomic_uintptr_t faulted_pid;
 static Mutex explaining;
 static atomic_uint64_t explaining_tid;
@@ -99,7 +103,8 @@ static void FailIfGpuFaulted() {
     Die();
 }
 
-// Registered this early, it runs after the program's destructors.
+// The handler is registered this early so that it runs after the program's
+// destructors.
 void InitializeGpuFaults() { Atexit(FailIfGpuFaulted); }
 
 void ExplainGpuMemoryFault(const HsaEvent &fault) {

@@ -17,8 +17,7 @@ namespace __asan {
 
 void InitializeGpuFaults();
 
-// Prints a report and returns: what follows is the runtime's to decide. If the
-// process goes on, it fails at its exit.
+// Prints a fatal report, which ends the process as other fatal reports do.
 void ExplainGpuMemoryFault(const __sanitizer::HsaEvent &fault);
 
 }  // namespace __asan

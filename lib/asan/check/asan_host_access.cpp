@@ -32,8 +32,8 @@ Finding DescribeHostAccess(uptr addr, uptr size, bool is_write, uptr pc,
   return finding;
 }
 
-// Freed managed memory, and what a pool has unmapped, stay in the quarantine
-// and out of everyone's reach.
+// Freed managed memory, and memory that a pool has unmapped, stay in the
+// quarantine, where any access to them faults.
 static bool IsProtected(const DeviceBlock &block) {
   return block.state == DeviceBlock::kQuarantined && IsPaddedThroughHip(block);
 }

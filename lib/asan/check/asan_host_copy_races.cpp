@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Judges what the host does to memory that pending copies have claimed.
+// Checks the host's reads, writes and frees of memory that pending copies use.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +22,8 @@
 
 namespace __asan {
 
-// A fault's handler may have interrupted the holder of our lock.
+// The signal handler of a fault may have interrupted its own thread while that
+// holds one of our table locks.
 static bool MayLock() { return !ThisThread().locked_tables; }
 
 static bool IsSuppressed(const StackTrace &stack) {
@@ -44,7 +45,8 @@ static bool JudgeAccess(uptr pc, uptr bp, uptr beg, uptr size, bool is_write,
     return false;
   BufferedStackTrace stack;
   stack.Unwind(pc, bp, nullptr, common_flags()->fast_unwind_on_fatal);
-  // HIP makes some copies with the CPU, when their turn has come.
+  // HIP itself makes some copies with the CPU, once the stream has reached
+  // them.
   if (!is_fatal && (IsRocmsOwnCall(stack) || IsSuppressed(stack)))
     return true;
   TakeStreamRace(beg, size, use, &race);
@@ -69,7 +71,8 @@ bool JudgePoisonOfCopy(uptr pc, uptr bp, uptr addr, uptr size, bool is_write,
   const bool is_covered =
       IsCopyPoison(*reinterpret_cast<u8 *>(MemToShadow(addr)));
   if (FindLastingPoison(addr, is_covered ? 1 : Min(size, kLargestScalar))) {
-    // ASan's own report goes by the shadow.
+    // The memory is also poisoned for another reason. ASan's own report reads
+    // that reason from the shadow, so remove the copy's poison first.
     LiftCopyPoison(RoundDownTo(addr, ASAN_SHADOW_GRANULARITY), addr + 1);
     return false;
   }
@@ -78,8 +81,9 @@ bool JudgePoisonOfCopy(uptr pc, uptr bp, uptr addr, uptr size, bool is_write,
     return false;
   if (JudgeAccess(pc, bp, addr, size, is_write, is_fatal) || !is_fatal)
     return true;
-  // Another thread has ended the copy since the access met its poison. The
-  // caller cannot go on, and the access did come too early.
+  // Another thread has waited for the copy since the access hit its poison. The
+  // access still came too early, and the instrumented caller cannot continue,
+  // so report it without the copy's details.
   BufferedStackTrace stack;
   stack.Unwind(pc, bp, nullptr, common_flags()->fast_unwind_on_fatal);
   Finding finding = DescribeHostAccess(addr, size, is_write, pc, bp, stack);

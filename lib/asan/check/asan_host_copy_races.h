@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Judges the release of pinned memory that copies may still need.
+// Reports the release of pinned memory that pending copies may still need.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +16,8 @@
 
 namespace __asan {
 
-// The range is about to be freed or unpinned. Ends the regions that it touches.
+// Call this before the range is freed or unpinned. It also forgets the pinned
+// regions that the range overlaps.
 void CheckReleaseAgainstCopies(uptr beg, uptr size, const StackTrace &stack);
 
 }  // namespace __asan

@@ -23,7 +23,7 @@
 namespace __asan {
 
 void OnPageCall(uptr addr, bool stays_readable) {
-  // A checksum must not read it any more.
+  // The checksum of a copy's source must not read a page that is unreadable.
   if (!stays_readable)
     ForgetPinnedMemory(addr, addr + GetPageSizeCached());
   DeviceBlock block;
@@ -32,7 +32,8 @@ void OnPageCall(uptr addr, bool stays_readable) {
   // This is the last chance to see what has been written there.
   if ((block.flags & DeviceBlock::kWatched) &&
       !(block.flags & DeviceBlock::kPagesAltered)) {
-    // Another thread's launch must not plant them while the pages change.
+    // Plant the due canaries now, so that another thread's launch does not
+    // plant them while the pages change.
     PlantDueCanaries();
     CheckCanariesIfStillHeld(block.beg, CanaryOccasion::kPageCall);
   }

@@ -18,7 +18,7 @@ namespace __asan {
 
 struct PinnedRegion {
   uptr beg, end;
-  int device;  // The one that was current when it was pinned.
+  int device;  // The HIP device that was current when it was pinned.
   bool is_known_to_kernels;
 };
 
@@ -33,7 +33,8 @@ inline bool FindPinnedRegion(uptr addr, PinnedRegion *region) {
   return FindPinnedRegion(addr, addr + 1, region);
 }
 
-// These return false if that was so already.
+// These record that kernels may have a pointer to a region. They return false
+// if that was already recorded.
 bool MakeKnownToKernels(uptr region_beg);
 bool MakeAllKnownToKernels();  // Future regions too.
 

@@ -46,8 +46,9 @@ void RestoreRegistration(const Registration &taken) {
   atomic_store_relaxed(&host_heap_has_registrations, 1);
 }
 
-// Programs often round a range to whole pages. It then holds parts of
-// neighbours too, which they may free, but less than a page of each.
+// Whether the range was registered for this heap block. Programs often round a
+// range to whole pages. It then also covers less than a page of each
+// neighbouring block, and the program may free those blocks.
 static bool IsMeantFor(const AsanChunkView &chunk, uptr beg, uptr end) {
   const uptr page = GetPageSizeCached();
   if (chunk.Beg() <= beg && end <= chunk.End())
@@ -105,7 +106,7 @@ void ForgetRegistrations() {
   ForEachIn(0, ~uptr{0}, Erase);
 }
 
-// Removes all of the block's, and copies the first.
+// Removes all registrations of the block, and copies the lowest into `first`.
 static bool TakeRegistrationsOf(uptr block, uptr size, Registration *first) {
   bool found = false;
   const TableLock lock(&registrations);
@@ -125,7 +126,8 @@ void WarnIfStillRegistered(uptr beg, uptr size, const StackTrace *stack) {
   if (LIKELY(!atomic_load_relaxed(CounterOf(beg))) ||
       !TakeRegistrationsOf(beg, size, &first))
     return;
-  // The free's own stack may be short or fast, so it is unwound again.
+  // The free's own stack may be truncated or come from the fast unwinder, so it
+  // is unwound again.
   BufferedStackTrace whole;
   whole.Unwind(stack->size ? stack->trace[0] : StackTrace::GetCurrentPc(),
                GET_CURRENT_FRAME(), nullptr, /*request_fast=*/false);

@@ -28,7 +28,8 @@ struct Registration {
 void AddRegistration(uptr beg, uptr size, int hip_device,
                      ThreadAndStack origin);
 
-// Removes the one that holds `addr`. Returns false if there is none.
+// Removes the registration that contains `addr`. Returns false if there is
+// none.
 bool TakeRegistration(uptr addr, Registration *taken);
 void RestoreRegistration(const Registration &taken);
 

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The model of what the program has waited for.
+// Tracks the order of queued work across streams, and which of that work the
+// program has waited for.
 //
 //===----------------------------------------------------------------------===//
 
@@ -66,6 +67,7 @@ void StreamOrder::Remove(StreamWork *work) {
   stream_pool_.Free(stream);
 }
 
+// Drops the links at the head of the stream whose work is already complete.
 // Otherwise a stream that nobody waits for would gather links without end.
 void StreamOrder::DropSpentLinks(uptr key) {
   while (const Stream *stream = Find(key)) {

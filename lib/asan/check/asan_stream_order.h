@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Which queued work the program has yet to wait for. Each stream lists such
-// work, and links to the places in other streams that it waits for. A wait
-// takes work off these lists and follows the links, so each item is visited
-// once.
+// Tracks which queued work the program has yet to wait for. Each stream has a
+// list of such work, and of links to the points in other streams that it waits
+// for. A wait takes work off these lists and follows the links, so each item is
+// visited once.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,11 +32,13 @@ struct OrderedStream {
   bool is_blocking;  // It and the null stream wait for each other.
 };
 
-// All that some streams held at one time. Zero is a point before all work.
+// A point in the order of work. Before it lies the work, up to `ticket`, of the
+// streams whose keys are from `first_key` to `last_key`. A zeroed point is
+// before all work.
 struct StreamPoint {
   uptr first_key, last_key;
   u64 ticket;
-  // The greatest ticket of a barrier before the point, if it is in one stream.
+  // For a point in a single stream, the greatest ticket of a barrier before it.
   u64 last_barrier;
 };
 
@@ -44,8 +46,8 @@ struct StreamPoint {
 struct StreamWork {
   enum Kind : u8 {
     kCopy,
-    kBarrier,  // Later work may find its memory changed by then.
-    kLink,     // These are the model's own.
+    kBarrier,  // May change the memory that later work uses.
+    kLink,     // A wait for another stream. StreamOrder owns these.
   };
 
   Kind kind;
@@ -60,7 +62,9 @@ class StreamOrder {
  public:
   using WorkList = Vector<StreamWork *>;
 
-  // Any call that adds to a stream ties it to the null stream, or the reverse.
+  // Call this whenever the program adds work to a stream. A blocking stream
+  // then waits for the null stream, and the null stream for the blocking
+  // streams.
   void Touch(OrderedStream stream);
   // These two include Touch().
   void Queue(OrderedStream stream, StreamWork *work);
@@ -79,7 +83,7 @@ class StreamOrder {
   void ListOnce(const StreamPoint &point, WorkList *found);
 
  private:
-  // Exists while it has work.
+  // A stream has a record only while it has queued work.
   struct Stream {
     uptr key;
     StreamWork *head, *tail;

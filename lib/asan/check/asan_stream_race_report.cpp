@@ -19,7 +19,8 @@
 
 namespace __asan {
 
-// A site is a pair of stacks. No pc has the top bit set.
+// A site is identified by the stacks of the copy, of its graph node and of the
+// host's access. The top bit keeps these sites apart from those that are a pc.
 static uptr SiteOf(const Finding &finding) {
   MurMur2Hash64Builder hash;
   hash.add(finding.copy.caller.stack_id);

@@ -18,7 +18,8 @@ namespace __asan {
 // `finding` describes what the host has done.
 void ReportStreamRace(const StreamRace &race, Finding finding);
 
-// Makes one report for each copy. Its first stack is the current one.
+// Makes one report for each copy. The first stack in each report is the calling
+// thread's current one.
 void ReportChangedSources(const Vector<StreamRace> &races);
 
 }  // namespace __asan

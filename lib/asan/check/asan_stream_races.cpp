@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Joins the order of streams to the claims of copies. One lock covers both, so
-// a wait returns only when the poison is gone, whichever thread lifts it.
+// Implements detect_stream_races, by combining the order of work in streams
+// with the claims of copies on memory. One lock covers both, so a wait returns
+// only when the poison is gone, whichever thread removes it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,7 +26,7 @@ struct Barrier : StreamWork {
   StreamPoint before;
 };
 
-// Finds the first and the last of some work. Usable when zero-initialized.
+// A set of work, ordered by ticket. Usable when zero-initialized.
 template <class Work>
 class ByTicket {
  public:
@@ -34,7 +35,7 @@ class ByTicket {
     falling_.Insert(~work->ticket, work);
   }
 
-  // It need not be present.
+  // Does nothing if the work is not in the set.
   void Erase(const Work *work) {
     if (Find(work->ticket) != work)
       return;
@@ -61,20 +62,22 @@ struct State {
   RecordPool<Barrier> barrier_pool;
 
   ByTicket<Barrier> unfinished, holding_any_stream;
-  // The copies behind a barrier. Even before that starts, the host may rely on
-  // it to hold them back. They are watched once all earlier ones have finished.
+  // The copies behind a barrier. The host may rely on the barrier to hold them
+  // back, even before the stream has reached it. They are checked once all
+  // earlier barriers have finished.
   ByTicket<PendingCopy> paused;
 };
 
 }  // namespace
 
 static TableMutex mutex;
-// Only a Transaction uses it, but for what is lock-free.
+// Used only while a Transaction exists, except for the lock-free MayOverlap.
 static State state;
 
 namespace {
 
-// Holds the lock. Reports what it has found once that is released.
+// Holds the lock while it exists. Changed sources that were found meanwhile are
+// reported after the lock is released.
 class Transaction {
  public:
   Transaction() SANITIZER_NO_THREAD_SAFETY_ANALYSIS { mutex.Lock(); }
@@ -136,7 +139,8 @@ class Transaction {
     for (uptr i = 0; i < done.Size(); i++)
       if (done[i]->kind == StreamWork::kCopy)
         Release(static_cast<PendingCopy *>(done[i]));
-    // Only now, or the copies behind them would be watched for nothing.
+    // Finish the gates last. Otherwise the completed copies behind them would
+    // get poison and checksums, only to lose them again.
     for (uptr i = 0; i < done.Size(); i++)
       if (IsGate(done[i]))
         Finish(static_cast<Barrier *>(done[i]));
@@ -258,7 +262,8 @@ void EndHostFunction(u64 number) {
     transaction.Finish(barrier);
 }
 
-// Under the lock, so that no other thread's launch overtakes the refresh.
+// The region is marked under the lock, so that another thread cannot see the
+// mark and launch its kernel before the poison and checksums are removed.
 void NoteKnownToKernels(const PinnedRegion &region) {
   Transaction transaction;
   if (MakeKnownToKernels(region.beg))

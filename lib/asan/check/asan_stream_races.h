@@ -24,23 +24,25 @@ namespace __asan {
 StreamPoint EndOfStream(OrderedStream stream);
 StreamPoint EndOfDevice(int device);
 StreamPoint EndOfAllStreams();
-// The point of a call that adds to the stream.
+// Returns the point just before new work that a call adds to the stream.
 StreamPoint NextInStream(OrderedStream stream);
 
 void QueueWaitFor(OrderedStream stream, const StreamPoint &cause);
 // The program knows that the work before `point` is done.
 void NoteWaitFor(const StreamPoint &point);
-// It may come to know that unseen, so those copies are watched no longer.
+// The program may learn that the work before `point` is done in a way that we
+// cannot see. So races with those copies are not reported any more.
 void ExcuseCopiesBefore(const StreamPoint &point);
 
 // Call it before the GPU is told to write pinned memory.
 void ExpectGpuWrite(const DeviceBox &box);
 // Call it once the copy is queued. Only the state, the stacks and the boxes of
-// `copy` count.
+// `copy` are used.
 void QueueCopy(OrderedStream stream, const PendingCopy &copy);
 
-// What a stream may be held by, other than a host function of its own. The
-// copies behind it are not watched until the program has waited for it.
+// A gate is anything but a host function that may hold a stream back, such as a
+// wait for a value or a semaphore. The copies behind a gate are not checked
+// until the program has waited for the gate.
 enum class Gate : u8 {
   kInStream,
   kBehindAnyStream,   // Other streams may have to get somewhere first.
@@ -49,7 +51,7 @@ enum class Gate : u8 {
 void QueueGate(OrderedStream stream, Gate gate);
 
 // A host function may use the memory of the copies before and behind it, or let
-// another thread do so. Its number is good until EndHostFunction().
+// another thread do so. The returned number is valid until EndHostFunction().
 u64 QueueHostFunction(OrderedStream stream);
 void BeginHostFunction(u64 number);
 void EndHostFunction(u64 number);
@@ -63,9 +65,10 @@ bool FindStreamRace(uptr beg, uptr size, CopyClaims::Use use, StreamRace *race);
 // The same, but the copy is then excused, so that it is reported only once.
 bool TakeStreamRace(uptr beg, uptr size, CopyClaims::Use use, StreamRace *race);
 
-// Ends the regions that overlap the range. Their memory must still be there.
+// Forgets the pinned regions that overlap the range. Their memory must still be
+// readable, because its checksums are verified.
 void ForgetPinnedMemory(uptr beg, uptr end);
-// At the end of the runtime's lifetime.
+// Call this at the end of a lifetime of the HSA runtime.
 void ForgetStreamRaces();
 
 }  // namespace __asan

@@ -20,7 +20,7 @@ function(add_canary_kernel target)
     add_custom_command(OUTPUT "${folder}/${gpu}.co"
       COMMAND "${CMAKE_CXX_COMPILER}" --target=amdgcn-amd-amdhsa -mcpu=${gpu} -mcode-object-version=4
               -nogpulib -nostdinc -std=c++17 -O2 -fno-exceptions ${warnings} "${source}" -o "${folder}/${gpu}.co"
-      DEPENDS "${source}" "${lib}/asan_device/asan_canary_layout.h"
+      DEPENDS "${source}" "${lib}/asan_device/asan_canary_layout.h" "${lib}/asan_device/asan_mailbox.h"
       VERBATIM)
     list(APPEND objects "${folder}/${gpu}.co")
   endforeach()

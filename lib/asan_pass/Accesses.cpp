@@ -10,10 +10,19 @@
 
 #include "Accesses.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 namespace llvm::amdgpu_asan {
+
+SmallVector<Value *> originsOf(const Value *Pointer) {
+  SmallVector<const Value *> Found;
+  getUnderlyingObjects(Pointer, Found, nullptr, /*MaxLookup=*/0);
+  return map_to_vector(Found,
+                       [](const Value *V) { return const_cast<Value *>(V); });
+}
 
 bool isTargetAtomic(const IntrinsicInst &Call) {
   StringRef Name = Call.getCalledFunction()->getName();

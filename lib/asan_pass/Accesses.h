@@ -33,6 +33,10 @@ inline bool isLocalSpace(unsigned Space) {
   return Space == SharedSpace || Space == PrivateSpace;
 }
 
+/// The objects that \p Pointer may be derived from, through any number of
+/// offsets, phis and selects.
+SmallVector<Value *> originsOf(const Value *Pointer);
+
 struct Access {
   Instruction *Inst;
   Value *Pointer;

@@ -92,13 +92,6 @@ static Value *stripOffsets(Value *Pointer) {
   return getUnderlyingObject(Pointer, /*MaxLookup=*/0);
 }
 
-static SmallVector<Value *> originsOf(Value *Pointer) {
-  SmallVector<const Value *> Found;
-  getUnderlyingObjects(Pointer, Found, nullptr, /*MaxLookup=*/0);
-  return map_to_vector(Found,
-                       [](const Value *V) { return const_cast<Value *>(V); });
-}
-
 /// Whether only phis and selects lie between the pointer and its origins.
 static bool isBareOrigin(Value *Pointer, SmallPtrSetImpl<Value *> &Seen) {
   if (!isa<PHINode, SelectInst>(Pointer))

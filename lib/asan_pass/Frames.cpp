@@ -179,10 +179,9 @@ static void addVariablesBehind(Function &F,
     for (const Use &Operand : I.operands()) {
       if (!Operand->getType()->isPointerTy() || !Counts(Operand))
         continue;
-      SmallVector<const Value *> Origins;
-      getUnderlyingObjects(Operand, Origins, nullptr, /*MaxLookup=*/0);
-      for (const Value *Origin : Origins)
-        if (const auto Var = Variable::at(const_cast<Value *>(Origin));
+      const SmallVector<Value *> Origins = originsOf(Operand);
+      for (Value *Origin : Origins)
+        if (const auto Var = Variable::at(Origin);
             Var && (OnlyShared ? spaceOf(Var->Definition) == SharedSpace
                                : Var->lacksRedzones()))
           Found.insert({Var->Definition, *Var});

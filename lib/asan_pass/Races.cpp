@@ -121,7 +121,6 @@ private:
   Instruction *start() const;
   Value *shadow();
   CallInst *emitCall(StringRef Name, Type *Result, ArrayRef<Value *> Arguments);
-  void enterIfNotZero(Value *Finding);
   SharedOffset enterAccess(Value *Pointer);
   Value *emitStoreCheck(SharedOffset At, Value *Stored, Value *WholeSize);
   Value *emitCheck(const Access &A, SharedOffset At, Value *Size);
@@ -160,15 +159,6 @@ CallInst *RaceInstrumenter::emitCall(StringRef Name, Type *Result,
       RT.emitCall(B, (RacePrefix + "_" + Name).str(), Result, Arguments);
   Runtime::keepInPlace(*Call);
   return Call;
-}
-
-void RaceInstrumenter::enterIfNotZero(Value *Finding) {
-  const DebugLoc Where = B.getCurrentDebugLocation();
-  Value *IsSet = B.CreateIsNotNull(Finding);
-  B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      IsSet, B.GetInsertPoint(), /*Unreachable=*/false,
-      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
-  B.SetCurrentDebugLocation(Where);
 }
 
 SharedOffset RaceInstrumenter::enterAccess(Value *Pointer) {
@@ -260,13 +250,13 @@ void RaceInstrumenter::checkAccess(const Access &A) {
   const SharedOffset At = enterAccess(A.Pointer);
   Value *Size = B.CreateZExtOrTrunc(A.Size, B.getInt32Ty());
   Value *Found = emitCheck(A, At, Size);
-  enterIfNotZero(Found);
+  enterRarely(B, B.CreateIsNotNull(Found));
   emitReport(A, At, Size, Found);
 }
 
 void RaceInstrumenter::checkBarrier(Instruction &Barrier) {
   Value *Skipped = emitCall("barrier", B.getInt64Ty(), {shadow()});
-  enterIfNotZero(Skipped);
+  enterRarely(B, B.CreateIsNotNull(Skipped));
   emitCall("report_barrier", B.getVoidTy(),
            {RT.siteFor(Barrier, RaceSite | __asan::kKernelBarrier), Frames,
             Skipped});
@@ -274,7 +264,7 @@ void RaceInstrumenter::checkBarrier(Instruction &Barrier) {
 
 void RaceInstrumenter::checkCall(CallBase &Call) {
   if (Function *Callee = Call.getCalledFunction())
-    enterIfNotZero(emitLacksMode(B, RacePrefix, *Callee));
+    enterRarely(B, B.CreateIsNotNull(emitLacksMode(B, RacePrefix, *Callee)));
   emitCall("give_up", B.getVoidTy(), {shadow()});
 }
 

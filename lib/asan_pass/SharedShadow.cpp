@@ -18,6 +18,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace llvm::amdgpu_asan {
@@ -25,8 +26,7 @@ namespace llvm::amdgpu_asan {
 bool mayBeShared(const Value *Pointer) {
   if (spaceOf(Pointer) != FlatSpace)
     return spaceOf(Pointer) == SharedSpace;
-  SmallVector<const Value *> Origins;
-  getUnderlyingObjects(Pointer, Origins, nullptr, /*MaxLookup=*/0);
+  const SmallVector<Value *> Origins = originsOf(Pointer);
   return any_of(Origins, [](const Value *Origin) {
     const auto *Arg = dyn_cast<Argument>(Origin);
     return spaceOf(Origin) == SharedSpace ||
@@ -46,6 +46,16 @@ Value *enterIfShared(IRBuilderBase &B, Value *Pointer) {
   }
   // The offset is also the low half of the flat address.
   return B.CreatePtrToInt(Pointer, B.getInt32Ty());
+}
+
+Instruction *enterRarely(IRBuilderBase &B, Value *Condition) {
+  const DebugLoc Where = B.getCurrentDebugLocation();
+  Instruction *Rest = &*B.GetInsertPoint();
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Condition, Rest, /*Unreachable=*/false,
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  B.SetCurrentDebugLocation(Where);
+  return Rest;
 }
 
 bool isDefinedElsewhere(const Function &F) {
@@ -129,10 +139,9 @@ Value *emitLacksMode(IRBuilderBase &B, StringRef Prefix, Function &Callee) {
 SharedVariable emitSharedVariable(IRBuilderBase &B, const Value *Pointer,
                                   Value *Offset) {
   SharedVariable Found{B.getInt64(0), B.getInt32(0), B.getInt32(0)};
-  SmallVector<const Value *> Origins;
-  getUnderlyingObjects(Pointer, Origins, nullptr, /*MaxLookup=*/0);
-  for (const Value *Origin : Origins) {
-    const auto Var = Variable::at(const_cast<Value *>(Origin));
+  const SmallVector<Value *> Origins = originsOf(Pointer);
+  for (Value *Origin : Origins) {
+    const auto Var = Variable::at(Origin);
     if (!Var || spaceOf(Var->Definition) != SharedSpace)
       continue;
     Value *Start = B.CreatePtrToInt(Var->Definition, B.getInt32Ty());

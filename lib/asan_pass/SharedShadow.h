@@ -30,6 +30,10 @@ bool mayBeShared(const Value *Pointer);
 /// pointer is to shared memory.
 Value *enterIfShared(IRBuilderBase &B, Value *Pointer);
 
+/// Moves \p B into a rarely taken branch. Returns the instruction at which the
+/// two paths join again.
+Instruction *enterRarely(IRBuilderBase &B, Value *Condition);
+
 /// Whether the module has no body for \p F, or only a weak forwarding one.
 bool isDefinedElsewhere(const Function &F);
 

@@ -36,11 +36,9 @@ static constexpr unsigned UninitSite = 1 << 9;
 
 /// Whether the pointer may be to a block or to shared memory.
 static bool mayBeTracked(Value *Pointer) {
-  SmallVector<const Value *> Origins;
-  getUnderlyingObjects(Pointer, Origins, nullptr, /*MaxLookup=*/0);
-  return spaceOf(Pointer) != PrivateSpace &&
-         any_of(Origins, [](const Value *Origin) {
-           const auto Var = Variable::at(const_cast<Value *>(Origin));
+  const SmallVector<Value *> Origins = originsOf(Pointer);
+  return spaceOf(Pointer) != PrivateSpace && any_of(Origins, [](Value *Origin) {
+           const auto Var = Variable::at(Origin);
            // Constant memory from an intrinsic, such as the dispatch packet, is
            // not tracked.
            return Var ? spaceOf(Origin) == SharedSpace
@@ -90,7 +88,6 @@ public:
 private:
   Value *shadowFor(const Value *Pointer);
   CallInst *emitCall(StringRef Name, Type *Result, ArrayRef<Value *> Arguments);
-  Instruction *enterRarely(Value *Condition);
   Value *emitState(Value *Pointer);
   Value *emitTest(Value *Pointer, uint64_t Size, Align Alignment);
   void emitReport(LoadInst &Load, const LoadUse &Use, Value *Unwritten);
@@ -128,18 +125,6 @@ Value *UninitInstrumenter::shadowFor(const Value *Pointer) {
 CallInst *UninitInstrumenter::emitCall(StringRef Name, Type *Result,
                                        ArrayRef<Value *> Arguments) {
   return RT.emitCall(B, (UninitPrefix + "_" + Name).str(), Result, Arguments);
-}
-
-/// Moves the builder into a rarely taken branch. Returns the instruction at
-/// which the two paths join again.
-Instruction *UninitInstrumenter::enterRarely(Value *Condition) {
-  const DebugLoc Where = B.getCurrentDebugLocation();
-  Instruction *Rest = &*B.GetInsertPoint();
-  B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      Condition, Rest, /*Unreachable=*/false,
-      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
-  B.SetCurrentDebugLocation(Where);
-  return Rest;
 }
 
 Value *UninitInstrumenter::emitState(Value *Pointer) {
@@ -188,8 +173,9 @@ void UninitInstrumenter::emitReport(LoadInst &Load, const LoadUse &Use,
                                     Value *Unwritten) {
   Value *All = B.getInt64(maskTrailingOnes<uint64_t>(Use.Size));
   Unwritten = B.CreateAnd(B.CreateLShr(Unwritten, Use.Offset), All);
-  enterRarely(Use.What == LoadUse::NeededWhole ? B.CreateICmpEQ(Unwritten, All)
-                                               : B.CreateIsNotNull(Unwritten));
+  enterRarely(B, Use.What == LoadUse::NeededWhole
+                     ? B.CreateICmpEQ(Unwritten, All)
+                     : B.CreateIsNotNull(Unwritten));
   Value *Pointer = Load.getPointerOperand();
   Value *Address =
       B.CreateAdd(emitFlatAddress(B, Pointer), B.getInt64(Use.Offset));
@@ -208,7 +194,7 @@ void UninitInstrumenter::checkLoad(LoadInst &Load, ArrayRef<LoadUse> Uses) {
   B.SetInsertPoint(&Load);
   Value *IsSuspect = emitTest(Pointer, Size, Load.getAlign());
   BasicBlock *Usual = B.GetInsertBlock();
-  enterRarely(IsSuspect);
+  enterRarely(B, IsSuspect);
   Value *Peeked = emitCall(
       "peek", B.getInt64Ty(),
       {shadowFor(Pointer), emitFlatAddress(B, Pointer), B.getInt32(Size)});
@@ -267,8 +253,8 @@ void UninitInstrumenter::noteWrite(const Access &A) {
   Value *Unwritten = Carried.lookup(A.Inst);
   if (!isWholeWords(Size, Alignment)) {
     Value *IsNew = emitTest(A.Pointer, Size, Alignment);
-    enterRarely(Unwritten ? B.CreateOr(B.CreateIsNotNull(Unwritten), IsNew)
-                          : IsNew);
+    enterRarely(B, Unwritten ? B.CreateOr(B.CreateIsNotNull(Unwritten), IsNew)
+                             : IsNew);
   } else if (Unwritten) {
     Instruction *Rare = nullptr, *Usual = nullptr;
     SplitBlockAndInsertIfThenElse(
@@ -289,7 +275,7 @@ void UninitInstrumenter::noteWrite(const Access &A) {
 void UninitInstrumenter::noteCall(CallBase &Call) {
   B.SetInsertPoint(&Call);
   if (leavesModule(Call) && Call.getCalledFunction())
-    enterRarely(emitLacksMode(B, UninitPrefix, *Call.getCalledFunction()));
+    enterRarely(B, emitLacksMode(B, UninitPrefix, *Call.getCalledFunction()));
   emitCall("give_up", B.getVoidTy(), {shadowFor(nullptr)});
 }
 

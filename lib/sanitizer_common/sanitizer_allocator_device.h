@@ -134,7 +134,7 @@ class DeviceAllocator {
   DeviceFreeVerdict BeginFree(uptr ptr, DeviceBlock *found, OnClaim on_claim) {
     const DeferringLock lock(&mutex_);
     DeviceBlock *block = registry_.Find(ptr);
-    if (!block || (block->flags & DeviceBlock::kAdopted))
+    if (!block || block->IsAdopted())
       return DeviceFreeVerdict::kUnknown;
     *found = *block;
     if (block->state == DeviceBlock::kOrphaned)
@@ -423,7 +423,7 @@ class DeviceAllocator {
   // another thread may be given its addresses.
   void ReleaseAndRelock(DeviceBlock *block) SANITIZER_REQUIRES(mutex_) {
     const DeviceBlock released = registry_.Remove(block);
-    if (released.flags & DeviceBlock::kAdopted)
+    if (released.IsAdopted())
       return;
     atomic_fetch_add(&started_releases_, 1, memory_order_relaxed);
     mutex_.Unlock();

@@ -134,6 +134,7 @@ struct DeviceBlock {
   // Whether a use of it is now a use after free.
   bool IsFreed() const { return state >= kCached && state <= kReleased; }
   bool FreeWasCalled() const { return state == kFreeCalled || IsFreed(); }
+  bool IsAdopted() const { return flags & kAdopted; }
   bool IsHostMemory() const { return source.device == kHostDevice; }
 };
 

@@ -17,25 +17,25 @@
 
 namespace __sanitizer {
 
-static bool ReservePage(uptr page) {
-  const uptr size = GetPageSizeCached();
-  const uptr mapped =
-      internal_mmap(reinterpret_cast<void *>(page), size, PROT_NONE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapped != page && !internal_iserror(mapped))
+bool ReserveAddresses(uptr beg, uptr size) {
+  const uptr mapped = internal_mmap(
+      reinterpret_cast<void *>(beg), size, PROT_NONE,
+      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+  // Linux before 4.17 takes the address only as a hint.
+  if (mapped != beg && !internal_iserror(mapped))
     internal_munmap(reinterpret_cast<void *>(mapped), size);
-  return mapped == page;
+  return mapped == beg;
 }
 
 void ReserveGuardPages(DeviceBlock *block) {
   const uptr size = GetPageSizeCached();
   if ((block->guards & DeviceBlock::kLeftGuard) &&
-      !ReservePage(block->RealBeg())) {
+      !ReserveAddresses(block->RealBeg(), size)) {
     block->guards &= ~DeviceBlock::kLeftGuard;
     block->left_redzone -= size;
   }
   if ((block->guards & DeviceBlock::kRightGuard) &&
-      !ReservePage(block->MemoryEnd())) {
+      !ReserveAddresses(block->MemoryEnd(), size)) {
     block->guards &= ~DeviceBlock::kRightGuard;
     block->right_redzone -= size;
   }

@@ -14,6 +14,9 @@
 
 namespace __sanitizer {
 
+// Maps the range as inaccessible. Returns false if part of it is in use.
+bool ReserveAddresses(uptr beg, uptr size);
+
 // Reserves the guards that `block` asks for. A guard whose addresses are
 // already in use is removed from the block, and its redzone shrinks by a page.
 void ReserveGuardPages(DeviceBlock *block);

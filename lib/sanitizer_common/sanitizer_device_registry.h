@@ -139,9 +139,6 @@ class DeviceRegistry {
   }
   DeviceHistory &history() { return history_; }
   const DeviceStats &stats() const { return stats_; }
-  uptr MemoryUsage() const {
-    return records_.MemoryUsage() + index_.MemoryUsage();
-  }
 
  private:
   static constexpr uptr kHintGranularity = 4096;

@@ -52,8 +52,7 @@ class DeviceStats {
 
  private:
   void Change(const DeviceBlock &block, sptr sign) {
-    if ((block.flags & DeviceBlock::kAdopted) ||
-        block.state == DeviceBlock::kOrphaned)
+    if (block.IsAdopted() || block.state == DeviceBlock::kOrphaned)
       return;
     Counts &counts = devices_[block.source.device];
     Count &count = block.IsUsable() ? counts.live : counts.quarantined;

@@ -12,6 +12,12 @@
 // RUN: %env_asan_opts=check_kernels=frist %run %t three %{check}=NONE
 // NONE: WARNING: AddressSanitizer: no kernel was checked: none that was launched matches check_kernels=frist
 
+// A name can be copied from a report. A graph does not hide a pattern that matches nothing.
+// RUN: %{go-on}:check_kernels="\"apply<Box<lambdas()::'lambda0'(char*)>>\"" %run %t lambdas %{check}=COPIED
+// COPIED: ERROR
+// COPIED: In kernel 'void apply<Box<lambdas()::'lambda0'(char*)>>
+// RUN: %env_asan_opts=check_kernels=frist %run %t graph %{check}=NONE
+
 // The skipped launches are still queued when the later ones are made.
 // RUN: %{go-on}:skip_launches=4 %run(gpus=2) %t queued %{check}=LATER
 // LATER: ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu device 1
@@ -67,6 +73,32 @@ static void three() {
   EXPECT_OK(hipFree(block));
 }
 
+template <typename Work> struct Box {
+  Work work;
+};
+
+template <typename T> __global__ void apply(T box, char *block) {
+  box.work(block);
+}
+
+template <typename Work> static void applyToByte(Work work) {
+  apply<<<1, 1>>>(Box<Work>{work}, deviceBytes(1));
+  EXPECT_OK(hipDeviceSynchronize());
+}
+
+static void lambdas() {
+  applyToByte([] __device__(char *block) { block[1] = 1; });
+  applyToByte([] __device__(char *block) { block[2] = 2; });
+}
+
+static void graph() {
+  char *block = deviceBytes(1);
+  hipStream_t stream = newStream();
+  launch(
+      instantiate(capture(stream, [&] { third<<<1, 1, 0, stream>>>(block); })),
+      stream);
+}
+
 static void queued() {
   hipStream_t streams[2];
   char *block = pinnedBytes(1);
@@ -111,6 +143,8 @@ static void gpuBugs() {
 
 int main(int, char **argv) {
   return runModes(argv, {{"three", three},
+                         {"lambdas", lambdas},
+                         {"graph", graph},
                          {"queued", queued},
                          {"leak", leak},
                          {"host-bugs", hostBugs},

@@ -228,8 +228,7 @@ static bool CanHaveCanaries(const DeviceBlock &block) {
   return block.IsAllocated() && !block.IsFreed() &&
          !(block.flags & DeviceBlock::kWatched) &&
          (IsPaddedThroughHip(block) ||
-          (block.source.device != kUnknownDevice &&
-           !(block.flags & DeviceBlock::kAdopted)));
+          (block.source.device != kUnknownDevice && !block.IsAdopted()));
 }
 
 // Marks the block kWatched and adds its record, both under the table's lock, so

@@ -319,8 +319,7 @@ void DeviceCanaries::FindDamage(const DeviceBlock &block, Canaries *record,
     return;
   CanaryPattern pattern = PatternOf(block, *record);
   // One copy must stay within one allocation, and a mapping may span several.
-  if (!(block.flags & DeviceBlock::kAdopted) &&
-      (record->has_body || block.Padding()) &&
+  if (!block.IsAdopted() && (record->has_body || block.Padding()) &&
       !pattern.Prefetch({LeftRedzone(block).beg, RightRedzone(block).end}))
     return;
   for (const CanarySpan &span : PlantedParts(block, *record).spans) {

@@ -54,7 +54,6 @@ class DeviceRangeChecker {
   // whole pages.
   void Lock(const void *ptr, uptr size);
 
-  bool found_error() const { return found_error_; }
   bool has_reported() const { return has_reported_; }
 
  private:

@@ -11,13 +11,9 @@
 
 #include "asan/core/asan_blocks.h"
 
-#include "asan/asan_descriptions.h"
-#include "asan/asan_report.h"
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_unwind.h"
-#include "lsan/lsan_common.h"
-#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
@@ -70,15 +66,14 @@ void AdoptMapping(const DeviceBlock &mapping) {
 bool FindAllocationAt(const void *ptr, DeviceBlock *block) {
   const uptr addr = reinterpret_cast<uptr>(ptr);
   return GetDeviceAllocator().Find(addr, block) && block->beg == addr &&
-         block->IsAllocated() && !(block->flags & DeviceBlock::kAdopted);
+         block->IsAllocated() && !block->IsAdopted();
 }
 
 void *HideFromRuntime(const void *ptr) {
   const uptr addr = reinterpret_cast<uptr>(ptr);
   DeviceBlock block;
   const bool hidden =
-      GetDeviceAllocator().Find(addr, &block) &&
-      !(block.flags & DeviceBlock::kAdopted) &&
+      GetDeviceAllocator().Find(addr, &block) && !block.IsAdopted() &&
       (!block.IsAllocated() ||
        addr - block.beg >= RoundUpTo(block.size, GetPageSizeCached()));
   return hidden ? AddressUnknownToRuntime() : const_cast<void *>(ptr);

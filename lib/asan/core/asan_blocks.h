@@ -27,6 +27,14 @@
 
 namespace __asan {
 
+// What the options ask for, in whole pages.
+inline uptr RedzoneSize() {
+  return RoundUpTo(flags()->device_redzone, GetPageSizeCached());
+}
+inline uptr LeftRedzoneSize() {
+  return flags()->device_left_redzone ? RedzoneSize() : 0;
+}
+
 void TakeStackOfCall(uptr pc, uptr bp, BufferedStackTrace *stack);
 ThreadAndStack RecordStack(const StackTrace &stack);
 

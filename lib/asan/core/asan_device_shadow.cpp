@@ -34,10 +34,6 @@ namespace __asan {
 // No block has ever been outside this range. It is read without the lock.
 static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
 
-static bool IsAdopted(const DeviceBlock &block) {
-  return block.flags & DeviceBlock::kAdopted;
-}
-
 bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
   return block.size && block.RealEnd() > block.RealBeg() &&
          IsAligned(block.RealBeg(), GetPageSizeCached()) &&
@@ -47,7 +43,7 @@ bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
 // ROCr makes a new mapping for a large block, and ASan's mmap interceptor
 // clears its shadow. Clearing it again would take three system calls.
 static bool HasFreshShadow(const DeviceBlock &block) {
-  return !IsAdopted(block) && block.size > kHsaVramBlockSize;
+  return !block.IsAdopted() && block.size > kHsaVramBlockSize;
 }
 
 void PoisonLiveDeviceBlock(const DeviceBlock &block) {
@@ -113,7 +109,7 @@ void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
     atomic_store_relaxed(&highest_address, block.End());
   EndPoolsIn(block);
   PoisonLiveDeviceBlock(block);
-  if (IsAdopted(block))
+  if (block.IsAdopted())
     return;
   CountLiveBlock(block, 1);
   AsanStats &stats = GetCurrentThreadStats();
@@ -126,7 +122,7 @@ void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
 }
 
 void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
-  if (IsAdopted(block))
+  if (block.IsAdopted())
     return;
   CountLiveBlock(block, -1);
   AsanStats &stats = GetCurrentThreadStats();
@@ -138,7 +134,7 @@ void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
   EndPoolsIn(block);
   UpdateBounds(block, block.size);
   PoisonAsFreed(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY));
-  if (!IsAdopted(block))
+  if (!block.IsAdopted())
     CountQuarantinedBlock(block, 1);
 }
 
@@ -155,7 +151,7 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
       block.state == DeviceBlock::kQuarantined)
     internal_munmap(reinterpret_cast<void *>(block.RealBeg()),
                     block.RealSize());
-  if (IsAdopted(block))
+  if (block.IsAdopted())
     return;
   if (block.state == DeviceBlock::kQuarantined)
     CountQuarantinedBlock(block, -1);

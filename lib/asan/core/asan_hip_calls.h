@@ -173,6 +173,9 @@ inline const BufferedStackTrace *StackOfHipCall() {
 
 }  // namespace __asan
 
+// Takes the parentheses from a list that was passed as one macro argument.
+#define EXPAND(...) __VA_ARGS__
+
 #define REAL_HIP(name) real_hip_##name
 
 // For the few functions that do not return an error code.

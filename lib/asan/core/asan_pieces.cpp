@@ -60,8 +60,6 @@ static void EndPools(uptr beg, uptr end) {
   EraseEmptyPieces(beg, end);
 }
 
-bool HasPools() { return HasSegments(); }
-
 static DeviceBlock AsBlock(const Registry &registry, const Piece &piece) {
   static constexpr DeviceBlock::State kStates[] = {
       DeviceBlock::kLive, DeviceBlock::kLive, DeviceBlock::kFreeCalled,
@@ -261,7 +259,7 @@ void FinishPieceFree(uptr ticket) {
 }
 
 bool FindInPools(uptr addr, DeviceBlock *block, bool with_earlier_uses) {
-  return HasPools() &&
+  return HasSegments() &&
          GetDeviceAllocator().WithLock([&](const Registry &registry) {
            const Piece *owner = OwnerOf(addr);
            if (!owner || !owner->is_checked)
@@ -278,7 +276,7 @@ bool FindInPools(uptr addr, DeviceBlock *block, bool with_earlier_uses) {
 }
 
 bool FindNearestPiece(uptr addr, DeviceBlock *block) {
-  return HasPools() &&
+  return HasSegments() &&
          GetDeviceAllocator().WithLock([&](const Registry &registry) {
            const Segment *segment = LastSegmentIn(addr, addr + 1);
            if (!segment || !segment->owner->is_checked)
@@ -332,7 +330,7 @@ void StopCheckingPools() {
 }
 
 void EndPoolsIn(const DeviceBlock &block) {
-  if (UNLIKELY(HasPools()))
+  if (UNLIKELY(HasSegments()))
     EndPools(block.RealBeg(), block.RealEnd());
 }
 

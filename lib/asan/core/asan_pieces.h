@@ -61,13 +61,15 @@ PoolVerdict FreePiece(uptr beg, ThreadAndStack call, StreamId stream,
                       uptr *ticket);
 void FinishPieceFree(uptr ticket);
 
-// This needs no lock.
-bool HasPools();
-
 // Copies the piece or slab that holds `addr`, in the form of a block. With
 // `with_earlier_uses`, the block also covers the earlier pieces there that
 // queued work may still use.
 bool FindInPools(uptr addr, DeviceBlock *block, bool with_earlier_uses = false);
+
+// The same, or else copies the block that holds `addr`.
+inline bool FindPieceOrBlock(uptr addr, DeviceBlock *block) {
+  return FindInPools(addr, block) || GetDeviceAllocator().Find(addr, block);
+}
 // Like FindInPools(), but for an address in a gap of a slab it prefers the
 // nearest piece that borders the gap.
 bool FindNearestPiece(uptr addr, DeviceBlock *block);

@@ -300,7 +300,7 @@ bool CheckHipAccess(ScopedHipCall &call, const HipAccess &access,
   call.set_ranges_checked();
   // A report names the copy's stream only beside the stream of a free, so the
   // lookup is skipped while there can be no free in stream order.
-  if (stream && UNLIKELY(StreamOrderedFreeCount()))
+  if (stream && UNLIKELY(StreamOrderClock()))
     call.set_stream(IdentifyStream(*stream));
   if (flags()->check_hip_calls && ReportIfBad(call, access, stream))
     return false;

@@ -62,8 +62,6 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
   return error;
 }
 
-#define EXPAND(...) __VA_ARGS__
-
 #define DEFINE(name, parameters, arguments, accesses, stream, order) \
   HIP_INTERCEPTOR(name, EXPAND parameters) {                         \
     HIP_INTERCEPTOR_ENTER(name, EXPAND arguments);                   \

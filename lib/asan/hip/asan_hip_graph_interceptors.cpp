@@ -37,7 +37,6 @@ static HipError SetAccess(ScopedHipCall &call, HipGraphExec exec,
   return error;
 }
 
-#define EXPAND(...) __VA_ARGS__
 #define NEW_NODE_PARAMETERS \
   HipGraphNode *node, HipGraph graph, const HipGraphNode *after, uptr count
 #define NEW_NODE node, graph, after, count

@@ -20,6 +20,7 @@
 #include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_managed_variables.h"
 #include "asan/kernel/asan_kernel_names.h"
+#include "asan/kernel/asan_kernel_selection.h"
 
 namespace __asan {
 
@@ -87,12 +88,14 @@ static KnownKernel AskHipAbout(Launchable what) {
     return UnknownKernel(kHipSuccess);
   const KernelBuild build = HowKernelWasBuilt(name);
   NoteApplicationKernel(name, build, from_module);
+  const bool is_suppressed = IsKernelSuppressed(name);
+  if (!is_suppressed)
+    NoteSelectedKernel();
   const bool notes_writes = KernelNotesWrites(name);
   if (!notes_writes)
     atomic_store_relaxed(&some_kernel_hides_writes, 1);
-  return {InternName(name), build,
-          OutcomeOfLaunch(build, IsKernelSuppressed(name)), kHipSuccess,
-          notes_writes};
+  return {InternName(name), build, OutcomeOfLaunch(build, is_suppressed),
+          kHipSuccess, notes_writes};
 }
 
 // Each device has its own code object, so the key holds the device in the top

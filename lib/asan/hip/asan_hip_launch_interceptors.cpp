@@ -12,11 +12,8 @@
 #include "asan/core/asan_hip_types.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/hip/asan_hip_launches.h"
-#include "asan/kernel/asan_kernel_launches.h"
 
 using namespace __asan;
-
-#define EXPAND(...) __VA_ARGS__
 
 // The interceptor's parameters include `function`. `given` holds the members of
 // LaunchArguments, in parentheses.

@@ -40,7 +40,7 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   const StreamCapture capture(stream);
   launch.captured = capture.active();
   KnownKernel kernel = FindKernel(what, launch.device);
-  if (SkipsLaunch(kernel.outcome == kLaunchSuppressed))
+  if (SkipsLaunch())
     kernel.outcome = kLaunchSuppressed;
   launch.is_left_out = kernel.outcome == kLaunchSuppressed;
   launch.kernel = kernel.name;

@@ -34,11 +34,7 @@ void NoteHipAllocation(const void *key, uptr size, ThreadAndStack allocation,
                        HipStream stream) {
   if (!flags()->detect_device_leaks || __lsan::DisabledInThisThread())
     return;
-  int device = 0;
-  if (stream)
-    device = DeviceOfStream(stream);
-  else
-    real_hip::hipGetDevice(&device);
+  const int device = stream ? DeviceOfStream(stream) : CurrentHipDevice();
   Store({reinterpret_cast<uptr>(key), size, allocation.stack_id, device});
 }
 

@@ -11,14 +11,12 @@
 
 #include "asan/hip/asan_hip_managed.h"
 
-#include <sys/mman.h>
-
 #include "asan/check/asan_canary.h"
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_device_hooks.h"
 #include "asan/kernel/asan_running_work.h"
-#include "sanitizer_common/sanitizer_posix.h"
+#include "sanitizer_common/sanitizer_device_guards.h"
 
 namespace __asan {
 
@@ -31,8 +29,8 @@ static DeviceBlock DescribeManaged(uptr size, const StackTrace &stack) {
       DescribeMapping(DeviceBlockKind::kManaged, 0, size, stack);
   block.source.device = kHostDevice;
   block.tool_origin = static_cast<u8>(HipOrigin::kManaged);
-  block.right_redzone = RoundUpTo(flags()->device_redzone, GetPageSizeCached());
-  block.left_redzone = flags()->device_left_redzone ? block.right_redzone : 0;
+  block.left_redzone = LeftRedzoneSize();
+  block.right_redzone = RedzoneSize();
   return block;
 }
 
@@ -101,19 +99,8 @@ void RestoreManagedBlock(DeviceBlock block) {
 // Maps the freed block's addresses as inaccessible. AsanDeviceObserver::OnGone
 // unmaps them when the block leaves the quarantine.
 static bool TakeAddressesOf(const DeviceBlock &block) {
-  if (block.RealSize() > DeviceQuarantineLimit())
-    return false;
-  const uptr mapped = internal_mmap(
-      reinterpret_cast<void *>(block.RealBeg()), block.RealSize(), PROT_NONE,
-      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  if (internal_iserror(mapped))
-    return false;
-  // Linux before 4.17 takes the address only as a hint.
-  if (mapped != block.RealBeg()) {
-    internal_munmap(reinterpret_cast<void *>(mapped), block.RealSize());
-    return false;
-  }
-  return true;
+  return block.RealSize() <= DeviceQuarantineLimit() &&
+         ReserveAddresses(block.RealBeg(), block.RealSize());
 }
 
 void QuarantineManagedBlock(const DeviceBlock &block) {

@@ -17,7 +17,7 @@
 
 namespace __asan {
 
-// `number` and `count` are values of StreamOrderedFreeCount(), which serves as
+// `number` and `count` are values of StreamOrderClock(), which serves as
 // a clock.
 void NoteNullStreamLaunch(int device, u64 number);
 void NoteNullStreamHasPassed(int device, u64 count);

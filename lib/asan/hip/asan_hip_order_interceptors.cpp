@@ -47,7 +47,7 @@ static HipError Record(HipEvent event, HipStream stream, RealCall real) {
 // A checked kernel in another stream may wait for the event, and must then see
 // the frees that were queued before the event.
 static void FinishFreesBeforeEvent(HipStream stream) {
-  if (UNLIKELY(StreamOrderedFreeCount()) && HasInstrumentedKernels() &&
+  if (UNLIKELY(StreamOrderClock()) && HasInstrumentedKernels() &&
       !StreamCapture(stream).active())
     FinishFreesBeforeNextWork(stream);
 }

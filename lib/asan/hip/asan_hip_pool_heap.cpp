@@ -40,20 +40,12 @@ static RecordTable<Range> heaps;
 static RecordTable<Range> unpadded_blocks;
 static atomic_uint8_t warned_of_unpadded_block;
 
-static uptr RightRedzone() {
-  return RoundUpTo(flags()->device_redzone, GetPageSizeCached());
-}
-
-static uptr LeftRedzone() {
-  return flags()->device_left_redzone ? RightRedzone() : 0;
-}
-
 uptr PaddedPoolRequest(uptr size) {
   // The extra page is for alignment: a record covers whole pages, but a heap's
   // blocks are not page aligned.
   const uptr page = GetPageSizeCached();
   const uptr padded =
-      LeftRedzone() + RoundUpTo(size, page) + RightRedzone() + page;
+      LeftRedzoneSize() + RoundUpTo(size, page) + RedzoneSize() + page;
   return size && padded > size && HipIsAtLeast(7) ? padded : 0;
 }
 
@@ -121,8 +113,8 @@ static bool IsUnpaddedBlock(Range range) {
 static DeviceBlock DescribeCarvedBlock(Range range) {
   const uptr page = GetPageSizeCached();
   DeviceBlock block = {};
-  block.left_redzone = LeftRedzone();
-  block.right_redzone = RightRedzone();
+  block.left_redzone = LeftRedzoneSize();
+  block.right_redzone = RedzoneSize();
   block.beg = RoundUpTo(range.key, page) + block.left_redzone;
   block.size = RoundDownTo(range.end, page) - block.right_redzone - block.beg;
   block.source.device = kUnknownDevice;

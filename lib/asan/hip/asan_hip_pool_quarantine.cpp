@@ -168,7 +168,7 @@ static int DeviceOf(const PoolRequest *request) {
 }
 
 static void AwaitAllFrees(int device) {
-  const u64 frees = StreamOrderedFreeCount();
+  const u64 frees = StreamOrderClock();
   AwaitDeviceAsFreeDoes(device);
   FinishFreesOfDevice(device, frees);
 }

@@ -299,7 +299,7 @@ void FinishFreesBeforeNextWork(HipStream stream) {
   QueueStreamGate(stream, Pass, number);
 }
 
-u64 StreamOrderedFreeCount() { return atomic_load_relaxed(&free_count); }
+u64 StreamOrderClock() { return atomic_load_relaxed(&free_count); }
 
 void FinishFreesOfStream(HipStream stream, u64 count) {
   if (!WithoutLegacyName(stream))

@@ -53,7 +53,7 @@ void ForgetStreamMarkers(int device);
 // The count rises with each free in stream order and each launch in a null
 // stream. Read it before a wait, and pass it to one of the next two functions
 // after the wait has succeeded.
-u64 StreamOrderedFreeCount();
+u64 StreamOrderClock();
 void FinishFreesOfStream(HipStream stream, u64 count);
 void FinishFreesOfDevice(int device, u64 count);
 

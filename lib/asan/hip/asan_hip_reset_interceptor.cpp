@@ -47,8 +47,7 @@ static void FreeAbandonedBlocks(int device, ThreadAndStack reset) {
   Blocks blocks;
   ListUnfreedBlocks(&blocks, [&](const DeviceBlock &block) {
     return HipDeviceOf(block) == device &&
-           (!(block.flags & DeviceBlock::kAdopted) ||
-            KindOf(block) == DeviceBlockKind::kCarved);
+           (!block.IsAdopted() || KindOf(block) == DeviceBlockKind::kCarved);
   });
   for (const DeviceBlock &block : blocks) {
     DeviceBlock claimed;
@@ -79,7 +78,7 @@ HIP_INTERCEPTOR(hipDeviceReset, void) {
   ForgetStreamMarkers(device);
   ForgetFillsOfDevice(device);
   ForgetHeldPoolBlocks(device);
-  const u64 frees = StreamOrderedFreeCount();
+  const u64 frees = StreamOrderClock();
   WithdrawManagedVariables();
   const HipWait wait = HipWait::ForReset();
   const HipError error = wait.End(REAL_HIP(hipDeviceReset)());

@@ -73,6 +73,9 @@ static auto Alone(Change change) {
 }
 
 void WidenStackLimit() {
+  // In a forked child, a thread that no longer exists may hold the lock.
+  if (!DeviceChecksAreOn())
+    return;
   Alone([](int device) {
     if (uptr asked_for; !FindLimit(device, &asked_for))
       Widen(device);

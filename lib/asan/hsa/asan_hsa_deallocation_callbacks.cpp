@@ -93,7 +93,7 @@ static uptr FindOwningBlock(void *ptr) {
   DeviceBlock block;
   if (HideFromRuntime(ptr) != ptr ||
       !GetDeviceAllocator().Find(reinterpret_cast<uptr>(ptr), &block) ||
-      (block.flags & DeviceBlock::kAdopted))
+      block.IsAdopted())
     return 0;
   return block.beg;
 }

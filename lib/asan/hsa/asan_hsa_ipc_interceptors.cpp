@@ -106,7 +106,7 @@ static void AddImportRedzones(const HsaIpcHandle &handle, DeviceBlock *import) {
   if (!(word & kFragmentBit))
     return;
   const uptr page = GetPageSizeCached();
-  const uptr redzone = RoundUpTo(flags()->device_redzone, page);
+  const uptr redzone = RedzoneSize();
   const uptr offset = (word & kFragmentOffsetMask) * kFragmentPageSize;
   const uptr end = offset + RoundUpTo(import->size, page);
   import->left_redzone = Min(redzone, offset);
@@ -167,8 +167,7 @@ HSA_INTERCEPTOR(hsa_amd_ipc_memory_detach, void *ptr) {
 static const void *PrepareDmabufExport(const void *ptr, uptr size) {
   const uptr addr = reinterpret_cast<uptr>(ptr);
   DeviceBlock block;
-  if (!GetDeviceAllocator().Find(addr, &block) ||
-      (block.flags & DeviceBlock::kAdopted))
+  if (!GetDeviceAllocator().Find(addr, &block) || block.IsAdopted())
     return ptr;
   if (HideFromRuntime(ptr) != ptr ||
       size > block.beg + RoundUpTo(block.size, GetPageSizeCached()) - addr)

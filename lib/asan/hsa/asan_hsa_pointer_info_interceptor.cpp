@@ -14,7 +14,6 @@
 #include "asan/core/asan_rocm_interceptor.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/hsa/asan_hsa_pointer_answers.h"
-#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 using namespace __asan;
 
@@ -60,8 +59,7 @@ HSA_INTERCEPTOR(hsa_amd_pointer_info, const void *ptr, HsaPointerInfo *info,
   const ScopedHsaCall call(HsaFunction::hsa_amd_pointer_info);
   const uptr addr = reinterpret_cast<uptr>(ptr);
   DeviceBlock block;
-  bool is_ours = GetDeviceAllocator().Find(addr, &block) &&
-                 !(block.flags & DeviceBlock::kAdopted);
+  bool is_ours = GetDeviceAllocator().Find(addr, &block) && !block.IsAdopted();
   if (is_ours && (!block.IsAllocated() ||
                   !(block.Contains(addr) || IsInRoundedBlock(block, ptr)))) {
     is_ours = false;

@@ -13,7 +13,7 @@
 #include "asan/hsa/asan_hsa_redzones.h"
 
 #include "asan/asan_flags.h"
-#include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_blocks.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_vram_cost.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
@@ -89,9 +89,8 @@ static void LimitVramCost(DeviceBlock *request, bool is_applications) {
 
 void ChooseRedzones(DeviceBlock *request, bool is_applications) {
   const uptr page = GetPageSizeCached();
-  const uptr redzone = RoundUpTo(flags()->device_redzone, page);
-  request->right_redzone = redzone;
-  request->left_redzone = flags()->device_left_redzone ? redzone : 0;
+  request->left_redzone = LeftRedzoneSize();
+  request->right_redzone = RedzoneSize();
   if (request->IsHostMemory())
     return;
   const ScopedHipCall *hip_call = ScopedHipCall::Current();

@@ -11,8 +11,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include <sys/mman.h>
-
 #include "asan/check/asan_bad_free.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
@@ -22,7 +20,7 @@
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_rocm_interceptor.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
-#include "sanitizer_common/sanitizer_posix.h"
+#include "sanitizer_common/sanitizer_device_guards.h"
 
 namespace __asan {
 
@@ -71,12 +69,7 @@ static HsaStatus EndRecord(BlockTable &table, DeviceBlockKind kind, uptr beg,
 // reservation. If other memory were mapped there, a use after the unmap would
 // not fault.
 static void KeepAddressesReserved(void *ptr, uptr size) {
-  const uptr mapped = internal_mmap(
-      ptr, size, PROT_NONE,
-      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  // Linux before 4.17 takes the address only as a hint.
-  if (!internal_iserror(mapped) && mapped != reinterpret_cast<uptr>(ptr))
-    internal_munmap(reinterpret_cast<void *>(mapped), size);
+  ReserveAddresses(reinterpret_cast<uptr>(ptr), size);
 }
 
 }  // namespace __asan

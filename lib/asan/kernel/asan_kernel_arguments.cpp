@@ -15,6 +15,7 @@
 #include "asan/asan_mapping.h"
 #include "asan/core/asan_pieces.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
+#include "asan/kernel/asan_kernel_managed_variables.h"
 #include "asan/kernel/asan_kernel_metadata.h"
 #include "asan/kernel/asan_kernel_names.h"
 #include "asan/kernel/asan_kernel_symbolizer.h"
@@ -22,27 +23,21 @@
 namespace __asan {
 
 namespace {
-// The start of hsa_kernel_dispatch_packet_t.
-struct PacketSizes {
-  u32 header;
-  u16 block[3], reserved;
-  u32 work_items[3];
-  u32 private_bytes, shared_bytes;
-};
-static_assert(sizeof(PacketSizes) == sizeof(DispatchCopy::packet));
-
 struct SignatureSearch {
   ByteRange name;
   KernelSignature signature;
+  bool is_found;
 };
 }  // namespace
 
 static void TakeIfWanted(ByteRange name, const KernelSignature &signature,
                          void *context) {
   auto *search = static_cast<SignatureSearch *>(context);
-  if (name.size == search->name.size &&
-      !internal_memcmp(name.data, search->name.data, name.size))
-    internal_memcpy(&search->signature, &signature, sizeof(signature));
+  if (name.size != search->name.size ||
+      internal_memcmp(name.data, search->name.data, name.size))
+    return;
+  internal_memcpy(&search->signature, &signature, sizeof(signature));
+  search->is_found = true;
 }
 
 // Sets the arguments' types from a demangled name such as "void f<int>(int*,
@@ -124,7 +119,8 @@ static KernelArgument::Form FormOfValue(const KernelArgument &argument) {
 static bool FindGpuTarget(ArgumentPointer *pointer) {
   DeviceBlock block;
   Place place = {};
-  if (FindKernelGlobals(pointer->value, &place)) {
+  if (FindKernelGlobals(pointer->value, &place) ||
+      FindManagedVariable(pointer->value, &place)) {
     const DeviceGlobal &last = place.globals[place.global_count - 1];
     const DeviceGlobal &global =
         pointer->value < last.beg ? place.globals[0] : last;
@@ -132,8 +128,7 @@ static bool FindGpuTarget(ArgumentPointer *pointer) {
     pointer->beg = global.beg;
     pointer->size = global.size;
     pointer->variable = global.name;
-  } else if (FindInPools(pointer->value, &block) ||
-             GetDeviceAllocator().Find(pointer->value, &block)) {
+  } else if (FindPieceOrBlock(pointer->value, &block)) {
     pointer->target = ArgumentPointer::kBlock;
     pointer->beg = block.beg;
     pointer->size = block.size;
@@ -193,18 +188,20 @@ static void AddValues(const KernelSignature &signature, ByteRange all,
 
 bool ReadDispatch(uptr descriptor, const DispatchCopy &copy,
                   DispatchFacts *facts) {
-  PacketSizes sizes;
-  internal_memcpy(&sizes, copy.packet, sizeof(sizes));
+  HsaDispatchPacket packet = {};
+  internal_memcpy(&packet, copy.packet, sizeof(copy.packet));
   const CodeObjectRef object(descriptor);
   const CodeObject::Kernel *kernel = object && object->is_instrumented
                                          ? object->FindKernel(descriptor)
                                          : nullptr;
-  if (!kernel || !sizes.block[0] || !sizes.block[1] || !sizes.block[2])
+  if (!kernel || !packet.group_size[0] || !packet.group_size[1] ||
+      !packet.group_size[2])
     return false;
   for (uptr axis = 0; axis < 3; axis++) {
-    facts->block[axis] = sizes.block[axis];
-    facts->grid[axis] = (u64{sizes.work_items[axis]} + sizes.block[axis] - 1) /
-                        sizes.block[axis];
+    facts->block[axis] = packet.group_size[axis];
+    facts->grid[axis] =
+        (u64{packet.grid_size[axis]} + packet.group_size[axis] - 1) /
+        packet.group_size[axis];
   }
   const CodeObjectFile file({object->image.data(), object->image.size()});
   const ByteRange fields =
@@ -214,10 +211,11 @@ bool ReadDispatch(uptr descriptor, const DispatchCopy &copy,
   fields.Read(kSharedBytesInDescriptor, &static_bytes);
   fields.Read(kEntryInDescriptor, &entry);
   facts->dynamic_shared_bytes =
-      sizes.shared_bytes - Min(sizes.shared_bytes, static_bytes);
+      packet.group_bytes - Min(packet.group_bytes, static_bytes);
 
-  SignatureSearch search = {kernel->name, {}};
+  SignatureSearch search = {kernel->name, {}, false};
   ForEachKernelSignature(file, TakeIfWanted, &search);
+  facts->knows_arguments = search.is_found;
   const KernelSignature &signature = search.signature;
   for (uptr i = 0; i < Min(signature.count, KernelSignature::kCapacity); i++)
     facts->arguments.push_back(

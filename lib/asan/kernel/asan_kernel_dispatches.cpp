@@ -125,7 +125,9 @@ static bool IsGenerated(const CodeObject::Kernel &kernel) {
 
 static void CountKernel(const CodeObject &object,
                         const CodeObject::Kernel &kernel, QueuePlace place) {
-  const bool is_skipped = SkipsLaunch(kernel.is_suppressed, place);
+  if (!kernel.is_suppressed)
+    NoteSelectedKernel();
+  const bool is_skipped = SkipsLaunch(place);
   const LaunchOutcome outcome =
       OutcomeOfLaunch(kernel.build, kernel.is_suppressed || is_skipped);
   CountLaunches(outcome, 1);

@@ -136,7 +136,15 @@ void ListLaunchesSince(u64 sequence, uptr limit, LaunchList *list) {
     Add(*entry, LaunchFacts::kSuspect, list);
     before = entry->launch.sequence;
   }
-  list->omitted = before - Min(before, sequence + 1);
+  // Launches that have left the log may have run.
+  while (--before > sequence) {
+    const LogEntry *entry = FindEntry(before);
+    if (!entry) {
+      list->omitted += before - sequence;
+      return;
+    }
+    list->omitted += entry->Ran();
+  }
 }
 
 void FindLaunchOfDispatch(const char *kernel, uptr packet, u64 packet_index,

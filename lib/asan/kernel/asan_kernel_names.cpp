@@ -57,10 +57,18 @@ bool KernelsMayBeSuppressed() {
 bool IsKernelSuppressed(const char *name) {
   if (!KernelsMayBeSuppressed())
     return false;
-  const char *readable = DemangleKernelName(name);
-  return MatchesKernelSuppression(name) || MatchesKernelSuppression(readable) ||
-         (*flags()->check_kernels && !MatchesCheckKernels(name) &&
-          !MatchesCheckKernels(readable));
+  // The user may have copied the name from a report, or from a warning.
+  const char *demangled = DemangleKernelName(name);
+  InternalScopedString as_in_reports;
+  AppendInSpellingOfFrames(demangled, &as_in_reports);
+  const char *const spellings[] = {name, demangled, as_in_reports.data()};
+  bool is_chosen = !*flags()->check_kernels;
+  for (const char *spelling : spellings) {
+    if (MatchesKernelSuppression(spelling))
+      return true;
+    is_chosen = is_chosen || MatchesCheckKernels(spelling);
+  }
+  return !is_chosen;
 }
 
 }  // namespace __asan

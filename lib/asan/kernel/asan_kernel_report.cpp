@@ -95,10 +95,6 @@ struct ReturnAddresses {
 };
 }  // namespace
 
-static bool FindPieceOrBlock(uptr addr, DeviceBlock *block) {
-  return FindInPools(addr, block) || GetDeviceAllocator().Find(addr, block);
-}
-
 // Names the object that the pointer came from, rather than the one that the
 // access has hit.
 static void FindPlaceOfOrigin(const BoundsDetails &details, Finding *finding,

@@ -29,7 +29,7 @@ struct Queue {
 static RecordTable<Queue> queues;
 static SkippedLaunches *skipped SANITIZER_GUARDED_BY(queues);
 static atomic_uint64_t launch_count;
-static atomic_uint8_t has_checked_launch;
+static atomic_uint8_t has_selected_kernel;
 static uptr launching_pid SANITIZER_GUARDED_BY(queues);
 
 static void EndSkipping(QueuePlace place) SANITIZER_REQUIRES(queues) {
@@ -67,14 +67,12 @@ static bool CountLaunch(QueuePlace place) {
   return earlier < most;
 }
 
-bool SkipsLaunch(bool is_suppressed, QueuePlace place) {
-  if (LIKELY(!flags()->skip_launches && !*flags()->check_kernels))
-    return false;
-  const bool is_skipped = CountLaunch(place);
-  if (!is_skipped && !is_suppressed)
-    atomic_store_relaxed(&has_checked_launch, 1);
-  return is_skipped;
+bool SkipsLaunch(QueuePlace place) {
+  return UNLIKELY(flags()->skip_launches || *flags()->check_kernels) &&
+         CountLaunch(place);
 }
+
+void NoteSelectedKernel() { atomic_store_relaxed(&has_selected_kernel, 1); }
 
 void AddQueueForSkipping(const HsaQueue *queue) {
   if (!flags()->skip_launches)
@@ -108,8 +106,7 @@ void ForgetQueuesForSkipping() {
 static void WarnIfNothingWasChecked() {
   {
     const TableLock lock(&queues);
-    if (launching_pid != internal_getpid() ||
-        atomic_load_relaxed(&has_checked_launch))
+    if (launching_pid != internal_getpid())
       return;
   }
   const u64 launches = atomic_load_relaxed(&launch_count);
@@ -118,7 +115,8 @@ static void WarnIfNothingWasChecked() {
         "WARNING: %s: no kernel was checked: skip_launches=%d leaves out all "
         "%llu launch(es)\n",
         SanitizerToolName, flags()->skip_launches, launches);
-  else if (*flags()->check_kernels)
+  else if (*flags()->check_kernels &&
+           !atomic_load_relaxed(&has_selected_kernel))
     Report(
         "WARNING: %s: no kernel was checked: none that was launched matches "
         "check_kernels=%s\n",

@@ -27,7 +27,10 @@ struct QueuePlace {
 // Returns whether skip_launches leaves this launch out. Call it once for each
 // of the application's launches, before the GPU gets it. `place` is given if
 // the launch's packet is already in its queue.
-bool SkipsLaunch(bool is_suppressed, QueuePlace place = {});
+bool SkipsLaunch(QueuePlace place = {});
+
+// The application uses a kernel that no pattern leaves out.
+void NoteSelectedKernel();
 
 // Call these for every queue, including those that ROCm creates for itself.
 void AddQueueForSkipping(const HsaQueue *queue);

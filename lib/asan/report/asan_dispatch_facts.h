@@ -50,6 +50,7 @@ struct DispatchFacts {
   u32 grid[3];  // In workgroups.
   u32 block[3];
   uptr dynamic_shared_bytes;
+  bool knows_arguments;  // False if the code object does not describe them.
   InternalMmapVector<KernelArgument> arguments;
   InternalMmapVector<ArgumentPointer> pointers;  // In the arguments' order.
 };

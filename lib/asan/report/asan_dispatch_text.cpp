@@ -110,7 +110,9 @@ void PrintDispatch(const DispatchFacts &dispatch, u64 number) {
       "%s\n",
       dispatch.grid[0], dispatch.grid[1], dispatch.grid[2], dispatch.block[0],
       dispatch.block[1], dispatch.block[2], dispatch.dynamic_shared_bytes,
-      dispatch.arguments.empty() ? "no arguments." : "these arguments:");
+      !dispatch.knows_arguments    ? "unknown arguments."
+      : dispatch.arguments.empty() ? "no arguments."
+                                   : "these arguments:");
   for (uptr i = 0; i < dispatch.arguments.size(); i++)
     AppendArgument(dispatch, i, &text);
   Printf("%s\n", text.data());

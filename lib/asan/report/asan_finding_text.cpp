@@ -50,7 +50,7 @@ static void PrintWhyCpuCannotReach(const DeviceBlock &block) {
       "it is VRAM, which is mapped for the CPU only if the GPU has a large BAR";
   if (KindOf(block) == DeviceBlockKind::kIpcImport)
     reason = "it is another process's memory, which was mapped for GPUs only";
-  else if (block.flags & DeviceBlock::kAdopted)
+  else if (block.IsAdopted())
     reason = "it is a mapping to which the CPU has not been given such access";
   Printf(
       "Hint: the region is live, but the CPU cannot reach it: %s. Copy the "

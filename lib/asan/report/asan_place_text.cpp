@@ -91,7 +91,7 @@ static void PrintWhereMemoryIs(const DeviceBlock &block) {
     Printf("The region is a piece of one of the program's pools.\n");
   else if (KindOf(block) == DeviceBlockKind::kSlab)
     Printf("The region is a slab of one of the program's pools.\n");
-  if (block.flags & DeviceBlock::kAdopted)
+  if (block.IsAdopted())
     Printf("The region comes from %s.\n\n", WordsFor(block).made_by);
   else if (block.IsHostMemory())
     Printf("The region is host memory from the HSA runtime.\n\n");

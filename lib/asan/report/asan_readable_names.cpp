@@ -109,6 +109,30 @@ static const char *AskSymbolizer(const char *name) {
   return text;
 }
 
+// "{lambda(int)#2}" becomes "'lambda0'(int)", and "> >" becomes ">>".
+void AppendInSpellingOfFrames(const char *demangled,
+                              InternalScopedString *text) {
+  static constexpr char kLambda[] = "{lambda";
+  for (const char *at = demangled; *at; at++) {
+    if (!internal_strncmp(at, kLambda, sizeof(kLambda) - 1)) {
+      const char *end = at + 1;
+      for (uptr depth = 1; *end && (*end != '#' || depth > 1); end++)
+        depth += (*end == '{') - (*end == '}');
+      const s64 number =
+          *end ? internal_simple_strtoll(end + 1, nullptr, 10) : 1;
+      text->Append("'lambda");
+      if (number > 1)
+        text->AppendF("%lld", number - 2);
+      text->Append("'");
+      at += sizeof(kLambda) - 2;
+    } else if (*at == '#' && internal_strchr(at, '}')) {
+      at = internal_strchr(at, '}');
+    } else if (*at != ' ' || at[1] != '>') {
+      text->AppendF("%c", *at);
+    }
+  }
+}
+
 const char *ReadableName(const char *name) {
   if (!IsMangled(name))
     return name;

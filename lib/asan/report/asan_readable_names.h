@@ -24,6 +24,11 @@ const char *ReadableName(const char *name);
 // spelled differently than by ReadableName.
 const char *DemangleKernelName(const char *name);
 
+// Rewrites the lambdas and closing brackets in a result of DemangleKernelName
+// as ReadableName has them. Rarer differences remain.
+void AppendInSpellingOfFrames(const char *demangled,
+                              InternalScopedString *text);
+
 u64 HashName(const char *name, uptr length);
 
 }  // namespace __asan

@@ -12,6 +12,7 @@
 #include "asan/core/asan_bounds_index.h"
 
 #include "asan/asan_flags.h"
+#include "asan/core/asan_address_span.h"
 #include "asan_device/asan_poison_map.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
@@ -64,7 +65,7 @@ static Spares<BoundsNode> spare_nodes;
 static InternalMmapVectorNoCtor<RecordArray> record_arrays;
 static bool suspects_poison_everywhere;
 // No address outside this range has ever been entered in the table.
-static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
+static AddressSpan entered;
 
 BoundsTable *GetBoundsTable() {
   return reinterpret_cast<BoundsTable *>(
@@ -72,8 +73,7 @@ BoundsTable *GetBoundsTable() {
 }
 
 bool MayBeInBoundsTable(uptr beg, uptr end) {
-  return GetBoundsTable() && end > atomic_load_relaxed(&lowest_address) &&
-         beg < atomic_load_relaxed(&highest_address);
+  return GetBoundsTable() && entered.MayOverlap(beg, end);
 }
 
 static uptr RecordSize() {
@@ -294,10 +294,7 @@ static uptr ReplaceRun(Entry *entries, uptr most, Entry old, Entry record) {
 
 void PointToRecord(BoundsRecord *record, uptr beg, uptr end) {
   BoundsTable *table = GetBoundsTable();
-  atomic_store_relaxed(&lowest_address,
-                       Min(beg, atomic_load_relaxed(&lowest_address)));
-  atomic_store_relaxed(&highest_address,
-                       Max(end, atomic_load_relaxed(&highest_address)));
+  entered.Add(beg, end);
   const Entry target = reinterpret_cast<uptr>(record ? record : unknown_record);
   for (uptr page = RoundDownTo(beg, kPage); page < end;) {
     BoundsLeaf **leaf = &table->leaves[BoundsTable::IndexOf(page)];

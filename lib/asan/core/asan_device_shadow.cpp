@@ -15,6 +15,7 @@
 #include "asan/asan_mapping.h"
 #include "asan/asan_poisoning.h"
 #include "asan/asan_stats.h"
+#include "asan/core/asan_address_span.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_block_listener.h"
 #include "asan/core/asan_blocks.h"
@@ -31,8 +32,7 @@
 
 namespace __asan {
 
-// No block has ever been outside this range. It is read without the lock.
-static atomic_uintptr_t lowest_address = {~uptr{0}}, highest_address;
+static AddressSpan of_all_blocks;
 
 bool AsanDeviceObserver::CanTrack(const DeviceBlock &block) {
   return block.size && block.RealEnd() > block.RealBeg() &&
@@ -103,10 +103,7 @@ void PoisonCachedDeviceBlock(const DeviceBlock &block) {
 }
 
 void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
-  if (block.beg < atomic_load_relaxed(&lowest_address))
-    atomic_store_relaxed(&lowest_address, block.beg);
-  if (block.End() > atomic_load_relaxed(&highest_address))
-    atomic_store_relaxed(&highest_address, block.End());
+  of_all_blocks.Add(block.beg, block.End());
   EndPoolsIn(block);
   PoisonLiveDeviceBlock(block);
   if (block.IsAdopted())
@@ -177,8 +174,7 @@ bool KernelsMayHavePoisoned(uptr beg, uptr end) {
 }
 
 ScopedUserShadowChange::~ScopedUserShadowChange() {
-  if (may_add_poison && end > atomic_load_relaxed(&lowest_address) &&
-      beg < atomic_load_relaxed(&highest_address))
+  if (may_add_poison && of_all_blocks.MayOverlap(beg, end))
     GetDeviceAllocator().AddFlags(beg, end, DeviceBlock::kUserPoisoned);
   if (MayBeInBoundsTable(beg, end))
     WithAllocatorLock([&] { CopyPoisonToBounds(beg, end, may_add_poison); });

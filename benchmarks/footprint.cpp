@@ -79,6 +79,8 @@ void deviceMemory() {
 void manyBlocks() {
   static const Hsa hsa;
   static std::vector<char *> blocks(nextNumber());
+  // The first call reads the unwind tables, which is no cost of a block.
+  release(allocate(hsa.vram, Page));
   const double emptyScan = secondsOf(__lsan_do_recoverable_leak_check);
   const Resident before = resident();
   const double allocation = secondsOf([] {

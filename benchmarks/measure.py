@@ -62,8 +62,10 @@ def memory(builder: Builder, rounds: int) -> None:
     table("Live blocks", "Allocation", "Leak scan", "Host metadata", "Shadow")
     # Clang's own ASan would report ROCr's leaks in the scan.
     unscanned = replace(stock, options="detect_leaks=0")
+    # A million blocks would otherwise lose their redzones.
+    padded = replace(ours, options="device_redzone_max_percent=100")
     for count in (10000, 100000, 1000000):
-        runs = [ours.figures("many-blocks", str(count)) for _ in range(rounds)]
+        runs = [padded.figures("many-blocks", str(count)) for _ in range(rounds)]
         best = {key: min(run[key] for run in runs) for key in runs[0]}
         metadata = best["other"] - unscanned.figures("many-blocks", str(count))["other"]
         row(f"{count:,}", duration(best["allocate"]), duration(best["scan"]),

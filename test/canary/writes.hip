@@ -181,7 +181,7 @@ static void evicted() {
 // ALL: SUMMARY: AddressSanitizer: heap-use-after-free in store(int*, long)
 // ALL: done: evicted
 
-// What docs/canaries.md says cannot be seen: a read, a jump over the redzone,
+// What docs/coverage.md says cannot be seen: a read, a jump over the redzone,
 // and a write to a freed block beyond the cap.
 static void unseen() {
   int *data = deviceInts(4 * KiB), *other = deviceInts(4 * KiB);

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// The answers to LeakSanitizer's questions. None of them calls the runtime.
+// Adapts LeakSanitizer to device memory. It says which blocks can be scanned,
+// which pointers are only ROCr's own records, and which chunks must not be
+// reported. None of this calls ROCr, since the other threads are stopped.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,8 +27,9 @@ static const DeviceBlock *BlockAt(uptr chunk) {
   return block && block->beg == chunk ? block : nullptr;
 }
 
-// ROCr keeps the base of each allocation. With a left redzone that lies outside
-// the block; without one it would make the block look reachable.
+// Whether the pointer to `chunk` at `location` is ROCr's own record of the
+// allocation's base. If the allocation starts with a left redzone, the base
+// lies outside the block. Otherwise it would make the block look reachable.
 static bool IsRuntimeBookkeeping(uptr location, uptr chunk) {
   const DeviceBlock *block = BlockAt(chunk);
   if (!block || block->MemoryOffset())
@@ -45,7 +48,8 @@ static bool IsReadable(const DeviceBlock &block) {
     return false;
   if (block.state != DeviceBlock::kOrphaned)
     return true;
-  // Whether a shutdown unmaps it depends on the version. A fork always does.
+  // Whether a shutdown unmaps an orphan depends on ROCr's version. A forked
+  // child never has the orphan's memory.
   return AmdgpuMemFuncs::State() != AmdgpuRuntimeState::kForked &&
          IsAccessibleMemoryRange(block.beg, 1) &&
          IsAccessibleMemoryRange(block.End() - 1, 1);
@@ -62,7 +66,8 @@ static bool IsUnreached(const __lsan::LsanMetadata &metadata) {
 }
 
 namespace {
-// Tells which heap chunks ROCm has allocated, whoever's operator new it gets.
+// Tells from a chunk's stack whether ROCm has allocated it. ROCm may be using
+// ASan's operator new, the C++ library's or the program's.
 class RocmAllocations {
  public:
   RocmAllocations() {
@@ -85,8 +90,9 @@ class RocmAllocations {
     // the C++ library's, which hides its caller from the fast unwinder.
     if (stack.size > 1 && foreign_library_.Contains(stack.trace[1]))
       return true;
-    // The program may have replaced some forms, which the library's others
-    // call.
+    // The program may have replaced some forms of operator new. ROCm calls
+    // those directly, or through the C++ library's other forms, which hide
+    // their caller.
     for (uptr i = 1; i + 1 < stack.size; i++) {
       const uptr caller = stack.trace[i + 1];
       if (in_use_.Contains(stack.trace[i]) &&
@@ -97,7 +103,7 @@ class RocmAllocations {
   }
 
  private:
-  // The code of each form of operator new.
+  // The address range of the code of each form of operator new.
   class Forms {
    public:
     void AddMissing(const ElfModule &module) {
@@ -130,9 +136,9 @@ class RocmAllocations {
 };
 }  // namespace
 
-// ROCm's leaks are not the program's to mend. Only the direct caller of malloc
-// or new counts: every stack with a ROCm frame would take in what the program
-// leaks in its callbacks.
+// Marks ROCm's own chunks as reachable, since the program cannot fix those
+// leaks. Only the direct caller of malloc or new counts. Accepting any stack
+// with a ROCm frame would also hide what the program leaks in its callbacks.
 static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
   struct Walk {
     __lsan::Frontier *frontier;
@@ -153,6 +159,8 @@ static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
       &walk);
 }
 
+// VRAM is not scanned, but may hold pointers. So if any block of VRAM is
+// reachable, this marks all device blocks as reachable.
 static void ReachThroughUnreadBlocks(__lsan::Frontier *frontier) {
   const auto &registry = GetDeviceAllocator().LockedRegistry();
   bool unread_block_is_reachable = false;
@@ -172,6 +180,7 @@ static void ReachThroughUnreadBlocks(__lsan::Frontier *frontier) {
   });
 }
 
+// For gpu_memory_only: marks all chunks but the device blocks as reachable.
 static void ReachHostHeap(__lsan::Frontier *frontier) {
   __lsan::ForEachChunk(
       [](uptr chunk, void *arg) {
@@ -188,7 +197,7 @@ static void ReachHostHeap(__lsan::Frontier *frontier) {
 static void ProcessAllocations(__lsan::Frontier *frontier) {
   if (flags()->gpu_memory_only)
     ReachHostHeap(frontier);
-  // HIP loads some of its libraries late.
+  // List ROCm's libraries again, since HIP loads some of them late.
   if (!RecordRocmModules())
     return;
   if (flags()->device_memory_holds_pointers)

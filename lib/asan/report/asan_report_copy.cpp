@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Passes errors and reports on to `amdgpu-asan run`, if that is watching.
+// Copies all that the sanitizer prints to a file that `amdgpu-asan run` reads,
+// or to shared memory if the file cannot be written. It also counts errors for
+// that command, and names the rank before each report of a parallel job.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,10 +31,11 @@ namespace __asan {
 static const char *folder;
 static RunChannel *channel;
 static long *launch_counts;
-// The host is null if no launcher has started this process.
+// `host` is null unless a launcher such as mpirun has started this process.
 static const char *host;
 static int rank;
-// A forked child is another process, with a file and errors of its own.
+// These flags hold a pid, so that a forked child does not inherit them. The
+// child has its own file and its own errors.
 static atomic_uintptr_t pid_that_spills;
 static atomic_uintptr_t pid_with_error;
 
@@ -40,8 +43,9 @@ static bool IsThisProcess(const atomic_uintptr_t &pid) {
   return atomic_load_relaxed(&pid) == internal_getpid();
 }
 
-// Keeps neither a buffer, which a crash would lose, nor a descriptor, which the
-// program might close. Returns the part that was not written.
+// Opens the file for each write, since a crash would lose a buffer and the
+// program might close a descriptor. Returns the part of `text` that was not
+// written.
 static const char *AppendToFile(const char *name, const char *text) {
   InternalScopedString path;
   path.AppendF("%s/%s", folder, name);
@@ -54,6 +58,8 @@ static const char *AppendToFile(const char *name, const char *text) {
   return internal_iserror(written) ? text : text + written;
 }
 
+// Appends to the shared memory the text that could not be written to the file
+// `name`. The text is dropped if there is no room.
 static void Spill(const char *name, const char *text) {
   const uptr name_size = internal_strlen(name) + 1;
   const uptr size = name_size + internal_strlen(text) + 1;
@@ -71,7 +77,8 @@ static void Copy(const char *text) {
   name.AppendF("%zu.%.*s", internal_getpid(), kMaxNameLength, GetProcessName());
   if (host)
     name.AppendF("%c%d%c%s", kRankMark, rank, kRankMark, host);
-  // After one failure the file gets no more, which keeps the text in order.
+  // After one failed write, all later text goes to the shared memory too, so
+  // that it stays in order.
   if (!IsThisProcess(pid_that_spills))
     text = AppendToFile(name.data(), text);
   if (!*text || !channel)
@@ -98,7 +105,8 @@ void CopyRecord(const char *json) { CopyMarkedLine(kRecordMark, json); }
 long *SharedLaunchCounts() { return launch_counts; }
 
 void CountError() {
-  // Otherwise the debugger stops after the summary, with the report in view.
+  // A debugger normally stops after the summary, with the report in view. If no
+  // summary is printed, it has to stop here.
   if (!common_flags()->print_summary)
     __amdgpu_asan_on_report();
   atomic_store_relaxed(&pid_with_error, internal_getpid());
@@ -108,7 +116,8 @@ void CountError() {
     Report("Report of rank %d on host %s:\n", rank, host);
 }
 
-// A bad option or a failed CHECK ends the process without any report.
+// A bad option or a failed CHECK ends the process without a report, and must
+// count as an error all the same.
 static void CountFatalError() {
   if (IsThisProcess(pid_with_error))
     return;
@@ -116,7 +125,8 @@ static void CountFatalError() {
   CopyRecord("{\"kind\":\"fatal-error\"}");
 }
 
-// ASan is not ready for the C library's shmat to be called yet.
+// This runs early in ASan's start-up, when the C library's shmat and shmctl
+// cannot be called yet.
 static uptr SystemCall(uptr number, uptr first, uptr second = 0,
                        void *third = nullptr) {
   uptr result;

@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Passes errors and reports on to `amdgpu-asan run`, if that is watching.
+// Copies reports to `amdgpu-asan run` and counts errors for it, if that command
+// collects reports. asan_run_protocol.h describes the format.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,20 +16,23 @@
 
 namespace __asan {
 
-// ASan's start-up replaces the hook that copies. This sets it again.
+// Installs the print callback that copies reports. Call it after ASan's
+// start-up, which replaces that callback with its own.
 void ResumeReportCopy();
 
-// Makes the run fail, whatever becomes of the report's text. In a parallel job
-// it also prints the rank and the host, so it comes before that text.
+// Tells the command that there was an error, even if the report's text is then
+// lost. Call it before printing the report, since in a parallel job it also
+// prints the line that names the rank and the host.
 void CountError();
 
 bool ReportsAreCopied();
 
-// Writes one line for the command alone.
+// Each of these sends one line to the command, without printing it.
 void CopyRecord(const char *json);
 void CopyMarkedLine(char mark, const char *text);
 
-// RunChannel::launches, or null if this process cannot reach them.
+// Returns RunChannel::launches, or null if this process has no channel, or one
+// that is too old to have those counts.
 long *SharedLaunchCounts();
 
 }  // namespace __asan

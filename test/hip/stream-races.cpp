@@ -20,6 +20,14 @@
 // RUN: %{on} %run %t.shadow managed-flag kernels graph-kernels hidden-pointers
 // RUN: %run %t off
 
+// The same kernels, in one code object with a unit that has bounds checks.
+// RUN: echo '__attribute__((global)) void other(int *value) { *value = 1; }' > %t.other.hip
+// RUN: %hip_asan -fgpu-rdc -O1 -c -include hip/hip_runtime.h %t.other.hip -o %t.other.o
+// RUN: %hip_asan -fgpu-rdc --checks=shadow -DMANAGED_FLAG %{kernels} -o %t.rdc.o
+// RUN: %cxx_asan -c %s -o %t.host.o %hsa_include -D__HIP_PLATFORM_AMD__
+// RUN: %hip_asan -fgpu-rdc --hip-link %t.host.o %t.rdc.o %t.other.o -o %t.mixed %link_hip
+// RUN: %{on} %run %t.mixed managed-flag kernels
+
 // This program cannot go on after a report.
 // RUN: %{on} not %run %t.shadow unseen-pointer 2>&1 | FileCheck %s --check-prefix=KERNEL
 // RUN: %{on} not %run %t.shadow early-read 2>&1 | FileCheck %s --check-prefix=READ

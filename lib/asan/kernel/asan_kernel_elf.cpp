@@ -125,9 +125,11 @@ bool CodeObjectFile::CodeRefersTo(u64 address) const {
   return false;
 }
 
-bool CodeObjectFile::MayPoisonUnnoticed() const {
-  bool has_shadow_checks = IsInstrumented() && !bounds_control_address_;
-  bool has_all_symbols = false, poisons = false;
+// Visits the name and the value of each symbol, also of the local ones. Returns
+// false if those have been stripped.
+template <class Visitor>
+bool CodeObjectFile::ForEachSymbol(Visitor visit) const {
+  bool has_all_symbols = false;
   Elf64_Shdr section, names;
   for (uptr i = 0; ReadElement(sections_, i, &section); i++) {
     if (section.sh_type != SHT_SYMTAB ||
@@ -135,18 +137,32 @@ bool CodeObjectFile::MayPoisonUnnoticed() const {
       continue;
     has_all_symbols = true;
     Elf64_Sym symbol;
-    for (uptr j = 0; ReadElement(ContentsOf(bytes_, section), j, &symbol);
-         j++) {
-      const char *name = ContentsOf(bytes_, names).StringAt(symbol.st_name);
-      // With -fgpu-rdc, one code object can have both kinds of checks.
-      has_shadow_checks |=
-          name && StartsWith({name, LengthOf(name)}, "__asan_report_");
-      if (Equals(name, "__asan_malloc_impl") ||
-          Equals(name, "__asan_poison_memory_region"))
-        poisons = poisons || CodeRefersTo(symbol.st_value);
-    }
+    for (uptr j = 0; ReadElement(ContentsOf(bytes_, section), j, &symbol); j++)
+      if (const char *name = ContentsOf(bytes_, names).StringAt(symbol.st_name))
+        visit(name, symbol.st_value);
   }
-  return has_shadow_checks && (poisons || !has_all_symbols);
+  return has_all_symbols;
+}
+
+bool CodeObjectFile::HasShadowChecks() const {
+  bool found = IsInstrumented() && !bounds_control_address_;
+  // With -fgpu-rdc, one code object can have both kinds of checks.
+  ForEachSymbol([&](const char *name, u64) {
+    found |= StartsWith({name, LengthOf(name)}, "__asan_report_");
+  });
+  return found;
+}
+
+bool CodeObjectFile::MayPoisonUnnoticed() const {
+  if (!HasShadowChecks())
+    return false;
+  bool poisons = false;
+  const bool has_all_symbols = ForEachSymbol([&](const char *name, u64 value) {
+    if (Equals(name, "__asan_malloc_impl") ||
+        Equals(name, "__asan_poison_memory_region"))
+      poisons = poisons || CodeRefersTo(value);
+  });
+  return poisons || !has_all_symbols;
 }
 
 void CodeObjectFile::ForEachMetadataNote(void (*visit)(ByteRange, void *),

@@ -70,6 +70,8 @@ class CodeObjectFile {
   bool IsInstrumentedAndNeedsXnack() const {
     return IsInstrumented() && (requires_xnack_ || !bounds_control_address_);
   }
+  // Whether any of its units has clang's checks.
+  bool HasShadowChecks() const;
   // Whether it has clang's checks, and its kernels may call malloc or poison
   // memory. They then write the shadow without telling the table of bounds.
   bool MayPoisonUnnoticed() const;
@@ -106,6 +108,8 @@ class CodeObjectFile {
   uptr ReadGlobals(CodeObjectGlobal *globals) const;
 
  private:
+  template <class Visitor>
+  bool ForEachSymbol(Visitor visit) const;
   bool CodeRefersTo(u64 address) const;
 
   ByteRange bytes_;

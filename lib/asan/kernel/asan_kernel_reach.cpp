@@ -53,7 +53,7 @@ static void RecordSignature(ByteRange name, const KernelSignature &signature,
 }
 
 void LearnReachOfKernels(const CodeObjectFile &file) {
-  if (file.IsInstrumented() && !file.bounds_control_address())
+  if (file.HasShadowChecks())
     atomic_store_relaxed(&has_shadow_checks, 1);
   ForEachKernelSignature(file, RecordSignature);
 }

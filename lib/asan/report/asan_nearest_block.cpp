@@ -58,11 +58,14 @@ void NameApplicationBlock(Finding *finding) {
   if (IsArgument(place.block, finding->dispatch))
     return;
   DeviceBlock nearest;
-  if (!FindNearest(finding->address, &nearest,
-                   [&](const DeviceBlock &block) {
-                     return IsArgument(block, finding->dispatch);
-                   }) &&
-      !FindNearestBlock(finding->address, &nearest))
+  const auto is_argument = [&](const DeviceBlock &block) {
+    return IsArgument(block, finding->dispatch);
+  };
+  const auto is_live = [](const DeviceBlock &block) {
+    return !block.IsFreed();
+  };
+  if (!FindNearest(finding->address, &nearest, is_argument) &&
+      !FindNearest(finding->address, &nearest, is_live))
     return;
   place.internal_buffer_size = place.block.size;
   place.block = nearest;

@@ -40,9 +40,9 @@ static bool reference_withheld;
 static Mutex life_cycle_mutex;
 static THREADLOCAL u32 life_cycle_depth;
 
-// The only lock of ours that is held across calls into ROCr. It keeps the
-// mirrored count in step with the real one, and is recursive because tools
-// that ROCr loads may call us again.
+// Held across the real hsa_init and hsa_shut_down, to keep the mirrored count
+// in step with the real one. It is recursive because tools that ROCr loads may
+// call us again.
 class ScopedLifeCycleLock {
  public:
   ScopedLifeCycleLock() SANITIZER_NO_THREAD_SAFETY_ANALYSIS {

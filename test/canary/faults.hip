@@ -1,13 +1,11 @@
-// A GPU memory fault is explained, and then the runtime deals with it as ever.
+// A GPU memory fault is explained, and ends the run as other reports do.
 // The program was built without a sanitizer.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %hip_any_gpu %s -o %t %link_hip %link_hsa
-// DEFINE: %{run} = not --crash %run(xnack=0,small_bar=1,gpus=2) %t
+// DEFINE: %{run} = not %run(xnack=0,small_bar=1,gpus=2) %t
 // DEFINE: %{check} = FileCheck %s --check-prefixes=CHECK
 
 #include "Inputs/kernels.h"
-
-#include <atomic>
 
 // CHECK: ERROR: AddressSanitizer:
 // RELEASED-SAME: heap-use-after-free on amdgpu device 0 at address [[PAGE:0x[0-9a-f]+]]
@@ -96,39 +94,19 @@ static void far() { storeAndWait(deviceInts(1), -256 * long{MiB}); }
 // CHECK-NEXT: Kernel 'store(int*, long)'
 // RELEASED: Kernel 'innocent(int*)'
 // CHECK: SUMMARY: AddressSanitizer:
-// CHECK-NEXT: Memory access fault by GPU node-
+// CHECK-NEXT: ABORTING
 
-// Where no core file can be written, HIP 7 lets the program go on.
-// RUN: %if rocm-7 %{ ulimit -c 0 && not %run(xnack=0) %t survived 2>&1 | FileCheck %s --check-prefix=SURVIVED %}
-// RUN: %if rocm-7 %{ %env_asan_opts=exitcode=0 %run(xnack=0) %t survived 2>&1 | FileCheck %s --check-prefix=SURVIVED %}
-// SURVIVED: SUMMARY: AddressSanitizer: gpu-memory-fault
-// SURVIVED: done: survived
-static void survived() {
-  deviceInts(1);
-  store<<<1, 1>>>(nullptr, 0);
-  EXPECT_EQ(hipDeviceSynchronize(), hipErrorIllegalAddress);
-}
-
-// The program's own handler has the last word. The GPU then runs nothing more,
-// and the canaries do not wait for it at exit. The status tells of the error,
-// even after _exit.
-// RUN: not %run(xnack=0) %t handled 2>&1 | FileCheck %s --check-prefix=HANDLED --implicit-check-not="has waited"
+// Neither an option nor a handler of the program's lets the run go on, since
+// the GPU would run nothing more.
+// RUN: %env_asan_opts=halt_on_error=0 not %run(xnack=0) %t handled 2>&1 | FileCheck %s --check-prefix=HANDLED --implicit-check-not=done
 // HANDLED: SUMMARY: AddressSanitizer: gpu-memory-fault
-// HANDLED-NEXT: done: handled
+// HANDLED-NEXT: ABORTING
 static void handled() {
-  static std::atomic<bool> faulted;
-  // It runs after ours, and before those of HIP, which would wait for the GPU.
-  std::atexit([] { _exit(0); });
   deviceInts(1);
   EXPECT_OK(hsa_amd_register_system_event_handler(
-      [](const hsa_amd_event_t *, void *) {
-        faulted = true;
-        return HSA_STATUS_SUCCESS;
-      },
+      [](const hsa_amd_event_t *, void *) -> hsa_status_t { _exit(0); },
       nullptr));
-  store<<<1, 1>>>(nullptr, 0);
-  while (!faulted)
-    usleep(1000);
+  storeAndWait(nullptr, 0);
 }
 
 int main(int, char **argv) {
@@ -141,6 +119,5 @@ int main(int, char **argv) {
                              {"null", null},
                              {"shadow", shadow},
                              {"far", far},
-                             {"survived", survived},
                              {"handled", handled}});
 }

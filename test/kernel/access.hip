@@ -209,10 +209,7 @@ static void lanes(int waveSize) {
   inTurn<<<dim3(2, 3, 4), dim3(2, 2, 2)>>>(pinned(1), onDevice(1));
   // CHECK:      ERROR
   // CHECK-NEXT: in workgroup id (1,2,3)
-  // CHECK:      work-items (0..1,0,0) at
-  // CHECK-NEXT: work-items (0..1,1,0) at
-  // CHECK-NEXT: work-items (0..1,0,1) at
-  // CHECK-NEXT: work-items (0..1,1,1) at
+  // CHECK:      work-items (0..1,0..1,0..1) at
   scattered<<<1, waveSize>>>(onDevice(1));
   // CHECK:      ERROR
   // CHECK:      work-item (15,0,0) at

@@ -27,6 +27,7 @@
 
 // CHECK:      WARNING: AddressSanitizer: a code object of the application is not checked: it was built without checks.
 // CHECK:      waited
+// CHECK:      AddressSanitizer: 3 error(s) were reported
 // CHECK:      --require-checks: 1 of 4 launched kernel(s) went unchecked
 
 // XNACK: WARNING: AddressSanitizer: {{.*}}without XNACK

@@ -45,7 +45,7 @@
 // COUNTS-COUNT-3: 1 heap-buffer-overflow {{.*}}selection.hip:{{[0-9]+$}}
 // COUNTS-NEXT: 1 memory-leak
 
-// DEFINE: %{gdb} = gdb -nx -batch -ex 'set startup-with-shell off' -ex 'set breakpoint pending on' -ex 'break __amdgpu_asan_on_report' -ex run
+// DEFINE: %{gdb} = gdb -nx -batch -ex 'set auto-solib-add off' -ex 'set startup-with-shell off' -ex 'set breakpoint pending on' -ex 'break __amdgpu_asan_on_report' -ex run
 // RUN: %if gdb && !rocm-7 %{ %{go-on} %run %{gdb} -ex continue -ex continue -ex continue --args %t gpu-bugs 2>&1 | FileCheck %s --check-prefix=GDB %}
 // GDB:      SUMMARY: AddressSanitizer: heap-buffer-overflow
 // GDB:      Breakpoint 1{{.*}}__amdgpu_asan_on_report

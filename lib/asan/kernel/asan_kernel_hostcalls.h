@@ -11,11 +11,6 @@
 // kernel on a second stream would leave a printf on the first stream waiting
 // for ever.
 //
-// There, each queue that first runs a kernel with a hostcall argument makes a
-// new doorbell, and the host stops listening to the other queues' doorbells.
-// Clang gives that argument to every instrumented kernel. So one on a second
-// stream would leave a printf on the first waiting for ever.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef ASAN_KERNEL_HOSTCALLS_H

@@ -655,6 +655,12 @@ static void withKernelsAround(char *host, const std::function<void()> &kernel) {
   }
   finish();
   EXPECT_EQ(peek(host), 8);
+  {
+    const Hold hold;
+    kernel();
+    download(host);
+  }
+  finish();
 }
 
 static void kernelsInOrder() {

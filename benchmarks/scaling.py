@@ -37,7 +37,8 @@ def print_growth(population: Population, stock: Timings, ours: Timings) -> None:
           f"Ours, {many:,}", "Growth")
     for work in ours:
         before, after = stock[work], ours[work]
-        row(work, duration(before[few]), duration(before[many]), f"{before[many] / before[few]:.1f}",
+        row(work, duration(before[few]), duration(before[many]),
+            f"{before[many] / before[few]:.1f}",
             duration(after[few]), duration(after[many]), f"**{after[many] / after[few]:.1f}**")
 
 

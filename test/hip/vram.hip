@@ -7,6 +7,9 @@
 // RUN: %run(vram_mb=256) %t fit 1024 fit 512 fit 16 2>&1 | FileCheck %s --check-prefix=BARE
 // BARE: WARNING: AddressSanitizer: no room for redzones around a device block
 // BARE-NOT: AddressSanitizer
+// RUN: %run(vram_mb=256) %t fit-in-pool 2>&1 | FileCheck %s --check-prefix=POOL
+// POOL: WARNING: AddressSanitizer: no room for redzones
+// POOL-NOT: AddressSanitizer
 // RUN: %run(gpus=2,xnack=0) %t peers mappings 2>&1 | count 0
 
 // RUN: not %run(xnack=0) %t kernel -1 2>&1 | FileCheck %s --check-prefix=BEFORE
@@ -79,6 +82,14 @@ static void fit() {
   const Blocks blocks(freeBytes() / 10 * 9 / packed(size), size);
 }
 
+// Asks for less than 90%, since HIP 7 fills a pool in steps of 32 MiB.
+static void fitInPool() {
+  constexpr size_t Size = 32 * KiB;
+  hipStream_t stream = newStream();
+  for (size_t count = freeBytes() / 10 * 7 / Size; count; --count)
+    EXPECT(poolBytes(Size, stream));
+}
+
 static void peers() {
   const Blocks large(3, Large), small(6, MiB);
   EXPECT_OK(hipSetDevice(1));
@@ -131,8 +142,8 @@ static void goOn() {
 
 int main(int, char **argv) {
   const std::initializer_list<Mode> modes = {
-      {"first-use", firstUse}, {"equal", equal},       {"fit", fit},
-      {"peers", peers},        {"mappings", mappings}, {"kernel", kernel},
-      {"copy", copy},          {"go-on", goOn}};
+      {"first-use", firstUse},    {"equal", equal}, {"fit", fit},
+      {"fit-in-pool", fitInPool}, {"peers", peers}, {"mappings", mappings},
+      {"kernel", kernel},         {"copy", copy},   {"go-on", goOn}};
   return runModes(argv, modes);
 }

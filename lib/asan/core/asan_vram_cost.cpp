@@ -13,6 +13,7 @@
 
 #include "asan/core/asan_device_chunk.h"
 #include "sanitizer_common/sanitizer_address_map.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_record_pool.h"
 
 namespace __asan {
@@ -91,6 +92,11 @@ PaddingCost CostOfPadding(const DeviceBlock &block) {
 PaddingCost CostOfLivePadding(DeviceId device) {
   return {atomic_load_relaxed(&padding_bytes[device]),
           atomic_load_relaxed(&wasted_bytes[device])};
+}
+
+uptr RedzoneBudget(DeviceId device) {
+  return GetAmdgpuTopology().VramSize(device) / 100 *
+         flags()->device_redzone_max_percent;
 }
 
 uptr GuardedBlockCount() { return atomic_load_relaxed(&guarded_blocks); }

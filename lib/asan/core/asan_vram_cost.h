@@ -35,6 +35,8 @@ struct PaddingCost {
 };
 PaddingCost CostOfPadding(const DeviceBlock &block);
 PaddingCost CostOfLivePadding(DeviceId device);
+// The most that the redzones of live blocks may take.
+uptr RedzoneBudget(DeviceId device);
 
 // The number of live and quarantined blocks with guard pages, on all devices.
 uptr GuardedBlockCount();

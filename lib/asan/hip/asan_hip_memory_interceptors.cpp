@@ -211,9 +211,10 @@ static HipError AllocateInStream(ScopedHipCall &call, void **ptr, uptr size,
   MakeRoomInPools(&source, Max(size, padded_size));
   // If the padded request fails, the caller gets HIP's answer to the original
   // request.
-  const bool is_padded = padded_size && TryHipCall([&] {
-                                          return request(padded_size);
-                                        }) == kHipSuccess;
+  const bool is_padded =
+      padded_size &&
+      CanAffordPoolPadding(CountLivePoolBlocks(DeviceOfStream(stream))) &&
+      TryHipCall([&] { return request(padded_size); }) == kHipSuccess;
   const HipError error = is_padded ? kHipSuccess : request(size);
   if (error != kHipSuccess || !ptr || !*ptr || !size)
     return error;

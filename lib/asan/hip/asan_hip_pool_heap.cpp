@@ -21,7 +21,9 @@
 #include "asan/core/asan_hip_types.h"
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_table.h"
+#include "asan/core/asan_vram_cost.h"
 #include "asan/hip/asan_hip_pools.h"
+#include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 namespace __asan {
 
@@ -47,6 +49,16 @@ uptr PaddedPoolRequest(uptr size) {
   const uptr padded =
       LeftRedzoneSize() + RoundUpTo(size, page) + RedzoneSize() + page;
   return size && padded > size && HipIsAtLeast(7) ? padded : 0;
+}
+
+// HIP's number for a device does not tell which GPU it is, so the smallest
+// counts.
+bool CanAffordPoolPadding(uptr live_blocks) {
+  const uptr most_bytes = (live_blocks + 1) * PaddedPoolRequest(1);
+  for (uptr gpu = 0; gpu < GetAmdgpuTopology().gpu_count(); gpu++)
+    if (most_bytes > RedzoneBudget(gpu))
+      return false;
+  return true;
 }
 
 static Range HeapAt(uptr addr) {

@@ -23,6 +23,8 @@ constexpr uptr kPoolHeapMapping = 32 << 20;
 
 // What to ask of a pool for `size` bytes, or 0 if the request stays as it is.
 uptr PaddedPoolRequest(uptr size);
+// Whether a device whose pools have so many blocks may get another padded one.
+bool CanAffordPoolPadding(uptr live_blocks);
 
 // Registers a block of `size` bytes inside the memory that a padded request has
 // returned, and returns the application's pointer. A block that is in the

@@ -37,6 +37,7 @@ struct PoolUsage {
   u64 release_threshold;
   Count used, reserved;
   u64 unused;
+  uptr live_blocks;
 };
 
 // The unused blocks of one size in one pool.
@@ -108,6 +109,7 @@ static PoolUse EndPoolUseLocked(uptr addr) SANITIZER_REQUIRES(uses, pools) {
   if (pool->releases_at_free && pool->unused > pool->used.now)
     ReleaseDownTo(pool, 0);
   pool->used.now -= pool->has_heap ? use.size : use.block_size;
+  pool->live_blocks--;
   pool->unused += use.block_size;
   const TableLock lock(&unused);
   unused.FindOrAdd(KeyOf(*pool, use.block_size))->count++;
@@ -150,6 +152,7 @@ void BeginPoolUse(PoolUse use) {
   if (!block_size)
     pool->reserved.Add(block_size = use.size);
   pool->used.Add(has_heap ? use.size : block_size);
+  pool->live_blocks++;
   *uses.FindOrAdd(use.key) = {use, block_size};
 }
 
@@ -161,6 +164,15 @@ PoolUse EndPoolUse(uptr addr) {
 }
 
 bool CountsPoolUsage() { return !pools.IsEmpty(); }
+
+uptr CountLivePoolBlocks(int device) {
+  uptr count = 0;
+  const TableLock lock(&pools);
+  pools.ForEach([&](const PoolUsage *pool) {
+    count += pool->device == device ? pool->live_blocks : 0;
+  });
+  return count;
+}
 
 void NotePoolCreated(HipPool pool, const HipPoolProperties &properties) {
   const TableLock lock(&pools);

@@ -30,6 +30,8 @@ void BeginPoolUse(PoolUse use);
 // Call it before the real free, after which another thread may get `addr`.
 PoolUse EndPoolUse(uptr addr);
 
+uptr CountLivePoolBlocks(int device);
+
 // This needs no lock.
 bool CountsPoolUsage();
 void NotePoolCreated(HipPool pool, const HipPoolProperties &properties);

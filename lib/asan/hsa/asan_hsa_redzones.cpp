@@ -66,7 +66,7 @@ static void LimitVramCost(DeviceBlock *request, bool is_applications) {
   if (request->size > capacity)
     return;
   const PaddingCost so_far = CostOfLivePadding(device);
-  const uptr budget = capacity / 100 * flags()->device_redzone_max_percent;
+  const uptr budget = RedzoneBudget(device);
   const auto is_affordable = [&](uptr bytes) {
     return !bytes || so_far.bytes + bytes <= budget;
   };

@@ -45,8 +45,9 @@ static void TakeIfWanted(ByteRange name, const KernelSignature &signature,
 static void AddTypes(const char *function, DispatchFacts *facts) {
   InternalMmapVector<const char *> types;
   const char *end = function + internal_strlen(function);
-  if (end == function || *--end != ')')
+  if (end == function || end[-1] != ')')
     return;
+  end--;
   sptr depth = 0;
   for (const char *at = end; depth >= 0 && at-- != function;) {
     depth += !!internal_strchr(")>]}", *at) - !!internal_strchr("(<[{", *at);

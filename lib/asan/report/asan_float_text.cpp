@@ -14,9 +14,10 @@ namespace __asan {
 
 static long double Scaled(long double value, int exponent) {
   long double power = 1, square = 10;
-  for (int rest = exponent < 0 ? -exponent : exponent; rest;
-       rest /= 2, square *= square)
+  for (int rest = exponent < 0 ? -exponent : exponent; rest; rest /= 2) {
     power *= rest % 2 ? square : 1;
+    square *= square;
+  }
   return exponent < 0 ? value / power : value * power;
 }
 

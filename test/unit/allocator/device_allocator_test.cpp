@@ -54,7 +54,7 @@ struct Model {
     return quarantine.begin() + std::max<uptr>(binned, !quarantine.empty());
   }
 
-  void leaveQuarantine(Blocks::iterator block) {
+  void leaveQuarantine(const Blocks::iterator &block) {
     quarantine.erase(block);
     binned -= binned != 0;
   }

@@ -273,9 +273,12 @@ static void manyStreams() {
   hipStream_t early = newStream();
   BusyStream first(early);
   __amdgpu_asan_pool_free_async(newPiece(slab, Size), early);
-  hipEvent_t passed = nullptr, never = nullptr;
-  EXPECT_OK(hipEventCreate(&passed) || hipEventCreate(&never));
-  EXPECT_OK(hipEventRecord(passed, early));
+  // An event or a kernel behind the free would make it take effect by itself.
+  char *passed = pinnedBytes(sizeof(int));
+  *passed = 0;
+  EXPECT_OK(hipStreamWriteValue32(early, passed, 1, 0));
+  hipEvent_t never = nullptr;
+  EXPECT_OK(hipEventCreate(&never));
   hipStream_t held = newStream();
   BusyStream second(held);
   EXPECT_OK(hipEventRecord(never, held));
@@ -285,7 +288,7 @@ static void manyStreams() {
     __amdgpu_asan_pool_free_async(newPiece(slab + i * Size, Size), waiting);
   }
   first.letGo();
-  while (hipEventQuery(passed) == hipErrorNotReady) {
+  while (!readByte(passed)) {
   }
   for (size_t call = 0; call < Streams / 8; ++call)
     EXPECT_OK(hipMemsetAsync(slab + Page - 1, 0, 0, held));

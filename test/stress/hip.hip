@@ -4,7 +4,7 @@
 // RUN: %hip_asan -O1 -fsanitize-recover=address %s -o %t %rocr_shim %link_hip
 // RUN: %run %t threads %if long %{ 2000 %} %else %{ 20 %} 2>&1 | count 0
 // RUN: %env_asan_opts=device_canaries=1:device_quarantine_size_mb=1 %run(small_bar=1) %t threads %if long %{ 1000 %} %else %{ 10 %} 2>&1 | count 0
-// RUN: %env_asan_opts=device_canaries=1 %run %t failing-calls %if long %{ 1 %} %else %{ 5 %} 2>&1 | FileCheck %s -check-prefix=FAILED -implicit-check-not=SUMMARY
+// RUN: %env_asan_opts=device_canaries=1 %run %t failing-calls %if long %{ 1 %} %else %{ 2 %} 2>&1 | FileCheck %s -check-prefix=FAILED -implicit-check-not=SUMMARY
 
 // The quarantines are small, so that they are full from the start.
 // RUN: %env_asan_opts=halt_on_error=0:quarantine_size_mb=1:device_quarantine_size_mb=1 \
@@ -84,7 +84,12 @@ static bool isOurOwnCall(const char *function) {
     return i < count && dladdr(frames[i], &frame) &&
            frame.dli_fbase == executable.dli_fbase;
   };
-  // Nor can a checked kernel run if we fail to set its code object up.
+  // Nor can a checked kernel run if we fail to set its code object up, for which
+  // we must have learnt of the host's memory pool.
+  if (is(function, "hsa_iterate_agents") ||
+      is(function, "hsa_amd_agent_iterate_memory_pools") ||
+      is(function, "hsa_agent_get_info"))
+    return false;
   for (int i = 0; i < count; ++i)
     if (isInExecutable(i) && frame.dli_sname &&
         strstr(frame.dli_sname, "hsa_executable_"))

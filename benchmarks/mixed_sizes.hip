@@ -54,6 +54,15 @@ struct Pooled {
   }
 };
 
+// The loop that pools are made for: the host never waits for its kernels.
+struct PooledLaunching : Pooled {
+  static hipError_t allocate(void **block, size_t size) {
+    const hipError_t error = Pooled::allocate(block, size + sizeof(int));
+    increment<<<1, 1, 0, stream()>>>(static_cast<int *>(*block));
+    return error;
+  }
+};
+
 template <typename Memory> class LiveBlocks {
 public:
   // Enough frees follow to fill the quarantine twice.
@@ -108,6 +117,7 @@ BENCHMARK(replace<Device>)->Name("device")->Apply(sizes);
 BENCHMARK(replace<Launching>)->Name("launching")->Apply(sizes);
 BENCHMARK(replace<Pinned>)->Name("pinned")->Apply(sizes);
 BENCHMARK(replace<Pooled>)->Name("pooled")->Apply(sizes);
+BENCHMARK(replace<PooledLaunching>)->Name("pooled-launching")->Apply(sizes);
 
 } // namespace
 

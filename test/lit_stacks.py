@@ -19,6 +19,7 @@ SLOW = re.compile(
     r"canary/(batches|correct|faults|jobs|mixed|writes)"
     r"|command/(doctor|example|report\.|require-checks)"
     r"|hip/(stream-races|fill|example|frees|kernels|last-error|own-pools|undisturbed)"
+    r"|hip/pool-pipeline"
     r"|install/(cmake-hip-package|cmake-launcher|make)"
     r"|kernel/(races|race-shadow|crashes|delivery|generated|globals|launches|link"
     r"|mixed|modules|own-memory|pointers|rare-calls|recursion|rocprim|table|unchecked|uninit|units)"

@@ -26,6 +26,8 @@ struct KernelMark {
   unsigned code_size;
   unsigned is_checked;    // 0 for no_sanitize and the ignore list.
   unsigned notes_writes;  // It was built with --checks=uninit.
+  // It reaches no block but those that its arguments point into.
+  unsigned uses_only_arguments;
 };
 
 // Says that `caller`, a kernel or an exported function of an instrumented unit,

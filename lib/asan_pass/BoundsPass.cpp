@@ -18,6 +18,7 @@
 #include "KernelMarks.h"
 #include "ProvenOverflows.h"
 #include "Races.h"
+#include "Reach.h"
 #include "Selection.h"
 #include "Uninit.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -97,6 +98,7 @@ PreservedAnalyses BoundsPass::run(Module &M, ModuleAnalysisManager &Analyses) {
   auto &FunctionAnalyses =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   FunctionAnalyses.clear();
+  findKernelsThatUseOnlyArguments(M);
   addFrameArguments(M);
   for (Function &F : M)
     if (!F.isDeclaration())

@@ -16,11 +16,11 @@
 #include "KernelMarks.h"
 
 #include "Accesses.h"
+#include "Reach.h"
 #include "Selection.h"
 #include "asan_device/asan_kernel_marks.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instruction.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -45,10 +45,7 @@ static uint64_t hashOf(const Function &F) {
 static SetVector<const Function *> functionsReaching(const Function &Callee) {
   SetVector<const Function *> Found;
   Found.insert(&Callee);
-  for (size_t Next = 0; Next < Found.size(); ++Next)
-    for (const User *U : Found[Next]->users())
-      if (const auto *I = dyn_cast<Instruction>(U))
-        Found.insert(I->getFunction());
+  addUsersOf(Found);
   Found.remove(&Callee);
   return Found;
 }
@@ -83,13 +80,14 @@ void markKernels(Module &M) {
   for (Function &F : M) {
     if (F.isDeclaration() || !isKernel(F))
       continue;
-    Constant *IsChecked =
-        ConstantInt::get(Type::getInt32Ty(Context), isChecked(F));
-    Constant *NotesWrites =
-        ConstantInt::get(Type::getInt32Ty(Context), hasMode(F, Mode::Uninit));
+    const auto Flag = [&](bool Value) {
+      return ConstantInt::get(Type::getInt32Ty(Context), Value);
+    };
     F.setMetadata(LLVMContext::MD_pcsections,
                   MDBuilder(Context).createPCSections(
-                      {{ASAN_KERNEL_MARKS_SECTION, {IsChecked, NotesWrites}}}));
+                      {{ASAN_KERNEL_MARKS_SECTION,
+                        {Flag(isChecked(F)), Flag(hasMode(F, Mode::Uninit)),
+                         Flag(usesOnlyArguments(F))}}}));
   }
   listCalls(M);
 }

@@ -27,6 +27,7 @@
 #include "asan/core/asan_device_shadow.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/core/asan_reservations.h"
 #include "asan/core/asan_thread_context.h"
 #include "asan/kernel/asan_poisoned_place.h"
@@ -105,8 +106,10 @@ static BadAddress FindBadAddressInPools(uptr beg, uptr end) {
 static BadAddress FindBadAddress(uptr beg, uptr end) {
   BadAddress bad = {};
   DeviceBlock &block = bad.block;
-  if (!GetDeviceAllocator().Find(beg, &block) || !block.IsUsable() ||
-      !block.Contains(beg)) {
+  const bool is_at_block = GetDeviceAllocator().Find(beg, &block);
+  if (!is_at_block || !block.IsUsable() || !block.Contains(beg)) {
+    if (is_at_block)
+      WriteLatePoison();
     if (FindVacatedBlock(beg, &block) && IsStillVacant(beg))
       return {beg, false, block};
     return {FindPoison(beg, end), true, {}};

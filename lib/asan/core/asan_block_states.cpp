@@ -118,7 +118,7 @@ bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after) {
 }
 
 void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
-                     ThreadAndStack allocation) {
+                     ThreadAndStack allocation, Poisoning when) {
   WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) {
     if (!IsAllocatedFromPool(*block))
       return false;
@@ -129,11 +129,11 @@ void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
                     block->FreeWasCalled() ? size : Max(size, block->size));
     registry.Move(block, DeviceBlock::kLive);
     InitDeviceChunk(block, allocation, /*may_leak=*/false);
+    PoisonReusedDeviceBlock(*block, Max(still_used, block->size), when);
     block->flags &= ~DeviceBlock::kUserPoisoned;
     // Canaries must not overwrite what an earlier, larger use still needs.
     if (still_used <= block->size)
       block->flags &= ~DeviceBlock::kWatched;
-    PoisonReusedDeviceBlock(*block, Max(still_used, block->size));
     return true;
   });
 }

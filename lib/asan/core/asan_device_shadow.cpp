@@ -25,6 +25,7 @@
 #include "asan/core/asan_freed_shadow.h"
 #include "asan/core/asan_gpu_memory_only.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/core/asan_vram_cost.h"
 #include "asan/core/asan_written_map.h"
 #include "sanitizer_common/sanitizer_hsa_types.h"
@@ -62,46 +63,6 @@ void PoisonLiveDeviceBlock(const DeviceBlock &block) {
   }
 }
 
-static uptr ShadowedCapacity(const DeviceBlock &block) {
-  return RoundUpTo(block.size + block.slack, ASAN_SHADOW_GRANULARITY);
-}
-
-// Only `reach` bytes are poisoned, so that a small allocation which reuses a
-// huge block does not pay for the whole block's shadow.
-void PoisonBeyond(const DeviceBlock &block, uptr usable) {
-  const uptr reach = RoundUpTo(Max(flags()->device_redzone, 64 << 10),
-                               ASAN_SHADOW_GRANULARITY);
-  UpdateBounds(block, usable);
-  const uptr whole = RoundDownTo(usable, ASAN_SHADOW_GRANULARITY);
-  if (whole >= ShadowedCapacity(block))
-    return;
-  PoisonPartOfGranule(block.beg + whole, usable - whole,
-                      kAsanHeapLeftRedzoneMagic);
-  const uptr rest = whole + ASAN_SHADOW_GRANULARITY;
-  if (rest < ShadowedCapacity(block))
-    PoisonGpuShadow(block.beg + rest,
-                    Min(ShadowedCapacity(block) - rest, reach),
-                    kAsanHeapLeftRedzoneMagic);
-}
-
-void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
-  EndPoolsIn(block);
-  ClearShadowOfBlock(block.beg, ShadowedCapacity(block));
-  ClearPoisonInBounds(block);
-  PoisonBeyond(block, usable);
-}
-
-// At most the quarantine's size is poisoned, as for blocks that we keep
-// ourselves.
-void PoisonCachedDeviceBlock(const DeviceBlock &block) {
-  const uptr limit = DeviceQuarantineLimit();
-  EndPoolsIn(block);
-  UpdateBounds(block, block.size);
-  if (limit)
-    PoisonAsFreed(block.beg,
-                  Min(RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY), limit));
-}
-
 void AsanDeviceObserver::OnLive(const DeviceBlock &block) {
   of_all_blocks.Add(block.beg, block.End());
   EndPoolsIn(block);
@@ -128,6 +89,7 @@ void AsanDeviceObserver::OnFreed(const DeviceBlock &block) {
 }
 
 void AsanDeviceObserver::OnQuarantined(const DeviceBlock &block) {
+  DropLatePoison(block);
   EndPoolsIn(block);
   UpdateBounds(block, block.size);
   PoisonAsFreed(block.beg, RoundUpTo(block.size, ASAN_SHADOW_GRANULARITY));
@@ -140,6 +102,7 @@ void AsanDeviceObserver::OnGone(const DeviceBlock &block) {
   if (DeviceChecksAreOn())
     EndPoolsIn(block);
   EndTrackingIn(block);
+  DropLatePoison(block);
   RemoveBounds(block.RealBeg(), block.RealEnd());
   ClearShadowOfBlock(block.RealBeg(), block.RealSize());
   // HIP unmapped this managed block when it was freed, and we reserved its

@@ -20,13 +20,6 @@ namespace __asan {
 // Unpoisons the block, poisons its redzones, and enters it in the bounds table.
 void PoisonLiveDeviceBlock(const DeviceBlock &block);
 
-// For a block that is larger than its present use: all but the first `usable`
-// bytes count as its right redzone.
-void PoisonBeyond(const DeviceBlock &block, uptr usable);
-void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable);
-
-void PoisonCachedDeviceBlock(const DeviceBlock &block);
-
 // Whether a kernel may have poisoned part of this range, which lies in one live
 // block. This does not read the shadow.
 bool KernelsMayHavePoisoned(uptr beg, uptr end);

@@ -329,6 +329,8 @@ void StopCheckingPools() {
   });
 }
 
+bool HasOwnPools() { return HasSegments(); }
+
 void EndPoolsIn(const DeviceBlock &block) {
   if (UNLIKELY(HasSegments()))
     EndPools(block.RealBeg(), block.RealEnd());

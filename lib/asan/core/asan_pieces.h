@@ -44,6 +44,10 @@ struct PoolVerdict {
   DeviceBlock block;
 };
 
+// Whether the program has declared a slab that has not ended. This needs no
+// lock.
+bool HasOwnPools();
+
 // These functions take the allocator's lock. Call MakeRoomForPiece() before
 // AddSlab(), RemoveSlab(), AllocatePiece() and FreePiece().
 

@@ -17,7 +17,6 @@
 #include "asan/check/asan_stream_races.h"
 #include "asan/core/asan_block_kind.h"
 #include "asan/hip/asan_hip_waits.h"
-#include "asan/kernel/asan_kernel_reach.h"
 
 namespace __asan {
 
@@ -61,16 +60,6 @@ static uptr Publish(uptr word) {
   return region.end;
 }
 
-template <class Visitor>
-static void ForEachWord(const void *bytes, uptr size, Visitor visit) {
-  for (uptr offset = 0; offset + sizeof(uptr) <= size; offset += sizeof(uptr)) {
-    uptr word;
-    __builtin_memcpy(&word, static_cast<const char *>(bytes) + offset,
-                     sizeof(word));
-    visit(word);
-  }
-}
-
 // Returns whether the start of the range holds a pointer to pinned or managed
 // memory.
 static bool PublishPointersIn(uptr beg, uptr size) {
@@ -102,21 +91,8 @@ static bool PublishArguments(const char *name,
       PublishPointersIn(word, end - word);
     }
   };
-  KernelSignature signature;
-  const bool is_known = name && FindKernelSignature(name, &signature);
-  if (is_known && (arguments.args || !signature.count)) {
-    for (uptr i = 0; i < signature.count; i++)
-      if (arguments.args[i])
-        ForEachWord(arguments.args[i], signature.sizes[i], publish);
+  if (ForEachArgumentWord(name, arguments, publish))
     return has_pointer;
-  }
-  const auto *extra = reinterpret_cast<const uptr *>(arguments.extra);
-  if (!arguments.args && extra && extra[0] == kHipLaunchBuffer && extra[1] &&
-      extra[2] == kHipLaunchBufferSize && extra[3]) {
-    ForEachWord(arguments.extra[1], *static_cast<uptr *>(arguments.extra[3]),
-                publish);
-    return has_pointer;
-  }
   VReport(1, "%s: amdgpu: the arguments of kernel '%s' are unknown\n",
           SanitizerToolName, name ? name : "<unknown>");
   NoteAllKnownToKernels();

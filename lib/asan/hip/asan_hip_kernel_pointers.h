@@ -15,18 +15,10 @@
 #define ASAN_HIP_KERNEL_POINTERS_H
 
 #include "asan/check/asan_device_range.h"
-#include "asan/core/asan_hip_types.h"
+#include "asan/hip/asan_hip_launch_arguments.h"
 #include "asan/kernel/asan_kernel_launches.h"
 
 namespace __asan {
-
-// What a launch call is given, as far as it is known.
-struct LaunchArguments {
-  void **args = nullptr;
-  void **extra = nullptr;
-  const void *start_event = nullptr;
-  const void *stop_event = nullptr;
-};
 
 // Call these before the real HIP call. `name` may be null.
 void FollowKernelLaunch(const KernelLaunch &launch,

@@ -66,9 +66,12 @@ static bool IsFunctionHandle(const void *handle) {
 // A kernel whose name is unknown is assumed to be built like the kernels that
 // have been seen so far.
 static KnownKernel UnknownKernel(HipError load_error) {
-  return {nullptr, KernelBuild::kUnknown,
-          KernelsAreChecked() ? kLaunchChecked : kLaunchUnchecked, load_error,
-          !atomic_load_relaxed(&some_kernel_hides_writes)};
+  return {nullptr,
+          KernelBuild::kUnknown,
+          KernelsAreChecked() ? kLaunchChecked : kLaunchUnchecked,
+          load_error,
+          {!atomic_load_relaxed(&some_kernel_hides_writes),
+           /*uses_only_arguments=*/false}};
 }
 
 static KnownKernel AskHipAbout(Launchable what) {
@@ -91,11 +94,11 @@ static KnownKernel AskHipAbout(Launchable what) {
   const bool is_suppressed = IsKernelSuppressed(name);
   if (!is_suppressed)
     NoteSelectedKernel();
-  const bool notes_writes = KernelNotesWrites(name);
-  if (!notes_writes)
+  const KernelTraits traits = TraitsOfKernel(name);
+  if (!traits.notes_writes)
     atomic_store_relaxed(&some_kernel_hides_writes, 1);
   return {InternName(name), build, OutcomeOfLaunch(build, is_suppressed),
-          kHipSuccess, notes_writes};
+          kHipSuccess, traits};
 }
 
 // Each device has its own code object, so the key holds the device in the top

@@ -12,7 +12,7 @@
 #define ASAN_HIP_KERNELS_H
 
 #include "asan/core/asan_hip_types.h"
-#include "asan/hip/asan_hip_kernel_pointers.h"
+#include "asan/hip/asan_hip_launch_arguments.h"
 #include "asan/kernel/asan_kernel_builds.h"
 #include "asan/report/asan_run_protocol.h"
 
@@ -32,9 +32,9 @@ struct KnownKernel {
   KernelBuild build;
   LaunchOutcome outcome;  // How a successful launch is counted.
   HipError load_error;    // HIP's error if it could not load the kernel.
-  // Whether the kernel was built with --checks=uninit. For a graph or an
-  // unknown kernel, whether all kernels seen so far were.
-  bool notes_writes;
+  // A graph or an unknown kernel counts as noting its writes if all kernels
+  // seen so far do.
+  KernelTraits traits;
 };
 
 // Call these with no lock held. They warn of the first unchecked kernel.

@@ -13,9 +13,12 @@
 
 #include "asan/check/asan_canary.h"
 #include "asan/check/asan_canary_launch.h"
+#include "asan/core/asan_pieces.h"
 #include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
+#include "asan/hip/asan_hip_kernel_pointers.h"
+#include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_checks.h"
@@ -29,6 +32,21 @@ void NoteGraphKernel(const HipKernelParams &params) {
   const KnownKernel kernel = FindKernelOfNode(params.host_stub);
   if (DetectsStreamRaces())
     FollowGraphKernel(kernel.name, {params.args, params.extra});
+}
+
+// Whether the kernel's checks could find an error only if the queued frees take
+// effect first. That holds the stream up, so it is avoided where it can be.
+static bool MayReportQueuedFree(const KnownKernel &kernel,
+                                const LaunchArguments &arguments) {
+  if (!(kernel.name ? MayRunChecks(kernel.build) : KernelsAreChecked()))
+    return false;
+  if (!kernel.traits.uses_only_arguments || HasOwnPools())
+    return true;
+  bool may_report = false;
+  const auto look_up = [&](uptr word) {
+    may_report = may_report || AwaitsQueuedFrees(word);
+  };
+  return !ForEachArgumentWord(kernel.name, arguments, look_up) || may_report;
 }
 
 HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
@@ -50,11 +68,11 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
     NoteLaunchBegins();
     PlantDueCanaries();
   }
-  if (!launch.captured &&
-      (kernel.name ? MayRunChecks(kernel.build) : KernelsAreChecked()))
+  if (UNLIKELY(HasFreesInStreamOrder()) && !launch.captured &&
+      MayReportQueuedFree(kernel, what.arguments))
     FinishFreesBeforeNextWork(stream);
   if (UNLIKELY(WritesAreTracked()) && !launch.captured)
-    NoteLaunchForWrites(stream, kernel.notes_writes);
+    NoteLaunchForWrites(stream, kernel.traits.notes_writes);
   if (DetectsStreamRaces() && what.kind != Launchable::kGraph)
     FollowKernelLaunch(launch, what.arguments);
   LogLaunch(&launch, call.pc(), call.bp());

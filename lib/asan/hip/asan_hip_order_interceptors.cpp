@@ -44,12 +44,15 @@ static HipError Record(HipEvent event, HipStream stream, RealCall real) {
   return error;
 }
 
-// A checked kernel in another stream may wait for the event, and must then see
-// the frees that were queued before the event.
+// The host, or a checked kernel in another stream, may wait for the event, and
+// must then see the frees that were queued before the event.
 static void FinishFreesBeforeEvent(HipStream stream) {
-  if (UNLIKELY(StreamOrderClock()) && HasInstrumentedKernels() &&
-      !StreamCapture(stream).active())
+  if (LIKELY(!HasFreesInStreamOrder()) || StreamCapture(stream).active())
+    return;
+  if (HasInstrumentedKernels())
     FinishFreesBeforeNextWork(stream);
+  else
+    EndBatchOfFrees(stream);
 }
 
 #define RECORD(name, on_stream, ...)        \

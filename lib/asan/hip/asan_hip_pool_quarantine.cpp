@@ -92,6 +92,24 @@ static uptr FreeBytesOf(int device) {
   return free;
 }
 
+// Returns how many bytes may be held. That is no more than the device has free,
+// which leaves half of the room to the runtime, as in the allocator's
+// quarantine. The driver is slow to answer, so one answer serves several frees
+// while there is ample room.
+static uptr LimitOfHeldBytes(u8 device) {
+  constexpr u8 kFreesPerAnswer = 16, kAmpleFactor = 4;
+  static atomic_uint8_t frees_covered[kDeviceIdCount];
+  const uptr limit = DeviceQuarantineLimit();
+  if (const u8 covered = atomic_load_relaxed(&frees_covered[device])) {
+    atomic_store_relaxed(&frees_covered[device], covered - 1);
+    return limit;
+  }
+  const uptr free = FreeBytesOf(device);
+  if (free / kAmpleFactor >= limit)
+    atomic_store_relaxed(&frees_covered[device], kFreesPerAnswer - 1);
+  return Min(limit, free);
+}
+
 static void AddAsNewest(HeldBlock block, u8 device) SANITIZER_REQUIRES(held) {
   block.key = KeyOf(device, kFirstNumber - holds++);
   *held.FindOrAdd(block.key) = block;
@@ -124,19 +142,16 @@ static bool AddIfRoom(HeldBlock block, u8 device, uptr limit, StreamId stream,
 
 bool HoldPoolBlock(const DeviceBlock &block, void *pointer, HipPool pool,
                    const HipStream *stream) {
-  uptr limit = DeviceQuarantineLimit();
   // A bad stream, or a free while a capture is open, must get HIP's own answer.
   // A stream of another device is left to HIP too, since a wait for the pool's
   // device would not cover it.
-  if (block.RealSize() > limit || AnyCaptureIsOpen() ||
+  if (block.RealSize() > DeviceQuarantineLimit() || AnyCaptureIsOpen() ||
       (stream && DeviceOfStream(*stream) != DeviceOfPool(pool)))
     return false;
   const int device = NoteBlockIsKeptFrom(pool);
   if (device < 0)
     return false;
-  // Hold no more than the device has free. As in the allocator's quarantine,
-  // that leaves half of the room to the runtime.
-  limit = Min(limit, FreeBytesOf(device));
+  const uptr limit = LimitOfHeldBytes(device);
   if (block.RealSize() > limit)
     return false;
   if (!stream && !HipIsAtLeast(7)) {

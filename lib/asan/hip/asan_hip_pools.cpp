@@ -47,6 +47,22 @@ struct UnfilledBlock {
 static RecordTable<QueuedFrees> queued;
 static RecordTable<UnfilledBlock> unfilled;
 static u64 last_serial SANITIZER_GUARDED_BY(queued);
+static atomic_uintptr_t frees_since_wait;
+
+// Whether the program has made many frees since it last waited for the GPU. It
+// then cannot know which of them have been reached, and its host code may not
+// yet use the blocks that it has got meanwhile. So some of our work can be done
+// for many frees at once, or be left to the next wait.
+static bool RunsAhead() {
+  constexpr uptr kPromptFrees = 32;
+  return atomic_load_relaxed(&frees_since_wait) > kPromptFrees;
+}
+
+void NoteHostHasWaited() {
+  if (atomic_load_relaxed(&frees_since_wait))
+    atomic_store_relaxed(&frees_since_wait, 0);
+  WriteLatePoison();
+}
 
 // Moves the block to kCached. Its canaries are planted later, by
 // FillCachedPoolBlocks(), since we must not wait for a copy under a lock.
@@ -78,7 +94,8 @@ void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation) {
     frees->has_owner = true;
     frees->last_serial = 0;
   }
-  ReusePoolMemory(beg, size, frees ? frees->still_used : 0, allocation);
+  ReusePoolMemory(beg, size, frees ? frees->still_used : 0, allocation,
+                  RunsAhead() ? Poisoning::kMayBeLate : Poisoning::kAtOnce);
 }
 
 static void FinishPoolFree(uptr beg, u64 serial) {
@@ -108,7 +125,24 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
     frees->has_owner = false;
   }
   FinishInStreamOrder(stream, {FinishPoolFree, block.beg, serial});
-  PollStream(stream, /*follows_own_work=*/true);
+  atomic_fetch_add(&frees_since_wait, 1, memory_order_relaxed);
+  if (!RunsAhead())
+    return PollStream(stream, /*follows_own_work=*/true);
+  // A marker takes as long as the free itself, so several frees share one. They
+  // should take effect well before their blocks leave the quarantine.
+  constexpr uptr kMostFreesPerMarker = 16;
+  const uptr batch = DeviceQuarantineLimit() / 2;
+  PollStreamInBatches(
+      stream, Max(block.RealSize(), batch / kMostFreesPerMarker), batch);
+}
+
+bool AwaitsQueuedFrees(uptr addr) {
+  DeviceBlock block;
+  if (!GetDeviceAllocator().Find(addr, &block) || !IsAllocatedFromPool(block))
+    return false;
+  const TableLock lock(&queued);
+  const QueuedFrees *frees = queued.Find(block.beg);
+  return frees && (!frees->has_owner || frees->still_used > block.size);
 }
 
 bool HasQueuedFrees(uptr beg) {
@@ -137,6 +171,7 @@ void FinishCachedFree(uptr beg, ThreadAndStack free) {
 
 void FillCachedPoolBlocks() {
   PollStreamMarkers();
+  NoteHostHasWaited();
   while (UNLIKELY(!unfilled.IsEmpty())) {
     uptr beg;
     {

@@ -29,12 +29,21 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream);
 // Whether queued work of an earlier owner may still use the block.
 bool HasQueuedFrees(uptr beg);
 
+// Whether a queued free has yet to end the block at `addr`, or to narrow its
+// bounds to those of its new owner.
+bool AwaitsQueuedFrees(uptr addr);
+
+// Call it after the program has waited for the GPU. Writes the poison that was
+// put off, and makes the next frees take effect promptly again.
+void NoteHostHasWaited();
+
 // Poisons a block that HIP still holds after a free that is not in stream
 // order, unless it has a new owner.
 void FinishCachedFree(uptr beg, ThreadAndStack free);
 
 // Plants canaries in the freed blocks whose streams have reached the free. That
-// needs a copy, so only calls that wait anyway do it.
+// needs a copy, so only calls that wait anyway do it. Includes
+// NoteHostHasWaited().
 void FillCachedPoolBlocks();
 
 // Call it when HIP has given the block back to HSA or to the pool's heap.

@@ -13,7 +13,6 @@
 #include "asan/core/asan_bounds_memory.h"
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_rocm_interceptor.h"
-#include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_code_objects.h"
@@ -59,15 +58,16 @@ static HsaStatus AddIfNew(HsaHandle executable, HsaHandle handle, void *data) {
   const char *name = uri_length ? uri.data() : "amdgpu code object";
 
   AddCodeObject(place, image, name);
-  if (DetectsStreamRaces())
-    LearnReachOfKernels(CodeObjectFile(image));
   const CodeObjectRef object(place.beg);
-  if (object && object->is_instrumented) {
+  if (!object)
+    return kHsaSuccess;
+  LearnReachOfKernels(*object, image);
+  if (object->is_instrumented) {
     NoteDeviceCode(
         {true, object->cannot_run_without_xnack, object->written_map != 0},
         name);
     loading.cannot_run |= object->cannot_run_without_xnack && XnackIsOff();
-  } else if (object && loading.by_application && !object->kernels.empty()) {
+  } else if (loading.by_application && !object->kernels.empty()) {
     NotePlainCodeObject();
   }
   return kHsaSuccess;

@@ -22,8 +22,9 @@ KernelBuilds::KernelBuilds(const CodeObjectFile &file)
   const ByteRange marks = file.FindSection(ASAN_KERNEL_MARKS_SECTION, &address);
   KernelMark mark;
   for (uptr at = 0; marks.Read(at, &mark); at += sizeof(mark))
-    marks_.push_back({address + at + mark.code_offset, mark.is_checked != 0,
-                      mark.notes_writes != 0});
+    marks_.push_back({address + at + mark.code_offset,
+                      mark.is_checked != 0,
+                      {mark.notes_writes != 0, mark.uses_only_arguments != 0}});
   Sort(marks_.data(), marks_.size(),
        [](const Mark &a, const Mark &b) { return a.code < b.code; });
 
@@ -94,9 +95,9 @@ const KernelBuilds::Mark *KernelBuilds::MarkAt(u64 code) const {
   return i < marks_.size() && marks_[i].code == code ? &marks_[i] : nullptr;
 }
 
-bool KernelBuilds::NotesWrites(const CodeObjectKernel &kernel) const {
+KernelTraits KernelBuilds::TraitsOf(const CodeObjectKernel &kernel) const {
   const Mark *mark = MarkAt(CodeOf(kernel));
-  return mark && mark->notes_writes;
+  return mark ? mark->traits : KernelTraits{};
 }
 
 KernelBuild KernelBuilds::Of(const CodeObjectKernel &kernel) {

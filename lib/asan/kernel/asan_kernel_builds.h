@@ -40,17 +40,25 @@ inline bool MayRunChecks(KernelBuild build) {
   return build != KernelBuild::kUnknown && build != KernelBuild::kPlain;
 }
 
+// What the compiler pass says of a kernel. All are false for other kernels.
+struct KernelTraits {
+  bool notes_writes;  // It was built with --checks=uninit.
+  // It reaches no block but those that its arguments point into.
+  bool uses_only_arguments;
+};
+
 class KernelBuilds {
  public:
   explicit KernelBuilds(const CodeObjectFile &file);
 
   KernelBuild Of(const CodeObjectKernel &kernel);
-  bool NotesWrites(const CodeObjectKernel &kernel) const;
+  KernelTraits TraitsOf(const CodeObjectKernel &kernel) const;
 
  private:
   struct Mark {
     u64 code;
-    bool is_checked, notes_writes;
+    bool is_checked;
+    KernelTraits traits;
   };
 
   u64 CodeOf(const CodeObjectKernel &kernel) const;

@@ -39,7 +39,7 @@ struct Namesakes {
   static constexpr uptr kBuilds = static_cast<uptr>(KernelBuild::kPlain) + 1;
 
   uptr key;  // The hash of the name.
-  u32 all, noting_writes, of_build[kBuilds];
+  u32 all, noting_writes, using_only_arguments, of_build[kBuilds];
 };
 
 }  // namespace
@@ -108,12 +108,12 @@ static void ReadKernels(const CodeObjectFile &file, CodeObject *object) {
                                  found.descriptor + object->place.load_bias,
                                  {},
                                  KernelBuild::kPlain,
-                                 false,
+                                 {},
                                  false};
     if (object->is_instrumented) {
       kernel.name = {found.name, found.name_length};
       kernel.build = builds.Of(found);
-      kernel.notes_writes = builds.NotesWrites(found);
+      kernel.traits = builds.TraitsOf(found);
     }
     object->kernels.push_back(kernel);
     if (!object->is_instrumented || !KernelsMayBeSuppressed())
@@ -174,7 +174,9 @@ static void CountNames(const CodeObject &object, int change) {
   for (const CodeObject::Kernel &kernel : object.kernels) {
     Namesakes *namesakes = kernel_names.FindOrAdd(kernel.name_hash);
     namesakes->all += change;
-    namesakes->noting_writes += kernel.notes_writes ? change : 0;
+    namesakes->noting_writes += kernel.traits.notes_writes ? change : 0;
+    namesakes->using_only_arguments +=
+        kernel.traits.uses_only_arguments ? change : 0;
     namesakes->of_build[static_cast<uptr>(kernel.build)] += change;
     if (!namesakes->all)
       kernel_names.Erase(namesakes);
@@ -220,7 +222,9 @@ void AddCodeObject(const CodeObjectPlace &place, ByteRange image,
           locate(file.pool_address(mode), sizeof(SharedShadowPool));
     object->written_map = locate(file.written_map_address(), sizeof(uptr));
     object->cannot_run_without_xnack = file.IsInstrumentedAndNeedsXnack();
-    object->may_poison_unnoticed = file.MayPoisonUnnoticed();
+    object->has_shadow_checks = file.HasShadowChecks();
+    object->may_poison_unnoticed =
+        object->has_shadow_checks && file.MayPoisonUnnoticed();
     ReadGlobals(file, object);
   }
   ReadKernels(file, object);
@@ -287,9 +291,11 @@ KernelBuild HowKernelWasBuilt(const char *name) {
   return static_cast<KernelBuild>(worst);
 }
 
-bool KernelNotesWrites(const char *name) {
+KernelTraits TraitsOfKernel(const char *name) {
   const Namesakes namesakes = KernelsNamed(name);
-  return namesakes.all && namesakes.noting_writes == namesakes.all;
+  const auto holds = [&](u32 count) { return count && count == namesakes.all; };
+  return {holds(namesakes.noting_writes),
+          holds(namesakes.using_only_arguments)};
 }
 
 const char *GetKernelName(uptr descriptor) {

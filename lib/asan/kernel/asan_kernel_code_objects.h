@@ -40,7 +40,7 @@ struct CodeObject {
     uptr descriptor;
     ByteRange name;  // Only if instrumented.
     KernelBuild build;
-    bool notes_writes;
+    KernelTraits traits;
     bool is_suppressed;
   };
 
@@ -51,6 +51,7 @@ struct CodeObject {
   u64 serial;  // Never reused.
   bool is_instrumented;
   bool cannot_run_without_xnack;  // Only if instrumented.
+  bool has_shadow_checks;
   bool may_poison_unnoticed;
   uptr control;
   uptr bounds_control;
@@ -103,8 +104,8 @@ void RemoveAllCodeObjects(ForgetRange forget_sites);
 
 // If several code objects have a kernel of this name, returns the worst case.
 KernelBuild HowKernelWasBuilt(const char *name);
-// Whether all kernels of that name were built with --checks=uninit.
-bool KernelNotesWrites(const char *name);
+// The traits that all kernels of that name have.
+KernelTraits TraitsOfKernel(const char *name);
 
 // The name of the instrumented kernel that has this descriptor, or null.
 const char *GetKernelName(uptr descriptor);

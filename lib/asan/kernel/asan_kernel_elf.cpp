@@ -154,8 +154,6 @@ bool CodeObjectFile::HasShadowChecks() const {
 }
 
 bool CodeObjectFile::MayPoisonUnnoticed() const {
-  if (!HasShadowChecks())
-    return false;
   bool poisons = false;
   const bool has_all_symbols = ForEachSymbol([&](const char *name, u64 value) {
     if (Equals(name, "__asan_malloc_impl") ||

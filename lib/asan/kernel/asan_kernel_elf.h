@@ -72,7 +72,7 @@ class CodeObjectFile {
   }
   // Whether any of its units has clang's checks.
   bool HasShadowChecks() const;
-  // Whether it has clang's checks, and its kernels may call malloc or poison
+  // Whether the kernels of a file with clang's checks may call malloc or poison
   // memory. They then write the shadow without telling the table of bounds.
   bool MayPoisonUnnoticed() const;
 

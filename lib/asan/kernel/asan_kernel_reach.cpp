@@ -14,6 +14,8 @@
 
 #include "asan/core/asan_bounds_table.h"
 #include "asan/core/asan_device_chunk.h"
+#include "asan/core/asan_pool_shadow.h"
+#include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_table.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_names.h"
@@ -52,10 +54,15 @@ static void RecordSignature(ByteRange name, const KernelSignature &signature,
   internal_memcpy(record->sizes, signature.sizes, bytes);
 }
 
-void LearnReachOfKernels(const CodeObjectFile &file) {
-  if (file.HasShadowChecks())
+void LearnReachOfKernels(const CodeObject &object, ByteRange image) {
+  if (object.has_shadow_checks) {
     atomic_store_relaxed(&has_shadow_checks, 1);
-  ForEachKernelSignature(file, RecordSignature);
+    ForbidLatePoison();
+  }
+  // A library's code object may have very many kernels, so its metadata is read
+  // only if something will ask for it.
+  if (object.bounds_control || DetectsStreamRaces())
+    ForEachKernelSignature(CodeObjectFile(image), RecordSignature);
 }
 
 bool FindKernelSignature(const char *name, KernelSignature *signature) {

@@ -13,13 +13,13 @@
 #define ASAN_KERNEL_REACH_H
 
 #include "asan/asan_internal.h"
-#include "asan/kernel/asan_kernel_elf.h"
+#include "asan/kernel/asan_kernel_code_objects.h"
 #include "asan/kernel/asan_kernel_metadata.h"
 
 namespace __asan {
 
 // Call it for each code object that is loaded.
-void LearnReachOfKernels(const CodeObjectFile &file);
+void LearnReachOfKernels(const CodeObject &object, ByteRange image);
 
 // Fills in only the count and the sizes of the arguments. Returns false if the
 // kernel is unknown, or if kernels of that name have different signatures.

@@ -380,7 +380,7 @@ class DeviceAllocator {
   // Serves the request with a quarantined block, which saves a free and an
   // allocation in the runtime. If the bins have none, the oldest block is
   // tried, provided that freeing the new block would push it out of the
-  // quarantine.
+  // quarantine, and that at least half a quarantine has been freed after it.
   void *ReuseQuarantined(const DeviceBlock &request) {
     if (!IsReusable(request))
       return nullptr;
@@ -389,10 +389,35 @@ class DeviceAllocator {
     DeviceBlock *old = quarantine.FindInBins(request);
     if (!old && quarantine.bytes() + request.RealSize() > quarantine_limit_)
       old = quarantine.Oldest();
-    if (!CanServe(old, request))
+    if (!CanServe(old, request) ||
+        quarantine.bytes() - old->RealSize() < quarantine_limit_ / 2)
       return nullptr;
     registry_.Revive(old, request);
     return reinterpret_cast<void *>(old->beg);
+  }
+
+  // Gets the memory and the guard pages of `*block`, and sets its address.
+  // Returns the runtime's pointer, or null.
+  void *Place(DeviceBlock *block, Status *status) {
+    const DeviceBlock request = *block;
+    // Another mapping may take a guard's address before we have reserved it.
+    for (uptr attempts = 3;; *block = request) {
+      void *real = nullptr;
+      RetryWithoutQuarantine(request.source.device, [&] {
+        real = Backend::Allocate(
+            request.source, request.size + request.MemoryPadding(), status);
+        return *status;
+      });
+      block->beg = reinterpret_cast<uptr>(real) + request.MemoryOffset();
+      if (!real || !request.guards || ReserveGuardPages(block))
+        return real;
+      if (!--attempts) {
+        WarnOfBareBlock(request.size);
+        return real;
+      }
+      ReleaseGuardPages(*block);
+      Backend::Deallocate(real);
+    }
   }
 
   void *AllocateFromBackend(DeviceBlock block, Status *status) {
@@ -400,17 +425,9 @@ class DeviceAllocator {
     const uptr lifetime = lifetime_;
     TrimQuarantine(block.source.device, block.size + block.Padding());
     mutex_.Unlock();
-    void *real = nullptr;
-    RetryWithoutQuarantine(block.source.device, [&] {
-      real = Backend::Allocate(block.source, block.size + block.MemoryPadding(),
-                               status);
-      return *status;
-    });
+    void *real = Place(&block, status);
     if (!real)
       return nullptr;
-    block.beg = reinterpret_cast<uptr>(real) + block.MemoryOffset();
-    if (block.guards)
-      ReserveGuardPages(&block);
     const DeferringLock lock(&mutex_);
     if (UNLIKELY(lifetime != lifetime_ || !Observer::CanTrack(block))) {
       ReleaseGuardPages(block);

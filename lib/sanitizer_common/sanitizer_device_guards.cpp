@@ -27,7 +27,8 @@ bool ReserveAddresses(uptr beg, uptr size) {
   return mapped == beg;
 }
 
-void ReserveGuardPages(DeviceBlock *block) {
+bool ReserveGuardPages(DeviceBlock *block) {
+  const u8 wanted = block->guards;
   const uptr size = GetPageSizeCached();
   if ((block->guards & DeviceBlock::kLeftGuard) &&
       !ReserveAddresses(block->RealBeg(), size)) {
@@ -39,6 +40,7 @@ void ReserveGuardPages(DeviceBlock *block) {
     block->guards &= ~DeviceBlock::kRightGuard;
     block->right_redzone -= size;
   }
+  return block->guards == wanted;
 }
 
 void ReleaseGuardPages(const DeviceBlock &block) {

@@ -19,7 +19,8 @@ bool ReserveAddresses(uptr beg, uptr size);
 
 // Reserves the guards that `block` asks for. A guard whose addresses are
 // already in use is removed from the block, and its redzone shrinks by a page.
-void ReserveGuardPages(DeviceBlock *block);
+// Returns false in that case.
+bool ReserveGuardPages(DeviceBlock *block);
 void ReleaseGuardPages(const DeviceBlock &block);
 
 }  // namespace __sanitizer

@@ -23,7 +23,7 @@ namespace __sanitizer {
 class DeviceQuarantine {
  public:
   // New blocks may be taken from the oldest sixteenth of a full quarantine. So
-  // a freed block is safe from reuse until this many bytes have followed it.
+  // a small block is safe from reuse until this many bytes have followed it.
   static uptr KeptBytes(uptr limit) { return limit - limit / 16; }
 
   void Push(DeviceBlock *block) {

@@ -22,6 +22,16 @@
 
 // A run that goes on after errors has memory behind them.
 // RUN: %recover %run(xnack=0) %t go-on
+// So has a kernel that is left out.
+// RUN: %env_asan_opts=check_kernels=none %run(xnack=0) %t kernel -1
+// RUN: %env_asan_opts=skip_launches=1 %run(xnack=0) %t kernel -1
+
+// Canaries cover the bytes between a block's end and its guard page.
+// RUN: %env_asan_opts=device_canaries=1 not %run %t last-page 2>&1 | FileCheck %s --check-prefix=CANARY
+// CANARY: found by a canary
+// CANARY: is located 0 bytes after 4194300-byte region
+
+// RUN: %env_asan_opts=device_quarantine_size_mb=2:device_canaries=0 %run %t not-reused
 
 #include "Inputs/hip_test.h"
 
@@ -35,6 +45,11 @@
 constexpr size_t Large = 4 * MiB;
 
 __global__ void store(char *block, long index) { block[index] = 42; }
+
+__attribute__((no_sanitize("address"))) __global__ void
+storeUnchecked(char *block, long index) {
+  block[index] = 42;
+}
 
 static size_t freeBytes() {
   size_t free = 0, total = 0;
@@ -73,6 +88,8 @@ static void equal() {
   const size_t count = std::min<size_t>(256 * MiB / size, 1024);
   const size_t before = freeBytes();
   const Blocks blocks(count, size);
+  for (char *block : blocks)
+    EXPECT(isPoisoned(block - 1) && isPoisoned(block + size));
   EXPECT(before - freeBytes() <=
          count * (packed(size) * 103 / 100 + 8 * KiB) + 2 * MiB);
 }
@@ -140,10 +157,30 @@ static void goOn() {
   });
 }
 
+static void lastPage() {
+  const Blocks blocks(4, Large - 4);
+  storeUnchecked<<<1, 1>>>(blocks.back(), Large - 4);
+}
+
+// The quarantine has room for only one of these blocks.
+static void notReused() {
+  constexpr size_t Size = 1536 * KiB;
+  char *freed = deviceBytes(Size);
+  EXPECT_OK(hipFree(freed));
+  EXPECT(deviceBytes(Size) != freed);
+}
+
 int main(int, char **argv) {
-  const std::initializer_list<Mode> modes = {
-      {"first-use", firstUse},    {"equal", equal}, {"fit", fit},
-      {"fit-in-pool", fitInPool}, {"peers", peers}, {"mappings", mappings},
-      {"kernel", kernel},         {"copy", copy},   {"go-on", goOn}};
+  const std::initializer_list<Mode> modes = {{"first-use", firstUse},
+                                             {"equal", equal},
+                                             {"fit", fit},
+                                             {"fit-in-pool", fitInPool},
+                                             {"peers", peers},
+                                             {"mappings", mappings},
+                                             {"kernel", kernel},
+                                             {"copy", copy},
+                                             {"go-on", goOn},
+                                             {"last-page", lastPage},
+                                             {"not-reused", notReused}};
   return runModes(argv, modes);
 }

@@ -111,7 +111,10 @@ void PoisonAsFreed(uptr beg, uptr size) {
   const uptr first = RoundUpTo(beg, page_span);
   const uptr last = RoundDownTo(end, page_span);
   uptr next = first;
-  if (size / ASAN_SHADOW_GRANULARITY >= kSmallestView && CanPoisonGpuMemory()) {
+  // ASan would clear a shadow below its threshold without replacing the view.
+  const uptr smallest =
+      Max(kSmallestView, common_flags()->clear_shadow_mmap_threshold);
+  if (size / ASAN_SHADOW_GRANULARITY >= smallest && CanPoisonGpuMemory()) {
     while (next < last && view_count < kMostViews && !views_have_failed) {
       const uptr part =
           Min<uptr>(last - next, kOriginalSize * ASAN_SHADOW_GRANULARITY);

@@ -16,6 +16,7 @@
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_vram_cost.h"
+#include "asan/kernel/asan_kernel_names.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 
 namespace __asan {
@@ -36,14 +37,15 @@ static void UseGuards(DeviceBlock *block) {
       block->source.entry_point ==
           static_cast<u8>(HsaFunction::hsa_amd_memory_pool_allocate)) {
     block->source.is_unpacked = true;
-    // ROCr makes a wrong IPC handle for an unpacked allocation that does not
-    // end at a page boundary.
-    block->right_redzone += pages - block->size;
   } else if (IsAligned(pages, kHsaVramBlockSize)) {
     block->guards = DeviceBlock::kRightGuard;
   } else {
     return;
   }
+  // The rest of the last page is allocated too, so that it can hold canaries.
+  // ROCr also makes a wrong IPC handle for an unpacked allocation that does not
+  // end at a page boundary.
+  block->right_redzone += pages - block->size;
   // The left redzone is a guard page, since a legacy IPC handle could not skip
   // memory at the start of this allocation.
   block->left_redzone = flags()->device_left_redzone ? page : 0;
@@ -51,10 +53,12 @@ static void UseGuards(DeviceBlock *block) {
     block->guards |= DeviceBlock::kLeftGuard;
 }
 
-// A run that goes on after errors needs memory behind the bad accesses, and a
-// user who asks for wide redzones gets them.
+// A kernel that goes on after a bad access needs memory behind it, whether the
+// access is reported or left out. A user who asks for wide redzones gets them.
 static bool MayUseGuards(const DeviceBlock &block) {
-  return flags()->halt_on_error && block.right_redzone == GetPageSizeCached() &&
+  return flags()->halt_on_error && !KernelsMayBeSuppressed() &&
+         !flags()->skip_launches &&
+         block.right_redzone == GetPageSizeCached() &&
          GuardedBlockCount() < kMostGuardedBlocks;
 }
 

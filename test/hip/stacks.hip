@@ -4,6 +4,7 @@
 // RUN: %cxx -O2 -fomit-frame-pointer -shared -fPIC %S/Inputs/frameless.cpp -DFRAME_SIZE=5000 -o %t.second.so
 // RUN: %hip_asan -O1 %s -o %t %link_hip
 // RUN: %recover %run %t replaced %t.first.so %t.second.so thread handler
+// RUN: %recover %run %t coroutine %t.first.so
 
 // GCC describes a realigned frame in a way of its own.
 // RUN: %if g++-12 && !rocm-7 %{ g++-12 -O2 -g -shared -fPIC %S/Inputs/frameless.cpp -o %t.gcc.so %}
@@ -14,6 +15,8 @@
 #include <hip/hip_runtime.h>
 
 #include <csignal>
+#include <ucontext.h>
+#include <vector>
 
 template <int Copy> __global__ void store(char *block) { block[1] = Copy; }
 
@@ -66,7 +69,34 @@ static void handler() {
                       [] { enterLibrary([] { std::raise(SIGUSR1); }, 1); });
 }
 
+static ucontext_t scheduler;
+
+// Its return address is whatever the stack held, as with coroutines that are
+// switched by hand.
+static void runCoroutine() {
+  static_cast<volatile uintptr_t *>(__builtin_frame_address(0))[1] =
+      0x5555555555555555;
+  enterLibrary(overflow<3>, 5000);
+  setcontext(&scheduler);
+}
+
+static void coroutine() {
+  load();
+  // HIP's start needs a large stack.
+  store<3><<<1, 1>>>(deviceBytes(2));
+  expectStacksThrough("runCoroutine", [] {
+    static std::vector<char> stack(MiB);
+    ucontext_t context;
+    EXPECT_OK(getcontext(&context));
+    context.uc_stack = {stack.data(), 0, stack.size()};
+    makecontext(&context, runCoroutine, 0);
+    EXPECT_OK(swapcontext(&scheduler, &context));
+  });
+}
+
 int main(int, char **argv) {
-  return runHipModes(
-      argv, {{"replaced", replaced}, {"thread", thread}, {"handler", handler}});
+  return runHipModes(argv, {{"replaced", replaced},
+                            {"thread", thread},
+                            {"handler", handler},
+                            {"coroutine", coroutine}});
 }

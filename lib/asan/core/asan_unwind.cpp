@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 #include "asan/core/asan_unwind.h"
 
+#include "asan/asan_mapping.h"
 #include "asan/core/asan_device_hooks.h"
 #include "sanitizer_common/sanitizer_frame_rule.h"
 
@@ -43,6 +44,30 @@ struct Frame {
   uptr pc, sp, bp;
 };
 
+// The stack of the current thread, up to its top.
+struct ThreadStack {
+  uptr top;
+
+  bool CanRead(uptr addr) const { return addr < top; }
+  // `sp` is that of the frame whose caller is at `pc`.
+  bool MayBeCode(uptr pc, uptr sp) const { return pc < sp || pc >= top; }
+};
+
+// A stack whose bounds we do not know, such as a coroutine's. Its outermost
+// frame may hold any bytes, which the full unwinder would follow into a crash.
+struct ForeignStack {
+  uptr readable_page;
+
+  bool CanRead(uptr addr) {
+    const uptr page = RoundDownTo(addr, GetPageSizeCached());
+    if (page != readable_page && !IsAccessibleMemoryRange(page, 1))
+      return false;
+    readable_page = page;
+    return true;
+  }
+  static bool MayBeCode(uptr pc, uptr) { return AddrIsInMem(pc); }
+};
+
 enum class Step { kTaken, kEnd, kFailed };
 
 }  // namespace
@@ -69,10 +94,12 @@ void OnLibraryUnloaded() {
       atomic_store_relaxed(&slot, 0);
 }
 
-// Reads only the stack between the frame and `top`, whatever the rule says.
-static Step StepOut(FrameRule rule, uptr top, Frame *frame) {
+// Reads only the stack above the frame, whatever the rule says.
+template <class Stack>
+static Step StepOut(FrameRule rule, Stack *stack, Frame *frame) {
   const auto load = [&](uptr addr, uptr *value) {
-    if (addr < frame->sp || addr >= top || !IsAligned(addr, sizeof(uptr)))
+    if (addr < frame->sp || !IsAligned(addr, sizeof(uptr)) ||
+        !stack->CanRead(addr))
       return false;
     *value = *reinterpret_cast<const uptr *>(addr);
     return true;
@@ -105,39 +132,48 @@ static Step StepOut(FrameRule rule, uptr top, Frame *frame) {
       (rule.rbp_offset && !load(caller.sp - rule.rbp_offset, &caller.bp)))
     return otherwise;
   const bool is_code = caller.pc >= GetPageSizeCached() &&
-                       (caller.pc < frame->sp || caller.pc >= top);
+                       stack->MayBeCode(caller.pc, frame->sp);
   *frame = caller;
   return is_code ? Step::kTaken : Step::kEnd;
 }
 
 // `visit` returns false at the last frame that it wants.
-template <class Visitor>
-static bool WalkByRules(uptr pc, uptr bp, Visitor visit) {
-  AsanThread *thread = GetCurrentThread();
-  if (!thread || !thread->AddrIsInStack(bp))
-    return false;
-  const uptr top = thread->stack_top();
+template <class Stack, class Visitor>
+static bool WalkByRules(uptr pc, uptr bp, Stack stack, Visitor visit) {
   Frame frame = {pc, bp, bp};
   FrameRule rule = {FrameRule::kFromRbp, 2 * sizeof(uptr), 2 * sizeof(uptr)};
   for (;; rule = RuleAt(frame.pc)) {
-    const Step step = visit(frame.pc) ? StepOut(rule, top, &frame) : Step::kEnd;
+    const Step step =
+        visit(frame.pc) ? StepOut(rule, &stack, &frame) : Step::kEnd;
     if (step != Step::kTaken)
       return step == Step::kEnd;
   }
 }
 
+// Returns 0 if `bp` is not in the current thread's stack.
+static uptr TopOfStack(uptr bp) {
+  AsanThread *thread = GetCurrentThread();
+  return thread && thread->AddrIsInStack(bp) ? thread->stack_top() : 0;
+}
+
 bool WalkStack(uptr pc, uptr bp, bool (*visit)(uptr pc, void *arg), void *arg) {
-  return WalkByRules(pc, bp, [&](uptr each) { return visit(each, arg); });
+  const uptr top = TopOfStack(bp);
+  return top && WalkByRules(pc, bp, ThreadStack{top},
+                            [&](uptr each) { return visit(each, arg); });
 }
 
 static bool UnwindByRules(uptr pc, uptr bp, u32 depth,
                           BufferedStackTrace *stack) {
   stack->top_frame_bp = bp;
   stack->size = 0;
-  return WalkByRules(pc, bp, [&](uptr each) {
+  const auto add = [&](uptr each) {
     stack->trace_buffer[stack->size++] = each;
     return stack->size < depth;
-  });
+  };
+  if (const uptr top = TopOfStack(bp); LIKELY(top))
+    return WalkByRules(pc, bp, ThreadStack{top}, add);
+  return WalkByRules(pc, bp, ForeignStack{RoundDownTo(bp, GetPageSizeCached())},
+                     add);
 }
 
 void UnwindByTables(uptr pc, uptr bp, u32 depth, BufferedStackTrace *stack) {

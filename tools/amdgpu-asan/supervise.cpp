@@ -69,8 +69,8 @@ void waitForOrphans() {
 static sigset_t awaitedSignals() {
   sigset_t Signals;
   sigemptyset(&Signals);
-  for (const int Signal :
-       {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM})
+  for (const int Signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1,
+                           SIGUSR2, SIGALRM, SIGXCPU})
     sigaddset(&Signals, Signal);
   return Signals;
 }

@@ -6,6 +6,7 @@
 #include "frame.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include <llvm/ADT/StringExtras.h>
@@ -59,17 +60,26 @@ static std::string identityOf(const Stack &Frames) {
   return Identity + '\n';
 }
 
+/// A report may list several launches as suspects. Ranks differ in how often
+/// they have made each, and in what order.
+static std::string identityOf(const std::vector<Launch> &Launches) {
+  std::set<std::string> Distinct;
+  for (const Launch &Each : Launches)
+    Distinct.insert("launch " + Each.Kernel + '\n' + identityOf(Each.Frames));
+  return llvm::join(Distinct, "");
+}
+
 static std::string identityOf(const Finding &Error) {
-  std::string Identity =
-      Error.Kind + '\n' + Error.Kernel + '\n' + identityOf(Error.Frames);
+  std::string Identity = Error.Kind + '\n' + identityOf(Error.Frames);
+  // A canary knows its block for certain, but not the kernel.
+  if (!StringRef(Error.Message).contains("found by a canary"))
+    Identity += Error.Kernel + '\n' + identityOf(Error.Launches);
   if (Error.Accessed)
     Identity += Error.Accessed->IsWrite ? "write\n" : "read\n";
   if (Error.Region)
     Identity += "block " + Error.Region->Variable + '\n' +
                 identityOf(Error.Region->Allocation) +
                 identityOf(Error.Region->Free);
-  for (const Launch &Each : Error.Launches)
-    Identity += "launch " + Each.Kernel + '\n' + identityOf(Each.Frames);
   if (Error.Other)
     Identity += "conflict\n" + identityOf(Error.Other->Frames);
   if (Error.Pending)

@@ -37,15 +37,22 @@ static bool isStream(const fs::path &Path) {
          isSameFile(Path, "/dev/stdout") || isSameFile(Path, "/dev/stderr");
 }
 
+/// What the paths of all ranks' files start with.
+static std::string prefixOfRankFiles(const fs::path &Named) {
+  return llvm::StringRef(Named.native())
+             .drop_back(requireFormatEnding(Named).size())
+             .str() +
+         ".rank";
+}
+
 std::optional<fs::path> claimRankFile(const fs::path &Named,
                                       const Placement &Place) {
   if (!Place.Rank || isStream(Named))
     return std::nullopt;
   const llvm::StringRef Ending = requireFormatEnding(Named);
-  const std::string Stem =
-      llvm::StringRef(Named.native()).drop_back(Ending.size()).str() + ".rank" +
-      std::to_string(*Place.Rank) + "." + Place.Host + "." +
-      std::to_string(getpid());
+  const std::string Stem = prefixOfRankFiles(Named) +
+                           std::to_string(*Place.Rank) + "." + Place.Host +
+                           "." + std::to_string(getpid());
   // Pids come round again, and containers may all have the same one.
   fs::path Own = Stem + Ending.str();
   for (unsigned Attempt = 2; !createNewFile(Own); ++Attempt)
@@ -58,6 +65,22 @@ bool isMeantForThisRank(const fs::path &Named, const Placement &Place) {
          llvm::Regex("(^|[^0-9])0*" + std::to_string(Place.Rank.value_or(0)) +
                      "[^0-9]")
              .match(Named.filename().native());
+}
+
+bool isSharedWithOtherRanks(const fs::path &Named, const Placement &Place) {
+  if (!Place.Rank || jobRank().size == 1 || isStream(Named))
+    return false;
+  const fs::path Prefix = fs::absolute(prefixOfRankFiles(Named));
+  std::error_code Ignored;
+  for (const fs::path &File :
+       fs::directory_iterator(Prefix.parent_path(), Ignored)) {
+    llvm::StringRef Rest = File.native();
+    if (unsigned Rank = 0; Rest.consume_front(Prefix.native()) &&
+                           isRankFile(File) && !Rest.consumeInteger(10, Rank) &&
+                           Rank != *Place.Rank)
+      return true;
+  }
+  return false;
 }
 
 bool isRankFile(const fs::path &Path) {

@@ -23,6 +23,11 @@ claimRankFile(const std::filesystem::path &Named, const Placement &Place);
 bool isMeantForThisRank(const std::filesystem::path &Named,
                         const Placement &Place);
 
+/// Whether other ranks have claimed files for \p Named too. A number in it is
+/// then no rank, but perhaps a date or a version.
+bool isSharedWithOtherRanks(const std::filesystem::path &Named,
+                            const Placement &Place);
+
 /// Whether claimRankFile may have chosen the name.
 bool isRankFile(const std::filesystem::path &Path);
 

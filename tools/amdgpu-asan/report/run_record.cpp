@@ -7,6 +7,14 @@
 
 namespace amdgpu_asan {
 
+/// A status says more than a signal, since a launcher ends the other ranks with
+/// a signal when one has failed.
+static int severityOf(const std::optional<Termination> &End) {
+  if (End && End->Signal)
+    return 1;
+  return End && End->Status ? 2 : 0;
+}
+
 Invocation RunRecord::overall() const {
   if (Runs.size() == 1)
     return Runs.front();
@@ -16,7 +24,7 @@ Invocation RunRecord::overall() const {
   for (const Invocation &Run : Runs) {
     All.Kernels += Run.Kernels;
     Unmet.insert(Run.UnmetRequirements.begin(), Run.UnmetRequirements.end());
-    if (!All.End && Run.End && (Run.End->Status || Run.End->Signal))
+    if (severityOf(Run.End) > severityOf(All.End))
       All.End = Run.End;
   }
   if (!All.End && std::ranges::all_of(Runs, [](const Invocation &Run) {

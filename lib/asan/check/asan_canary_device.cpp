@@ -122,6 +122,12 @@ void DeviceCanaries::MakeDue(Canaries *record, bool Canaries::*part) {
   record->*part = true;
 }
 
+void DeviceCanaries::ClearDue(Canaries *record) {
+  if (record->IsDue())
+    due_.Remove(record);
+  record->redzones_are_due = record->body_is_due = false;
+}
+
 void DeviceCanaries::Plant(const DeviceBlock &block, Canaries *record) {
   const CanaryPattern pattern = PatternOf(block, *record);
   if (record->redzones_are_due) {
@@ -135,8 +141,7 @@ void DeviceCanaries::Plant(const DeviceBlock &block, Canaries *record) {
   }
   if (IsExposed(record->stage, GetRunningWork()))
     record->compared_in = 0;
-  due_.Remove(record);
-  record->redzones_are_due = record->body_is_due = false;
+  ClearDue(record);
 }
 
 // Leaves the planting to the next launch, unless one has begun meanwhile.
@@ -150,12 +155,10 @@ void DeviceCanaries::PlantDue() {
   Begin();
   while (Canaries *record = due_.front()) {
     DeviceBlock block;
-    if (FindBlockOf(*record, &block)) {
+    if (FindBlockOf(*record, &block))
       Plant(block, record);
-    } else {
-      due_.Remove(record);
-      record->redzones_are_due = record->body_is_due = false;
-    }
+    else
+      ClearDue(record);
   }
   Finish();
 }
@@ -177,8 +180,7 @@ void DeviceCanaries::Add(const DeviceBlock &block, Canaries *record,
 }
 
 void DeviceCanaries::Remove(Canaries *record) {
-  if (record->IsDue())
-    due_.Remove(record);
+  ClearDue(record);
   Leave(record);
 }
 

@@ -98,6 +98,7 @@ class DeviceCanaries {
 
   void Plant(const DeviceBlock &block, Canaries *record);
   void MakeDue(Canaries *record, bool Canaries::*part);
+  void ClearDue(Canaries *record);
   void Defer(const DeviceBlock &block, Canaries *record);
 
   bool MayHaveChanged(const Canaries &record) const;

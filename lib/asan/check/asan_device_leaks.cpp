@@ -136,27 +136,32 @@ class RocmAllocations {
 };
 }  // namespace
 
+// Marks the chunks that `is_excused` accepts as reachable.
+template <class Predicate>
+static void ReachIf(__lsan::Frontier *frontier, Predicate is_excused) {
+  auto visit = [&](uptr chunk) {
+    __lsan::LsanMetadata metadata(chunk);
+    if (!metadata.allocated() || !IsUnreached(metadata) ||
+        !is_excused(chunk, metadata))
+      return;
+    metadata.set_tag(__lsan::kReachable);
+    frontier->push_back(chunk);
+  };
+  __lsan::ForEachChunk(
+      [](uptr chunk, void *arg) {
+        (*static_cast<decltype(visit) *>(arg))(__lsan::GetUserBegin(chunk));
+      },
+      &visit);
+}
+
 // Marks ROCm's own chunks as reachable, since the program cannot fix those
 // leaks. Only the direct caller of malloc or new counts. Accepting any stack
 // with a ROCm frame would also hide what the program leaks in its callbacks.
 static void ReachRuntimeAllocations(__lsan::Frontier *frontier) {
-  struct Walk {
-    __lsan::Frontier *frontier;
-    RocmAllocations of_rocm;
-  } walk = {frontier, {}};
-  __lsan::ForEachChunk(
-      [](uptr chunk, void *arg) {
-        const Walk &walk = *static_cast<Walk *>(arg);
-        chunk = __lsan::GetUserBegin(chunk);
-        __lsan::LsanMetadata metadata(chunk);
-        if (!metadata.allocated() || !IsUnreached(metadata))
-          return;
-        if (walk.of_rocm.Includes(StackDepotGet(metadata.stack_trace_id()))) {
-          metadata.set_tag(__lsan::kReachable);
-          walk.frontier->push_back(chunk);
-        }
-      },
-      &walk);
+  const RocmAllocations of_rocm;
+  ReachIf(frontier, [&](uptr, const __lsan::LsanMetadata &metadata) {
+    return of_rocm.Includes(StackDepotGet(metadata.stack_trace_id()));
+  });
 }
 
 // VRAM is not scanned, but may hold pointers. So if any block of VRAM is
@@ -180,23 +185,9 @@ static void ReachThroughUnreadBlocks(__lsan::Frontier *frontier) {
   });
 }
 
-// For gpu_memory_only: marks all chunks but the device blocks as reachable.
-static void ReachHostHeap(__lsan::Frontier *frontier) {
-  __lsan::ForEachChunk(
-      [](uptr chunk, void *arg) {
-        chunk = __lsan::GetUserBegin(chunk);
-        __lsan::LsanMetadata metadata(chunk);
-        if (!metadata.allocated() || !IsUnreached(metadata) || BlockAt(chunk))
-          return;
-        metadata.set_tag(__lsan::kReachable);
-        static_cast<__lsan::Frontier *>(arg)->push_back(chunk);
-      },
-      frontier);
-}
-
 static void ProcessAllocations(__lsan::Frontier *frontier) {
   if (flags()->gpu_memory_only)
-    ReachHostHeap(frontier);
+    ReachIf(frontier, [](uptr chunk, const auto &) { return !BlockAt(chunk); });
   // List ROCm's libraries again, since HIP loads some of them late.
   if (!RecordRocmModules())
     return;

@@ -56,12 +56,32 @@
 // CHECK-COUNT-5: 1 heap-buffer-overflow {{.*}}launch.hip:{{[0-9]+$}}
 // CHECK-NOT:  {{.}}
 
+// RUN: %env_asan_opts=halt_on_error=0 %run %t types in-header host-buffer 2>&1 | FileCheck %s --check-prefix=MORE
+// MORE:      half = 1.5
+// MORE-NEXT: tiny = -5.9604645e-8
+// MORE-NEXT: brain = -2.5
+// MORE-NEXT: code = 0xc8 (-56 as a signed integer)
+// MORE-NEXT: {{.*}} = 0
+// MORE-NEXT: scale = 0.25
+// MORE:      In kernel 'untyped'
+// MORE:      count = 7
+// MORE-NEXT: scale = 0x3fc00000 (1069547520 as a signed integer, 1.5 as a float)
+// MORE:      in atomicAdd
+// MORE:      SUMMARY: AddressSanitizer: heap-buffer-overflow {{.*}}launch.hip:{{.*}} in add
+// MORE:      ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu
+// MORE:      is located {{[0-9]+}} bytes {{before|after}} 400-byte region
+// MORE:      Hint: the region above is the application's nearest
+
 // The runtime's own thread finds the first error here, and HIP's the fault.
 // RUN: not %run %t unawaited 2>&1 | FileCheck %s --check-prefix=END
 // RUN: not %run %t copy 2>&1 | FileCheck %s --check-prefix=END
 // END:      SUMMARY: AddressSanitizer: heap-buffer-overflow
 // END-NEXT: ABORTING
 // END-NOT:  {{.}}
+// A signal arrives each time that a symbolizer starts.
+// DEFINE: %{signalled} = env ASAN_SYMBOLIZER_PATH=%S/Inputs/llvm-symbolizer-with-signal not %run %t exit-on-signal
+// RUN: %{signalled} in-header 2>&1 | FileCheck %s --check-prefix=END
+// RUN: %{signalled} copy 2>&1 | FileCheck %s --check-prefix=END
 // RUN: %env_asan_opts=exitcode=7:halt_on_error=1 sh -c '"$@"; echo status $?' sh %run(xnack=0) %t fault 2>&1 | FileCheck %s --check-prefix=FAULT
 // FAULT:      Launch 1 has grid (1,1,1), block (1,1,1)
 // FAULT-NEXT:   data = 0x000000000000, null
@@ -71,11 +91,16 @@
 // FAULT-NEXT: ABORTING
 // FAULT-NEXT: status 7
 
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 
 #include "../hip/Inputs/hip_test.h"
 
+#include <sanitizer/allocator_interface.h>
 #include <sanitizer/asan_interface.h>
+
+#include <csignal>
 
 constexpr int Count = 100;
 static int *block;
@@ -110,6 +135,40 @@ static void arguments() {
                                1000, Side::Left, {1, block + Count, 2}, {}, 0);
   EXPECT_OK(hipDeviceSynchronize());
   delete host;
+}
+
+enum class Code : unsigned char { High = 200 };
+
+template <int Size>
+__global__ void typed(int *data, __half half, _Float16 tiny, hip_bfloat16 brain,
+                      Code code, std::enable_if_t<(Size > 1), int> zero,
+                      float scale) {
+  data[Count] = Size;
+}
+
+extern "C" __global__ void untyped(int *data, unsigned count, float scale) {
+  data[Count] = 1;
+}
+
+template <typename Number> static Number withBits(uint16_t bits) {
+  Number number;
+  std::memcpy(static_cast<void *>(&number), &bits, sizeof bits);
+  return number;
+}
+
+static void types() {
+  typed<2><<<1, 1>>>(block, withBits<__half>(0x3e00),
+                     withBits<_Float16>(0x8001), withBits<hip_bfloat16>(0xc020),
+                     Code::High, 0, 0.25F);
+  untyped<<<1, 1>>>(block, 7, 1.5F);
+  EXPECT_OK(hipDeviceSynchronize());
+}
+
+__global__ void add(int *data) { atomicAdd(data + Count, 1); }
+
+static void inHeader() {
+  add<<<1, 1>>>(block);
+  EXPECT_OK(hipDeviceSynchronize());
 }
 
 template <int Copy>
@@ -175,6 +234,33 @@ static void internal() {
   EXPECT(hipMemset(begin + size, 0, 1) != hipSuccess);
 }
 
+static std::atomic<char *> chunkOfRocm;
+
+// Large chunks of the host's heap lie among the GPU's blocks.
+static void noteChunk(const volatile void *begin, size_t size) {
+  void *chunk = const_cast<void *>(begin), *frames[2] = {};
+  int thread = 0;
+  Dl_info caller{};
+  if (size >= 256 * KiB && __asan_get_alloc_stack(chunk, frames, 2, &thread) &&
+      dladdr(frames[1], &caller) &&
+      (std::strstr(caller.dli_fname, "libamd") ||
+       std::strstr(caller.dli_fname, "libhsa")))
+    chunkOfRocm = static_cast<char *>(chunk) + size;
+}
+
+__global__ void strayRead(char *middle, long index) { *middle = middle[index]; }
+
+static void hostBuffer() {
+  char *middle = reinterpret_cast<char *>(block + 1);
+  EXPECT(chunkOfRocm);
+  strayRead<<<1, 1>>>(middle, chunkOfRocm - middle);
+  EXPECT_OK(hipDeviceSynchronize());
+}
+
+static void exitOnSignal() {
+  std::signal(SIGTERM, [](int) { std::exit(0); });
+}
+
 static void unawaited() {
   store<0><<<1, 1>>>(block, Count);
   sleep(60);
@@ -192,13 +278,19 @@ static void fault() {
 }
 
 int main(int, char **argv) {
+  __sanitizer_install_malloc_and_free_hooks(noteChunk,
+                                            [](const volatile void *) {});
   block = reinterpret_cast<int *>(deviceBytes(Count * sizeof(int)));
   return runModes(argv, {{"arguments", arguments},
+                         {"types", types},
+                         {"in-header", inHeader},
+                         {"host-buffer", hostBuffer},
                          {"lanes", lanes},
                          {"spelling", spelling},
                          {"graph", graph},
                          {"internal", internal},
                          {"unawaited", unawaited},
                          {"copy", copy},
+                         {"exit-on-signal", exitOnSignal},
                          {"fault", fault}});
 }

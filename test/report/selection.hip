@@ -4,13 +4,15 @@
 // DEFINE: %{go-on} = env ASAN_OPTIONS=halt_on_error=0
 // DEFINE: %{check} = 2>&1 | FileCheck %s --implicit-check-not=ERROR --implicit-check-not=WARNING --check-prefix
 
-// RUN: %{go-on}:check_kernels='^void*second<1>|third' %run(xnack=0) %t three %{check}=CHOSEN
+// RUN: %{go-on}:check_kernels='"^void*second<1> | third"' %run(xnack=0) %t three %{check}=CHOSEN
 // CHOSEN: ERROR
 // CHOSEN: In kernel 'void second<1>
 // CHOSEN: ERROR
 // CHOSEN: In kernel 'third
 // RUN: %env_asan_opts=check_kernels=frist %run %t three %{check}=NONE
 // NONE: WARNING: AddressSanitizer: no kernel was checked: none that was launched matches check_kernels=frist
+// RUN: %env_asan_opts=check_kernels=first:skip_launches=1 %run %t three %{check}=SKIPPED
+// SKIPPED: WARNING: AddressSanitizer: no kernel was checked: none that was launched after skip_launches matches
 
 // A name can be copied from a report. A graph does not hide a pattern that matches nothing.
 // RUN: %{go-on}:check_kernels="\"apply<Box<lambdas()::'lambda0'(char*)>>\"" %run %t lambdas %{check}=COPIED
@@ -44,6 +46,10 @@
 // COUNTS-NEXT: 4 error(s) were reported, by kind and line:
 // COUNTS-COUNT-3: 1 heap-buffer-overflow {{.*}}selection.hip:{{[0-9]+$}}
 // COUNTS-NEXT: 1 memory-leak
+
+// A call that makes the same mistake again is reported once.
+// RUN: %{go-on} %run %t repeated 2>&1 | FileCheck %s --check-prefix=ONCE
+// ONCE: 4 error(s) were reported, by kind and line:
 
 // DEFINE: %{gdb} = gdb -nx -batch -ex 'set auto-solib-add off' -ex 'set startup-with-shell off' -ex 'set breakpoint pending on' -ex 'break __amdgpu_asan_on_report' -ex run
 // RUN: %if gdb && !rocm-7 %{ %{go-on} %run %{gdb} -ex continue -ex continue -ex continue --args %t gpu-bugs 2>&1 | FileCheck %s --check-prefix=GDB %}
@@ -129,6 +135,8 @@ static void hostBugs() {
   leak();
   sink = new char[5];
   readByte(static_cast<char *>(sink) + 5);
+  const volatile size_t overlapping = 3;
+  std::memcpy(static_cast<char *>(sink) + 1, sink, overlapping);
   std::free(sink);
 }
 
@@ -141,12 +149,24 @@ static void gpuBugs() {
 }
 // NOLINTEND(clang-analyzer-*)
 
+static void repeated() {
+  char *live = deviceBytes(8), *freed = deviceBytes(8), local = 0;
+  EXPECT_OK(hipFree(freed));
+  for (volatile int round = 0; round < 3; round = round + 1) {
+    EXPECT(hipFree(freed) != hipSuccess);
+    EXPECT(hipFree(live + 1) != hipSuccess);
+    EXPECT(hipFree(&local) != hipSuccess);
+    EXPECT(hipMemcpy(live + 1, live, 4, hipMemcpyDeviceToDevice) != hipSuccess);
+  }
+}
+
 int main(int, char **argv) {
   return runModes(argv, {{"three", three},
                          {"lambdas", lambdas},
                          {"graph", graph},
                          {"queued", queued},
                          {"leak", leak},
+                         {"repeated", repeated},
                          {"host-bugs", hostBugs},
                          {"gpu-bugs", gpuBugs}});
 }

@@ -127,6 +127,9 @@ static void CheckAndReport(uptr beg, Check check) {
   DeviceId device;
   if (!FindDeviceOfCanaries(beg, &device))
     return;
+  // A change is undone once it is found, so a handler that called exit before
+  // the report would lose it.
+  const ScopedSignalDeferral deferral;
   CanaryFindings findings;
   WithDevice(device, [&](DeviceCanaries &canaries) {
     if (Canaries *record = Find(beg, device))

@@ -34,7 +34,6 @@
 #include "asan/report/asan_finding.h"
 #include "asan/report/asan_report_finding.h"
 #include "sanitizer_common/sanitizer_errno.h"
-#include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
 
@@ -154,14 +153,6 @@ bool DeviceRangeChecker::ShouldReport(BufferedStackTrace *stack) {
   return has_reported_;
 }
 
-// A program often makes all its copies through one wrapper, so a site is
-// identified by the whole stack, and in a graph also by the node. The top bit
-// keeps these sites apart from those that are a pc.
-static uptr SiteOf(const StackTrace &stack) {
-  return uptr{1} << 63 | uptr{ThisThread().graph_node_origin.stack_id} << 32 |
-         StackDepotPut(stack);
-}
-
 void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,
                                    bool is_write) {
   const BadAddress bad = FindBadAddress(beg, end);
@@ -173,8 +164,6 @@ void DeviceRangeChecker::CheckPart(uptr beg, uptr end, uptr size,
   Finding finding =
       DescribeHostAccess(bad.addr, size, is_write, pc_, bp_, stack);
   if (bad.is_shadowed) {
-    if (!IsFirstErrorAt(SiteOf(stack)))
-      return;
     finding.shadow = ShadowOfBadByte(bad.addr);
     FindPlaceOfPoison(bad.addr, &finding.place);
   } else {
@@ -193,7 +182,7 @@ void DeviceRangeChecker::Check(const void *ptr, uptr size, bool is_write) {
     return;
   }
   BufferedStackTrace stack;
-  if (ShouldReport(&stack))
+  if (ShouldReport(&stack) && !IsRepeatedCall(stack))
     ReportStringFunctionSizeOverflow(beg, size, &stack);
 }
 
@@ -209,10 +198,11 @@ void DeviceRangeChecker::Check(const DeviceBox &box, bool is_write) {
 
 void DeviceRangeChecker::CheckDisjoint(uptr dst, uptr src, uptr size) {
   // As for memcpy, a copy onto itself is allowed.
-  if (found_error_ || dst == src || Max(dst, src) - Min(dst, src) >= size)
+  if (found_error_ || dst == src || Max(dst, src) - Min(dst, src) >= size ||
+      IsUncheckedHostMemory(dst))
     return;
   BufferedStackTrace stack;
-  if (ShouldReport(&stack))
+  if (ShouldReport(&stack) && !IsRepeatedCall(stack))
     ReportStringFunctionMemoryRangesOverlap(
         function_, reinterpret_cast<const char *>(dst), size,
         reinterpret_cast<const char *>(src), size, &stack);

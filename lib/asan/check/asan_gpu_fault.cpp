@@ -28,6 +28,7 @@
 #include "asan/report/asan_nearest_block.h"
 #include "asan/report/asan_report_finding.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __asan {
 
@@ -108,6 +109,7 @@ static void FailIfGpuFaulted() {
 void InitializeGpuFaults() { Atexit(FailIfGpuFaulted); }
 
 void ExplainGpuMemoryFault(const HsaEvent &fault) {
+  const ScopedSignalDeferral deferral;
   StopCanaries();
   ReportPendingKernelErrors();
   const Lock lock(&explaining);

@@ -14,27 +14,14 @@
 #include "asan/core/asan_thread_context.h"
 #include "asan/kernel/asan_poisoned_place.h"
 #include "asan/report/asan_report_finding.h"
-#include "sanitizer_common/sanitizer_hash.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
-
-// A site is identified by the stacks of the copy, of its graph node and of the
-// host's access. The top bit keeps these sites apart from those that are a pc.
-static uptr SiteOf(const Finding &finding) {
-  MurMur2Hash64Builder hash;
-  hash.add(finding.copy.caller.stack_id);
-  hash.add(finding.copy.graph_node_origin.stack_id);
-  hash.add(StackDepotPut(finding.stack));
-  return uptr{1} << 63 | hash.get() >> 2;
-}
 
 void ReportStreamRace(const StreamRace &race, Finding finding) {
   finding.detector = Finding::kStreamRace;
   finding.address = race.beg;
   finding.copy = race.copy;
-  if (!finding.is_fatal && !IsFirstErrorAt(SiteOf(finding)))
-    return;
   FindPlaceOfPoison(finding.address, &finding.place);
   const ThreadAndStack outer = ThisThread().graph_node_origin;
   ThisThread().graph_node_origin = race.copy.graph_node_origin;

@@ -72,6 +72,8 @@ void OnErrorReport();
 // interceptor's; the checks tell their sites apart themselves. The report ends
 // with the SUMMARY line.
 bool IsReportingFinding();
+// Whether gpu_memory_only leaves errors at `addr` out.
+bool IsUncheckedHostMemory(uptr addr);
 void DescribeDeviceChunk(uptr chunk_beg);
 // Describes `addr` and returns true if the enclosing chunk would mislead the
 // user: when the address is in one of the program's pools, or in the redzone of
@@ -122,6 +124,7 @@ inline void InitializeDeviceChecks() {}
 inline void OnHostFree(uptr, uptr, const StackTrace *) {}
 inline void OnErrorReport() {}
 inline bool IsReportingFinding() { return false; }
+inline bool IsUncheckedHostMemory(uptr) { return false; }
 inline bool IsDeviceAllocType(u8) { return false; }
 inline uptr DeviceChunkBeg(const AsanChunk *) { return 0; }
 inline void DescribeDeviceChunk(uptr) {}

@@ -12,6 +12,7 @@
 
 #include "asan/asan_flags.h"
 #include "asan/asan_poisoning.h"
+#include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_device_hooks.h"
 
 namespace __asan {
@@ -37,6 +38,11 @@ void ApplyGpuMemoryOnly() {
   common.CopyFrom(*common_flags());
   common.allocator_may_return_null = true;
   OverrideCommonFlags(common);
+}
+
+bool IsUncheckedHostMemory(uptr addr) {
+  DeviceBlock block;
+  return flags()->gpu_memory_only && !GetDeviceAllocator().Find(addr, &block);
 }
 
 bool CanPoisonGpuMemory() { return poisons_gpu_memory || CanPoisonMemory(); }

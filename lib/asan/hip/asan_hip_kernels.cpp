@@ -92,8 +92,6 @@ static KnownKernel AskHipAbout(Launchable what) {
   const KernelBuild build = HowKernelWasBuilt(name);
   NoteApplicationKernel(name, build, from_module);
   const bool is_suppressed = IsKernelSuppressed(name);
-  if (!is_suppressed)
-    NoteSelectedKernel();
   const KernelTraits traits = TraitsOfKernel(name);
   if (!traits.notes_writes)
     atomic_store_relaxed(&some_kernel_hides_writes, 1);
@@ -132,16 +130,24 @@ KnownKernel FindKernel(Launchable what, int device) {
   return kernel;
 }
 
+void NoteIfSelected(const KnownKernel &kernel) {
+  if (UNLIKELY(*flags()->check_kernels) && kernel.name &&
+      kernel.outcome != kLaunchSuppressed)
+    NoteSelectedKernel();
+}
+
 KnownKernel FindKernelOfNode(const void *handle) {
   const int device = CurrentHipDevice();
+  KnownKernel kernel;
   // Try the cache first, since IsFunctionHandle() searches all of ASan's large
   // blocks.
-  if (KnownKernel known; Recall(handle, device, &known))
-    return known;
-  return FindKernel({IsFunctionHandle(handle) ? Launchable::kModuleFunction
-                                              : Launchable::kHostStub,
-                     handle},
-                    device);
+  if (!Recall(handle, device, &kernel))
+    kernel = FindKernel({IsFunctionHandle(handle) ? Launchable::kModuleFunction
+                                                  : Launchable::kHostStub,
+                         handle},
+                        device);
+  NoteIfSelected(kernel);
+  return kernel;
 }
 
 void ForgetKernelHandles() {

@@ -42,6 +42,10 @@ KnownKernel FindKernel(Launchable what, int device);
 // For the handle in a kernel node, which may be a host stub or a hipFunction_t.
 KnownKernel FindKernelOfNode(const void *handle);
 
+// Call it for a kernel that skip_launches does not leave out. If check_kernels
+// does not either, the warning that nothing was checked is not due.
+void NoteIfSelected(const KnownKernel &kernel);
+
 // Call it before device code is unloaded, after which handles may be reused for
 // other kernels.
 void ForgetKernelHandles();

@@ -58,7 +58,11 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   const StreamCapture capture(stream);
   launch.captured = capture.active();
   KnownKernel kernel = FindKernel(what, launch.device);
-  if (SkipsLaunch())
+  const bool is_skipped = SkipsLaunch();
+  // A captured kernel runs with its graph, whose launch may not be skipped.
+  if (!is_skipped || launch.captured)
+    NoteIfSelected(kernel);
+  if (is_skipped)
     kernel.outcome = kLaunchSuppressed;
   launch.is_left_out = kernel.outcome == kLaunchSuppressed;
   launch.kernel = kernel.name;

@@ -87,7 +87,8 @@ bool ReportWildHipFree(const ScopedHipCall &call, uptr addr) {
   BufferedStackTrace stack;
   if (!ShouldReport(call, &stack))
     return false;
-  ReportFreeNotMalloced(addr, &stack);
+  if (!IsRepeatedCall(stack))
+    ReportFreeNotMalloced(addr, &stack);
   return true;
 }
 

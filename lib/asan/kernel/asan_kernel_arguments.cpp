@@ -48,10 +48,13 @@ static void AddTypes(const char *function, DispatchFacts *facts) {
   if (end == function || end[-1] != ')')
     return;
   end--;
-  sptr depth = 0;
+  sptr depth = 0, angle_depth = 0;
   for (const char *at = end; depth >= 0 && at-- != function;) {
-    depth += !!internal_strchr(")>]}", *at) - !!internal_strchr("(<[{", *at);
-    if (depth > 0 || (!depth && *at != ','))
+    depth += !!internal_strchr(")]}", *at) - !!internal_strchr("([{", *at);
+    // Inside parentheses, these may be comparisons.
+    if (!depth)
+      angle_depth += (*at == '>') - (*at == '<');
+    if (depth > 0 || (!depth && (angle_depth || *at != ',')))
       continue;
     const char *type = at + 1 + (at[1] == ' ');
     InternalScopedString copy;
@@ -99,21 +102,34 @@ static void AddNames(const CodeObject &object, uptr entry,
 static KernelArgument::Form FormOfValue(const KernelArgument &argument) {
   if (argument.size > sizeof(u64) || !IsPowerOfTwo(argument.size))
     return KernelArgument::kAggregate;
-  const auto is = [&](const char *type) {
-    return argument.type && !internal_strcmp(argument.type, type);
+  static constexpr struct {
+    const char *type;
+    KernelArgument::Form form;
+  } kForms[] = {
+      {"float", KernelArgument::kFloat},
+      {"double", KernelArgument::kFloat},
+      {"_Float16", KernelArgument::kFloat},
+      {"__half", KernelArgument::kFloat},
+      {"std::bfloat16_t", KernelArgument::kBrainFloat},
+      {"__hip_bfloat16", KernelArgument::kBrainFloat},
+      {"hip_bfloat16", KernelArgument::kBrainFloat},
+      {"bool", KernelArgument::kBool},
+      {"char", KernelArgument::kSigned},
+      {"signed char", KernelArgument::kSigned},
+      {"short", KernelArgument::kSigned},
+      {"int", KernelArgument::kSigned},
+      {"long", KernelArgument::kSigned},
+      {"long long", KernelArgument::kSigned},
+      {"unsigned char", KernelArgument::kUnsigned},
+      {"unsigned short", KernelArgument::kUnsigned},
+      {"unsigned int", KernelArgument::kUnsigned},
+      {"unsigned long", KernelArgument::kUnsigned},
+      {"unsigned long long", KernelArgument::kUnsigned},
   };
-  if (is("float") || is("double"))
-    return KernelArgument::kFloat;
-  if (is("bool"))
-    return KernelArgument::kBool;
-  if (is("int") || is("long") || is("long long") || is("short") || is("char") ||
-      is("signed char"))
-    return KernelArgument::kSigned;
-  static constexpr char kUnsigned[] = "unsigned ";
-  return argument.type && !internal_strncmp(argument.type, kUnsigned,
-                                            sizeof(kUnsigned) - 1)
-             ? KernelArgument::kUnsigned
-             : KernelArgument::kBits;
+  for (const auto &known : kForms)
+    if (argument.type && !internal_strcmp(argument.type, known.type))
+      return known.form;
+  return KernelArgument::kBits;
 }
 
 // Returns whether the pointer has a target in GPU memory.
@@ -235,15 +251,12 @@ bool ReadDispatch(uptr descriptor, const DispatchCopy &copy,
 
 // The packet and the arguments may each be in VRAM that the CPU cannot reach.
 bool CopyStoppedDispatch(const NotedAccess &access, DispatchCopy *copy) {
-  const auto word_of_packet = [&](uptr offset) {
-    return *reinterpret_cast<const uptr *>(access.packet + offset);
-  };
-  if (!IsAccessibleMemoryRange(access.packet, kHsaPacketSize) ||
-      word_of_packet(kDescriptorInPacket) != access.kernel_descriptor)
+  const auto *packet = reinterpret_cast<HsaDispatchPacket *>(access.packet);
+  if (!IsAccessibleMemoryRange(access.packet, sizeof(*packet)) ||
+      packet->kernel_object != access.kernel_descriptor)
     return false;
-  internal_memcpy(copy->packet, reinterpret_cast<void *>(access.packet),
-                  sizeof(copy->packet));
-  const uptr arguments = word_of_packet(kArgumentsInPacket);
+  internal_memcpy(copy->packet, packet, sizeof(copy->packet));
+  const uptr arguments = reinterpret_cast<uptr>(packet->arguments);
   uptr size = sizeof(copy->arguments);
   if (!IsAccessibleMemoryRange(arguments, size))
     size = Min(size, RoundUpTo(arguments + 1, GetPageSizeCached()) - arguments);

@@ -125,11 +125,10 @@ static bool IsGenerated(const CodeObject::Kernel &kernel) {
 
 static void CountKernel(const CodeObject &object,
                         const CodeObject::Kernel &kernel, QueuePlace place) {
-  if (!kernel.is_suppressed)
+  const bool is_left_out = SkipsLaunch(place) || kernel.is_suppressed;
+  if (!is_left_out)
     NoteSelectedKernel();
-  const bool is_skipped = SkipsLaunch(place);
-  const LaunchOutcome outcome =
-      OutcomeOfLaunch(kernel.build, kernel.is_suppressed || is_skipped);
+  const LaunchOutcome outcome = OutcomeOfLaunch(kernel.build, is_left_out);
   CountLaunches(outcome, 1);
   // We keep no kernel names for a code object without checks. Its warning was
   // printed when it was loaded.

@@ -20,6 +20,7 @@
 #include "asan/report/asan_report_copy.h"
 #include "sanitizer_common/sanitizer_amdgpu_topology.h"
 #include "sanitizer_common/sanitizer_hsa_calls.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
 
 namespace __asan {
 
@@ -127,6 +128,9 @@ void ReportPendingKernelErrors() {
   if (LIKELY(!mailbox || Load(&mailbox->published) ==
                              atomic_load(&handled, memory_order_acquire)))
     return;
+  // A handler that called exit would lose an error that is taken from the
+  // mailbox but not yet printed.
+  const ScopedSignalDeferral deferral;
   // The program's error callback may make a synchronizing call, and so get here
   // again.
   if (ThisThread().is_emptying_mailbox || !TakeTurn())

@@ -40,12 +40,15 @@ const char *InternName(const char *name) {
 static bool MatchesCheckKernels(const char *name) {
   InternalScopedString pattern;
   for (const char *rest = flags()->check_kernels; *rest; rest += *rest == '|') {
-    const uptr length = internal_strcspn(rest, "|");
+    while (IsSpace(*rest)) rest++;
+    const char *end = rest + internal_strcspn(rest, "|");
+    int length = end - rest;
+    while (length && IsSpace(rest[length - 1])) length--;
     pattern.clear();
-    pattern.AppendF("%.*s", static_cast<int>(length), rest);
+    pattern.AppendF("%.*s", length, rest);
     if (length && TemplateMatch(pattern.data(), name))
       return true;
-    rest += length;
+    rest = end;
   }
   return false;
 }

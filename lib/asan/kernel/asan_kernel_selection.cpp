@@ -118,9 +118,10 @@ static void WarnIfNothingWasChecked() {
   else if (*flags()->check_kernels &&
            !atomic_load_relaxed(&has_selected_kernel))
     Report(
-        "WARNING: %s: no kernel was checked: none that was launched matches "
+        "WARNING: %s: no kernel was checked: none that was launched%s matches "
         "check_kernels=%s\n",
-        SanitizerToolName, flags()->check_kernels);
+        SanitizerToolName, flags()->skip_launches ? " after skip_launches" : "",
+        flags()->check_kernels);
 }
 
 void InitializeKernelSelection() {

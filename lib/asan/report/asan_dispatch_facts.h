@@ -36,7 +36,8 @@ struct KernelArgument {
     kUnsigned,
     kBool,
     kFloat,
-    kBits,  // It has the size of a number, but its type is unknown.
+    kBrainFloat,  // A bfloat16.
+    kBits,        // It has the size of a number, but its type is unknown.
     kAggregate,
   };
 

@@ -21,11 +21,15 @@ static s64 SignedValue(const KernelArgument &argument) {
   return static_cast<s64>(argument.bits << unused_bits) >> unused_bits;
 }
 
+// A value of unknown type is shown in decimal only if every integer type would
+// agree on it, and it is too small to be a likely float or pair of numbers.
+static bool IsPlainNumber(const KernelArgument &argument) {
+  constexpr s64 kLargest = 1 << 23;
+  return SignedValue(argument) >= 0 && SignedValue(argument) < kLargest;
+}
+
 bool AppendArgumentValue(const KernelArgument &argument,
                          InternalScopedString *text) {
-  // A larger value of unknown type is probably not an integer, so it is shown
-  // in hexadecimal.
-  constexpr s64 kLargestPlainNumber = 1 << 24;
   switch (argument.form) {
     case KernelArgument::kUncopied:
     case KernelArgument::kAggregate:
@@ -42,18 +46,30 @@ bool AppendArgumentValue(const KernelArgument &argument,
     case KernelArgument::kFloat:
       AppendFloat(argument.bits, argument.size, text);
       break;
+    case KernelArgument::kBrainFloat:
+      AppendFloat(argument.bits << 16, sizeof(float), text);
+      break;
     case KernelArgument::kSigned:
       text->AppendF("%lld", SignedValue(argument));
       break;
     case KernelArgument::kBits:
-      if (SignedValue(argument) < -kLargestPlainNumber ||
-          SignedValue(argument) > kLargestPlainNumber)
-        text->AppendF("0x%llx", argument.bits);
-      else
-        text->AppendF("%lld", SignedValue(argument));
+      text->AppendF(IsPlainNumber(argument) ? "%llu" : "0x%llx", argument.bits);
       break;
   }
   return true;
+}
+
+// Says what the bits of a value of unknown type may mean.
+static void AppendReadings(const KernelArgument &argument,
+                           InternalScopedString *text) {
+  text->AppendF(" (%lld as a signed integer", SignedValue(argument));
+  if (argument.size >= sizeof(float)) {
+    text->Append(", ");
+    AppendFloat(argument.bits, argument.size, text);
+    text->Append(argument.size == sizeof(float) ? " as a float"
+                                                : " as a double");
+  }
+  text->Append(")");
 }
 
 static void AppendTarget(const ArgumentPointer &pointer,
@@ -94,6 +110,9 @@ static void AppendArgument(const DispatchFacts &dispatch, uptr index,
                     reinterpret_cast<void *>(pointer.value));
     AppendTarget(pointer, text);
   }
+  if (!count && argument.form == KernelArgument::kBits &&
+      !IsPlainNumber(argument))
+    AppendReadings(argument, text);
   if (count > kMostPointers)
     text->AppendF("\n        and %zu more pointers", count - kMostPointers);
   text->Append("\n");

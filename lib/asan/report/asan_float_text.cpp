@@ -36,9 +36,22 @@ static void AppendDecimal(u64 number, int point, InternalScopedString *text) {
                   i >= 0 && i < count ? digits.data()[i] : '0');
 }
 
+// Returns the bits of the float that has the value of an IEEE half.
+static u32 WidenHalf(u16 half) {
+  constexpr u32 kHalfInfinity = 0x7c00, kInfinity = 0x7f800000;
+  const u32 sign = (half & 0x8000U) << 16, rest = (half & 0x7fffU) << 13;
+  if ((half & kHalfInfinity) == kHalfInfinity)
+    return sign | kInfinity | rest;
+  // The product corrects the exponent's bias, also for a subnormal half.
+  return sign |
+         __builtin_bit_cast(u32, __builtin_bit_cast(float, rest) * 0x1p112F);
+}
+
 void AppendFloat(u64 bits, uptr size, InternalScopedString *text) {
+  if (size == sizeof(u16))
+    bits = WidenHalf(bits);
   constexpr int kMostDigits = 17;
-  const bool is_single = size == sizeof(float);
+  const bool is_single = size <= sizeof(float);
   const double value = is_single
                            ? __builtin_bit_cast(float, static_cast<u32>(bits))
                            : __builtin_bit_cast(double, bits);

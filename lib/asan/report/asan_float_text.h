@@ -14,8 +14,8 @@
 
 namespace __asan {
 
-// `bits` holds a float or a double, depending on `size`. The text has the
-// fewest digits that convert back to the same value.
+// `bits` holds a half, a float or a double, depending on `size`. The text has
+// the fewest digits that convert back to the same float or double.
 void AppendFloat(u64 bits, uptr size, InternalScopedString *text);
 
 }  // namespace __asan

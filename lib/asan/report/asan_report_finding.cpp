@@ -23,6 +23,9 @@
 #include "asan/report/asan_nearest_block.h"
 #include "asan/report/asan_report_copy.h"
 #include "asan/report/asan_run_protocol.h"
+#include "sanitizer_common/sanitizer_hash.h"
+#include "sanitizer_common/sanitizer_signal_deferral.h"
+#include "sanitizer_common/sanitizer_stackdepot.h"
 
 namespace __asan {
 
@@ -42,6 +45,31 @@ bool IsFirstErrorAt(uptr site) {
     return false;
   sites.FindOrAdd(site);
   return true;
+}
+
+// A program often makes all its calls through one wrapper, so a site is
+// identified by the whole stack, and in a graph also by the node. The top bit
+// keeps these sites apart from those that are a pc.
+bool IsRepeatedCall(const StackTrace &stack, uptr detail) {
+  if (flags()->halt_on_error)
+    return false;
+  MurMur2Hash64Builder hash;
+  hash.add(StackDepotPut(stack));
+  hash.add(ThisThread().graph_node_origin.stack_id);
+  hash.add(detail);
+  return !IsFirstErrorAt(uptr{1} << 63 | hash.get() >> 2);
+}
+
+// The other detectors' stacks, if they have one, are not those of the mistake.
+static bool IsRepeated(const Finding &finding) {
+  const bool is_by_host = finding.detector == Finding::kHostAccess ||
+                          finding.detector == Finding::kFreeCall ||
+                          finding.detector == Finding::kPoolCall ||
+                          finding.detector == Finding::kStreamRace;
+  return is_by_host && !finding.is_fatal &&
+         IsRepeatedCall(finding.stack,
+                        reinterpret_cast<uptr>(KindOfBug(finding)) ^
+                            uptr{finding.copy.caller.stack_id} << 32);
 }
 
 u8 ShadowOfBadByte(uptr bad_byte) {
@@ -71,6 +99,9 @@ void OnErrorReport() {
 }
 
 void ReportFinding(const Finding &detected) {
+  const ScopedSignalDeferral deferral;
+  if (IsRepeated(detected))
+    return;
   Finding finding = detected;
   NameApplicationBlock(&finding);
   ThisThread().finding = &finding;

@@ -49,7 +49,7 @@ namespace __asan {
 static void OnBlockFree(const DeviceBlock &block) {
   if (OriginOf(block) == HipOrigin::kPool)
     ForgetPoolBlock(block.beg);
-  if (block.flags & DeviceBlock::kWatched)
+  if ((block.flags & DeviceBlock::kWatched) && !LeaveCanariesToWait(block))
     CheckCanariesAtFree(block);
 }
 

@@ -6,7 +6,7 @@
 // DEFINE: %{at-most} = %env_asan_opts=device_quarantine_size_mb=1 %python %S/Inputs/count_jobs.py
 // DEFINE: %{run} = %run(stats=1,xnack=0,small_bar=1) %t
 
-#include "test_program.h"
+#include "../hip/Inputs/hip_test.h"
 
 #include <hip/hip_runtime.h>
 
@@ -69,8 +69,9 @@ void usePool(bool waits) {
   }
 }
 
-// A block that the pool reuses or releases may need a third job.
-// RUN: %{at-most} 185 %{run} pooled 60
+// Older pools may need a third job: which block HIP 5 reuses cannot be foreseen,
+// and this quarantine is too small to compare HIP 6's released blocks early.
+// RUN: %{at-most} %if rocm-7 %{ 125 %} %else %{ 185 %} %{run} pooled 60
 void pooled() { usePool(/*waits=*/true); }
 
 // RUN: %{at-most} 125 %{run} pipelined 60
@@ -118,6 +119,7 @@ void liveAtExit() {
 int main(int, char **argv) {
   return runModes(argv, {{"launching", launching},
                          {"overlapping", overlapping},
+                         {"keep-pool", keepPoolMemory},
                          {"pooled", pooled},
                          {"pipelined", pipelined},
                          {"idle", idle},

@@ -381,6 +381,9 @@ void CheckCanariesOfCachedBlock(uptr beg) {
                             Canaries *record, CanaryFindings *findings) {
     if (block.state == DeviceBlock::kCached)
       EndUse(canaries, block, record, Canaries::kCachedByPool, findings);
+    else if (block.state == DeviceBlock::kQuarantined &&
+             record->stage != Canaries::kQuarantined)
+      EndUse(canaries, block, record, Canaries::kQuarantined, findings);
   });
 }
 

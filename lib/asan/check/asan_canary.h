@@ -52,8 +52,9 @@ void SetWorkAwaitedByFree(uptr beg, WorkMark mark);
 // before it enters the quarantine.
 void CheckCanariesAtFree(const DeviceBlock &block);
 
-// The same for a freed block that one of HIP's pools keeps. Does nothing if the
-// block is already in use again.
+// The same for a freed block that one of HIP's pools keeps, or has released
+// into the quarantine without that call. Does nothing if the block is already
+// in use again.
 void CheckCanariesOfCachedBlock(uptr beg);
 
 // Verifies the canaries if the block is still allocated. For example, HIP may

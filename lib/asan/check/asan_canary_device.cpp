@@ -265,12 +265,13 @@ void DeviceCanaries::CompareWithNeighbors(const DeviceBlock &block,
 
 // Visits the blocks that the last free has pushed out of the quarantine, or
 // into its oldest part, from which the allocator reuses blocks. The allocator
-// reuses no block that still has canaries. `visit` may remove its record.
+// reuses no block that still has canaries. `coming_bytes` count as if they had
+// been freed too. `visit` may remove its record.
 template <class Visitor>
-void DeviceCanaries::ForEachLeaving(Visitor visit) {
+void DeviceCanaries::ForEachLeaving(uptr coming_bytes, Visitor visit) {
   const uptr limit = DeviceQuarantineLimit();
   const Stage &stage = stages_[Canaries::kQuarantined];
-  uptr bytes = stage.real_bytes;
+  uptr bytes = stage.real_bytes + coming_bytes;
   for (Canaries *record = stage.list.front(), *next; record; record = next) {
     next = record->in_stage.next;
     const uptr younger_bytes = bytes - record->real_size;
@@ -281,9 +282,9 @@ void DeviceCanaries::ForEachLeaving(Visitor visit) {
   }
 }
 
-void DeviceCanaries::CompareLeavingQuarantine() {
+void DeviceCanaries::CompareLeavingQuarantine(uptr coming_bytes) {
   Canaries *last = nullptr;
-  ForEachLeaving([&](Canaries *record) {
+  ForEachLeaving(coming_bytes, [&](Canaries *record) {
     if (!CompareIfStale(record))
       return;
     // This is the block's last comparison, so kernels that still run do not
@@ -300,18 +301,36 @@ void DeviceCanaries::EndLeaving(void (*end)(Canaries *record)) {
   // Without the kernel, the canaries are read when their block is released.
   if (!worker_.Tasks())
     return;
-  ForEachLeaving([&](Canaries *record) {
+  ForEachLeaving(0, [&](Canaries *record) {
     if (!MayHaveChanged(*record) && record->is_known_intact)
       end(record);
   });
 }
 
-// A pool tends to reuse its blocks in the order of their frees.
+// Compares the blocks that a pool is likely to reuse or release next, if a job
+// runs anyway.
 void DeviceCanaries::CompareLeavingPool(const Canaries &newest) {
+  constexpr uptr kMostBytes = 2 << 20;
   const Stage &stage = stages_[Canaries::kCachedByPool];
-  if (!batch_.IsEmpty() && !IsExposed(Canaries::kCachedByPool, work_))
-    CompareRun(stage.next_to_leave ? stage.next_to_leave : stage.list.front(),
-               &Canaries::Links::next, 2 * Capped(newest.real_size));
+  if (batch_.IsEmpty() || IsExposed(Canaries::kCachedByPool, work_))
+    return;
+  // A pool without a quarantine tends to reuse blocks in the order of their
+  // frees.
+  const uptr margin = 2 * Capped(newest.real_size);
+  CompareRun(stage.next_to_leave, &Canaries::Links::next, margin);
+  // Otherwise it may take any block that the pools' quarantine has given back.
+  // Those are the oldest, and a release moves them to the other quarantine.
+  const uptr given_back =
+      stage.real_bytes - Min(stage.real_bytes, DeviceQuarantineLimit());
+  const uptr bytes = Min(given_back + margin, kMostBytes);
+  uptr seen = 0;
+  for (Canaries *record = stage.list.front(); record && seen < bytes;
+       record = record->in_stage.next) {
+    CompareIfStale(record);
+    seen += record->real_size;
+  }
+  if (given_back)
+    CompareLeavingQuarantine(seen);
 }
 
 void DeviceCanaries::FindDamage(const DeviceBlock &block, Canaries *record,
@@ -368,7 +387,7 @@ void DeviceCanaries::VerifyAndFill(const DeviceBlock &block, Canaries *record,
       Defer(block, record);
   }
   if (uses_kernel && stage == Canaries::kQuarantined)
-    CompareLeavingQuarantine();
+    CompareLeavingQuarantine(0);
   else if (uses_kernel)
     CompareLeavingPool(*record);
   Finish();

@@ -109,8 +109,8 @@ class DeviceCanaries {
   void CompareRun(Canaries *first, Canaries *Canaries::Links::*direction,
                   uptr bytes);
   template <class Visitor>
-  void ForEachLeaving(Visitor visit);
-  void CompareLeavingQuarantine();
+  void ForEachLeaving(uptr coming_bytes, Visitor visit);
+  void CompareLeavingQuarantine(uptr coming_bytes);
   void CompareLeavingPool(const Canaries &newest);
 
   VramWorker worker_;

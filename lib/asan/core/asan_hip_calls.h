@@ -131,6 +131,10 @@ class ScopedHipCall {
   void set_ranges_checked() { ranges_checked_ = true; }
   bool ranges_checked() const { return ranges_checked_; }
 
+  // Set if the call waits for the GPU, or asks whether its work is done.
+  void set_waits() { waits_ = true; }
+  bool waits() const { return waits_; }
+
   // The stream in which the access that is being checked will run.
   void set_stream(StreamId stream) { stream_ = stream; }
   StreamId stream() const { return stream_; }
@@ -145,6 +149,7 @@ class ScopedHipCall {
   bool by_application_;
   bool ranges_checked_ = false;
   bool allocates_ = false;
+  bool waits_ = false;
 };
 
 // Returns hipErrorInvalidValue, and makes it the thread's last error.

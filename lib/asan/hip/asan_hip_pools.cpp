@@ -38,14 +38,16 @@ struct QueuedFrees {
   bool has_owner;  // The block was allocated again after the last free.
 };
 
-struct UnfilledBlock {
+struct UncheckedBlock {
   uptr key;
 };
 
 }  // namespace
 
 static RecordTable<QueuedFrees> queued;
-static RecordTable<UnfilledBlock> unfilled;
+// The blocks whose canaries FillCachedPoolBlocks() has yet to check: those that
+// have become cached, and those that a pool has released during a wait.
+static RecordTable<UncheckedBlock> unfilled, released;
 static u64 last_serial SANITIZER_GUARDED_BY(queued);
 static atomic_uintptr_t frees_since_wait;
 
@@ -169,21 +171,36 @@ void FinishCachedFree(uptr beg, ThreadAndStack free) {
   Cache(beg, free.tid);
 }
 
-void FillCachedPoolBlocks() {
-  PollStreamMarkers();
-  NoteHostHasWaited();
-  while (UNLIKELY(!unfilled.IsEmpty())) {
+static void CheckCanariesOfAll(RecordTable<UncheckedBlock> *blocks) {
+  while (UNLIKELY(!blocks->IsEmpty())) {
     uptr beg;
     {
-      const TableLock lock(&unfilled);
-      UnfilledBlock *block = unfilled.Floor(~uptr{0});
+      const TableLock lock(blocks);
+      UncheckedBlock *block = blocks->Floor(~uptr{0});
       if (!block)
         return;
       beg = block->key;
-      unfilled.Erase(block);
+      blocks->Erase(block);
     }
     CheckCanariesOfCachedBlock(beg);
   }
+}
+
+void FillCachedPoolBlocks() {
+  PollStreamMarkers();
+  NoteHostHasWaited();
+  // The job for a cached block also compares the released ones.
+  CheckCanariesOfAll(&unfilled);
+  CheckCanariesOfAll(&released);
+}
+
+bool LeaveCanariesToWait(const DeviceBlock &block) {
+  const ScopedHipCall *call = ScopedHipCall::Current();
+  if (block.state != DeviceBlock::kCached || !call || !call->waits())
+    return false;
+  const TableLock lock(&released);
+  released.FindOrAdd(block.beg);
+  return true;
 }
 
 void ForgetPoolBlock(uptr beg) {

@@ -46,6 +46,10 @@ void FinishCachedFree(uptr beg, ThreadAndStack free);
 // NoteHostHasWaited().
 void FillCachedPoolBlocks();
 
+// Returns true if a pool releases `block` during a wait. Its canaries are then
+// left to FillCachedPoolBlocks(), which has a job to run anyway.
+bool LeaveCanariesToWait(const DeviceBlock &block);
+
 // Call it when HIP has given the block back to HSA or to the pool's heap.
 void ForgetPoolBlock(uptr beg);
 

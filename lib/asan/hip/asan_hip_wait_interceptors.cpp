@@ -48,6 +48,7 @@ static void NoteIfPoolsRelease(Returns returns, HipStream stream) {
 // `on_success` may use `frees` and `work`.
 #define WAIT(returns, for_what, on_stream, on_success, name, ...) \
   HIP_INTERCEPTOR_ENTER(name, ##__VA_ARGS__);                     \
+  call.set_waits();                                               \
   [[maybe_unused]] const u64 frees = StreamOrderClock();          \
   [[maybe_unused]] const WorkMark work = MarkQueuedWork();        \
   const HipWait wait = HipWait::for_what;                         \

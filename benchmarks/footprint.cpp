@@ -3,11 +3,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "hsa_test.h"
+#include "stopwatch.h"
 
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 
-#include <chrono>
 #include <fstream>
 #include <string>
 
@@ -32,13 +32,6 @@ Resident resident() {
       inShadow = std::stoul(line, nullptr, 16) - offset < AddressSpace >> scale;
   }
   return total;
-}
-
-template <typename Work> double secondsOf(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
-      .count();
 }
 
 void hugeBlock() {

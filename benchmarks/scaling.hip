@@ -5,12 +5,12 @@
 #include <hip/hip_runtime.h>
 
 #include "../test/hip/Inputs/hip_test.h"
+#include "stopwatch.h"
 
 #include <hsa/hsa_ext_amd.h>
 #include <sanitizer/amdgpu_asan_interface.h>
 
 #include <algorithm>
-#include <chrono>
 #include <optional>
 #include <random>
 #include <sys/resource.h>
@@ -20,19 +20,12 @@ extern "C" __global__ void nothing(char *) {}
 
 namespace {
 
-using Clock = std::chrono::steady_clock;
 constexpr size_t Small = 64;
 constexpr auto OnDevice = hipMemcpyDeviceToDevice;
 
 size_t population;
 hipStream_t stream;
 char *source;
-
-template <typename Work> double secondsOf(Work work) {
-  const Clock::time_point start = Clock::now();
-  work();
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 void print(const char *work, double seconds) {
   std::printf("%zu\t%s\t%g\n", population, work, seconds);

@@ -13,6 +13,7 @@
 #include "asan/core/asan_unwind.h"
 #include "sanitizer_common/sanitizer_allocator_interface.h"
 #include "sanitizer_common/sanitizer_elf_module.h"
+#include "sanitizer_common/sanitizer_prefix.h"
 #include "sanitizer_common/sanitizer_rocm_modules.h"
 
 namespace __asan {
@@ -54,10 +55,6 @@ static atomic_uint64_t known_modules[256];
 // The runtime's interceptors, which may be part of the executable.
 static uptr interceptors_beg, interceptors_end;
 
-static bool StartsWith(const char *text, const char *prefix) {
-  return !internal_strncmp(text, prefix, internal_strlen(prefix));
-}
-
 // Vendors name the library as they like. The second symbol is Fortran's.
 static bool DefinesMpi(const ElfModule &module) {
   return *module.path() &&
@@ -78,8 +75,8 @@ static Owner OwnerOf(const ElfModule &module) {
   bool is_program = !*module.path();
   module.ForEachSymbol([&](const char *name, uptr address, uptr) {
     is_program |=
-        !address && (StartsWith(name, "MPI_") || StartsWith(name, "mpi_") ||
-                     StartsWith(name, "__asan_init"));
+        !address && (HasPrefix(name, "MPI_") || HasPrefix(name, "mpi_") ||
+                     HasPrefix(name, "__asan_init"));
   });
   return is_program ? Owner::kProgram : Owner::kCaller;
 }
@@ -176,7 +173,7 @@ static void FindInterceptors() {
       return false;
     interceptors_beg = module.end();
     module.ForEachSymbol([](const char *name, uptr address, uptr size) {
-      if (!address || !StartsWith(name, "__interceptor_"))
+      if (!address || !HasPrefix(name, "__interceptor_"))
         return;
       interceptors_beg = Min(interceptors_beg, address);
       interceptors_end = Max(interceptors_end, address + size);

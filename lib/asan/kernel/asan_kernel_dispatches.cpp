@@ -24,14 +24,8 @@ namespace __asan {
 
 namespace {
 
-// The start of hsa_kernel_dispatch_packet_t.
-struct Packet {
-  enum Type : u8 { kInvalid = 1, kDispatch = 2 };
-
-  atomic_uint8_t type;
-  u64 sizes[3];
-  uptr descriptor;
-};
+// The lowest byte of a packet's header.
+enum PacketType : u8 { kInvalidPacket = 1, kDispatchPacket = 2 };
 
 struct Doorbell {
   uptr key;
@@ -100,15 +94,15 @@ static bool TakeNextDispatch(HsaHandle signal, Dispatch *dispatch) {
   const u64 taken = atomic_load(&amd.read_index, memory_order_acquire);
   next = Max(next, taken - Min(taken, capacity));
   while (next < Min(claimed, taken + capacity)) {
-    const auto &packet = *reinterpret_cast<const Packet *>(
+    const auto &packet = *reinterpret_cast<const HsaDispatchPacket *>(
         amd.queue.ring + next % capacity * kHsaPacketSize);
-    const u8 type = atomic_load(&packet.type, memory_order_acquire);
-    if (type == Packet::kInvalid &&
+    const u8 type = __atomic_load_n(&packet.header, __ATOMIC_ACQUIRE);
+    if (type == kInvalidPacket &&
         next >= atomic_load(&amd.read_index, memory_order_acquire))
       return false;
     *dispatch = {
-        packet.descriptor, {&amd.queue, next++}, type == Packet::kDispatch};
-    if (type == Packet::kDispatch || type == Packet::kInvalid)
+        packet.kernel_object, {&amd.queue, next++}, type == kDispatchPacket};
+    if (type == kDispatchPacket || type == kInvalidPacket)
       return true;
   }
   return false;

@@ -14,6 +14,7 @@
 
 #include "asan_device/asan_bounds_layout.h"
 #include "asan_device/asan_written_layout.h"
+#include "sanitizer_common/sanitizer_prefix.h"
 
 namespace __asan {
 
@@ -31,13 +32,6 @@ static uptr LengthOf(const char *text) {
   uptr length = 0;
   while (text[length]) length++;
   return length;
-}
-
-static bool StartsWith(ByteRange bytes, const char *text) {
-  for (uptr i = 0; text[i]; i++)
-    if (i == bytes.size || bytes.data[i] != text[i])
-      return false;
-  return true;
 }
 
 static bool Equals(const char *string, const char *text) {
@@ -67,7 +61,7 @@ static ByteRange ContentsOf(ByteRange file, const Elf64_Shdr &section) {
 
 CodeObjectFile::CodeObjectFile(ByteRange bytes) : bytes_(bytes) {
   Elf64_Ehdr header;
-  if (!StartsWith(bytes, ELFMAG) || !bytes.Read(0, &header) ||
+  if (!bytes.StartsWith(ELFMAG) || !bytes.Read(0, &header) ||
       header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_machine != EM_AMDGPU ||
       header.e_shentsize != sizeof(Elf64_Shdr))
     return;
@@ -148,7 +142,7 @@ bool CodeObjectFile::HasShadowChecks() const {
   bool found = IsInstrumented() && !bounds_control_address_;
   // With -fgpu-rdc, one code object can have both kinds of checks.
   ForEachSymbol([&](const char *name, u64) {
-    found |= StartsWith({name, LengthOf(name)}, "__asan_report_");
+    found |= HasPrefix(name, "__asan_report_");
   });
   return found;
 }
@@ -302,7 +296,7 @@ class BundleEntries {
       if (id.data[i] != ':')
         continue;
       target->size = i;
-      *is_for_xnack |= StartsWith(id.Part(i, id.size - i), ":xnack+");
+      *is_for_xnack |= id.Part(i, id.size - i).StartsWith(":xnack+");
     }
     return true;
   }
@@ -335,7 +329,7 @@ static bool RunsWithoutXnack(ByteRange bundle, ByteRange wanted_target) {
 }
 
 DeviceCodeSummary SummarizeDeviceCode(ByteRange bytes) {
-  if (!StartsWith(bytes, BundleEntries::kMagic)) {
+  if (!bytes.StartsWith(BundleEntries::kMagic)) {
     const CodeObjectFile file(bytes);
     return {file.IsInstrumented(), file.IsInstrumentedAndNeedsXnack(),
             file.written_map_address() != 0};
@@ -364,7 +358,7 @@ bool ReadCompressedBundle(ByteRange bytes, CompressedBundle *bundle) {
   } start;
   enum : u16 { kZlib, kZstd };
   constexpr u64 kLargestBundle = u64{1} << 36;
-  if (!StartsWith(bytes, "CCOB") || !bytes.Read(0, &start) ||
+  if (!bytes.StartsWith("CCOB") || !bytes.Read(0, &start) ||
       start.version < 1 || start.version > 3 || start.method > kZstd)
     return false;
   const uptr width = start.version == 3 ? sizeof(u64) : sizeof(u32);

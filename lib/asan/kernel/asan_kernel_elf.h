@@ -37,6 +37,13 @@ struct ByteRange {
     return true;
   }
 
+  bool StartsWith(const char *prefix) const {
+    for (uptr i = 0; prefix[i]; i++)
+      if (i == size || data[i] != prefix[i])
+        return false;
+    return true;
+  }
+
   // Returns null unless the string's terminator lies within the range.
   const char *StringAt(u64 offset) const;
 };

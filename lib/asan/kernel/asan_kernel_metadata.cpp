@@ -23,16 +23,9 @@ struct Item {
   u64 number;  // For a container, the count of its elements or pairs.
   ByteRange text;
 
-  bool StartsWith(const char *prefix) const {
-    for (uptr i = 0; prefix[i]; i++)
-      if (i == text.size || text.data[i] != prefix[i])
-        return false;
-    return true;
-  }
-
   template <uptr kSize>
   bool Is(const char (&wanted)[kSize]) const {
-    return text.size == kSize - 1 && StartsWith(wanted);
+    return text.size == kSize - 1 && text.StartsWith(wanted);
   }
 };
 
@@ -136,7 +129,12 @@ static void ReadArgument(MessagePackReader &reader, KernelSignature *into) {
     else if (key.Is(".value_kind"))
       kind = value;
   });
-  if (kind.StartsWith("hidden_") || into->count++ >= KernelSignature::kCapacity)
+  // In code object version 4, the printf buffer takes the place of the hostcall
+  // buffer.
+  into->has_hostcall_buffer |=
+      kind.Is("hidden_hostcall_buffer") || kind.Is("hidden_printf_buffer");
+  if (kind.text.StartsWith("hidden_") ||
+      into->count++ >= KernelSignature::kCapacity)
     return;
   into->sizes[into->count - 1] = size;
   into->offsets[into->count - 1] = offset;
@@ -148,6 +146,7 @@ static void ReadKernel(MessagePackReader &reader, SignatureVisitor visit,
   ByteRange name = {};
   KernelSignature signature;
   signature.count = 0;
+  signature.has_hostcall_buffer = false;
   reader.ForEachPair([&](const Item &key) {
     if (key.Is(".args"))
       reader.ForEachElement([&] { ReadArgument(reader, &signature); });

@@ -24,6 +24,7 @@ struct KernelSignature {
   u32 sizes[kCapacity];
   u32 offsets[kCapacity];
   bool is_pointer[kCapacity];
+  bool has_hostcall_buffer;  // Among the hidden arguments.
 };
 
 using SignatureVisitor = void (*)(ByteRange name,

@@ -16,18 +16,11 @@
 #include <elf.h>
 
 #include "asan/asan_mapping.h"
+#include "asan/kernel/asan_kernel_metadata.h"
 #include "asan_device/asan_kernel_marks.h"
+#include "sanitizer_common/sanitizer_prefix.h"
 
 namespace __asan {
-
-static bool HasPrefix(const char *name, const char *prefix) {
-  return !internal_strncmp(name, prefix, internal_strlen(prefix));
-}
-
-static bool IsAt(ByteRange bytes, uptr offset, const char *text) {
-  const ByteRange part = bytes.Part(offset, internal_strlen(text));
-  return part.size && !internal_memcmp(part.data, text, part.size);
-}
 
 ShadowCheckScan::ShadowCheckScan(const CodeObjectFile &file) : file_(file) {
   ReadSymbols();
@@ -62,41 +55,15 @@ void ShadowCheckScan::ReadSymbols() {
        });
 }
 
-// Returns the MessagePack string at `offset`, or an empty range.
-static ByteRange PackedStringAt(ByteRange bytes, uptr offset) {
-  constexpr u8 kShortString = 0xa0, kString8 = 0xd9, kString16 = 0xda;
-  u8 head[3];
-  if (!bytes.Read(offset, &head))
-    return {};
-  if (head[0] == kString8)
-    return bytes.Part(offset + 2, head[1]);
-  if (head[0] == kString16)
-    return bytes.Part(offset + 3, head[1] << 8 | head[2]);
-  return (head[0] & 0xe0) == kShortString
-             ? bytes.Part(offset + 1, head[0] - kShortString)
-             : ByteRange{};
-}
-
-// The keys are sorted, so a kernel's ".args" come before its ".symbol".
 void ShadowCheckScan::ReadMetadata() {
-  static constexpr char kSymbolKey[] = "\xa7.symbol";
-  constexpr uptr kSuffixLength = sizeof(".kd") - 1;
-  const ByteRange note = file_.FindSection(".note");
-  bool has_buffer = false;
-  for (uptr at = 0; at < note.size; at++) {
-    // In code object version 4, the printf buffer takes the place of the
-    // hostcall buffer.
-    if (note.data[at] == 'h')
-      has_buffer |= IsAt(note, at, "hidden_hostcall_buffer") ||
-                    IsAt(note, at, "hidden_printf_buffer");
-    if (note.data[at] != kSymbolKey[0] || !IsAt(note, at, kSymbolKey))
-      continue;
-    const ByteRange name = PackedStringAt(note, at + sizeof(kSymbolKey) - 1);
-    if (!has_buffer && name.size > kSuffixLength)
-      without_hostcall_.push_back(
-          HashSymbol(name.data, name.size - kSuffixLength));
-    has_buffer = false;
-  }
+  ForEachKernelSignature(
+      file_,
+      [](ByteRange name, const KernelSignature &signature, void *scan) {
+        if (!signature.has_hostcall_buffer)
+          static_cast<ShadowCheckScan *>(scan)->without_hostcall_.push_back(
+              HashSymbol(name.data, name.size));
+      },
+      this);
   Sort(without_hostcall_.data(), without_hostcall_.size());
 }
 

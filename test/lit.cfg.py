@@ -51,10 +51,10 @@ if shutil.which("mpirun.openmpi") and os.path.exists(f"{OPEN_MPI}/include/mpi.h"
         (r"%link_mpi\b", f"-isystem {OPEN_MPI}/include -L{OPEN_MPI}/lib -lmpi"))
 if os.path.exists(f"{parts}/pass/22/clang-version"):
     config.available_features.add("pass-for-clang-22")
-if "clone" in lit_config.params:
-    config.available_features.add("clone")
-    config.substitutions.append(
-        (r"%clone\b", quote(lit_config.params["clone"])))
+for folder in ("clone", "released"):
+    if folder in lit_config.params:
+        config.available_features.add(folder)
+        config.substitutions.append((rf"%{folder}\b", quote(lit_config.params[folder])))
 if "without_backend" in lit_config.params:
     config.available_features.add("without-backend")
     config.substitutions.append((r"%without_backend\b", quote(

@@ -9,6 +9,7 @@
 // RUN: %python %S/Inputs/garble_sections.py %t.co %t.garbled.co asan_globals .debug_info .debug_line
 // RUN: %env_asan_opts=halt_on_error=0 not %amdgpu_asan run --sim --require-checks -- %t %t.co %t.co %t.garbled.co %t.plain.co 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=AddressSanitizer:
+// RUN: %env_asan_opts=halt_on_error=0:skip_launches=1 %run %t %t.co %t.co 2>&1 | FileCheck %s --check-prefix=SKIPPED
 // RUN: %if xnack %{ not %run(xnack=0) %t %t.co 2>&1 | FileCheck %s --check-prefix=XNACK %}
 
 // CHECK:      ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu device 0
@@ -29,6 +30,10 @@
 // CHECK:      waited
 // CHECK:      AddressSanitizer: 3 error(s) were reported
 // CHECK:      --require-checks: 1 of 4 launched kernel(s) went unchecked
+
+// SKIPPED-NOT: ERROR
+// SKIPPED:     waited
+// SKIPPED:     ERROR: AddressSanitizer: heap-buffer-overflow
 
 // XNACK: WARNING: AddressSanitizer: {{.*}}without XNACK
 // XNACK: hsa_executable_load_agent_code_object{{.*}} is 0x100d

@@ -155,6 +155,8 @@ void InitializeDeviceChecks() {
                  1 << 30);
   RequireInRange("device_canary_timeout", flags()->device_canary_timeout,
                  1 << 24);
+  RequireInRange("shared_shadow_size_mb", flags()->shared_shadow_size_mb,
+                 1 << 24);
   RequireInRange("skip_launches", flags()->skip_launches, __INT_MAX__);
   RequireInRange("kernel_exit_timeout", flags()->kernel_exit_timeout, 1 << 24);
   RequireInRange("device_malloc_fill_byte", flags()->device_malloc_fill_byte,

@@ -13,6 +13,7 @@
 
 #include "sanitizer_common/sanitizer_atomic.h"
 #include "sanitizer_common/sanitizer_common.h"
+#include "sanitizer_common/sanitizer_errno_codes.h"
 #include "sanitizer_common/sanitizer_libc.h"
 
 namespace __sanitizer {
@@ -29,11 +30,9 @@ class RecordPool {
       internal_memset(reused, 0, sizeof(T));
       return reinterpret_cast<T *>(reused);
     }
-    if (UNLIKELY(!atomic_load_relaxed(&base_))) {
-      void *range = MmapNoReserveOrDie(kRangeSize, "RecordPool");
-      atomic_store_relaxed(&base_, reinterpret_cast<uptr>(range));
-    }
     CHECK_LT(carved_, kMaxRecords);
+    if (UNLIKELY((carved_ + 1) * sizeof(T) > open_size_))
+      Grow();
     return reinterpret_cast<T *>(atomic_load_relaxed(&base_)) + carved_++;
   }
 
@@ -60,7 +59,23 @@ class RecordPool {
   static_assert(sizeof(FreeRecord) == sizeof(T));
   static constexpr uptr kRangeSize = kMaxRecords * sizeof(T);
 
+  // The unused part of the range stays inaccessible. It may lie where a large
+  // device block was, and a stale pointer to that block should still fault.
+  NOINLINE void Grow() {
+    constexpr uptr kStep = 256 << 10;
+    static_assert(sizeof(T) <= kStep);
+    if (!open_size_)
+      atomic_store_relaxed(&base_,
+                           reinterpret_cast<uptr>(MmapNoAccess(kRangeSize)));
+    const uptr base = atomic_load_relaxed(&base_);
+    const uptr step = Min(kStep, kRangeSize - open_size_);
+    if (internal_iserror(base) || !MprotectReadWrite(base + open_size_, step))
+      ReportMmapFailureAndDie(step, "RecordPool", "allocate", errno_ENOMEM);
+    open_size_ += step;
+  }
+
   atomic_uintptr_t base_;
+  uptr open_size_;
   uptr carved_;
   FreeRecord *free_list_;
 };

@@ -29,6 +29,17 @@ static void released() {
 // RELEASED: previously allocated by thread T0 here:
 // RELEASED: in released(){{.*}}faults.hip:[[@LINE-9]]
 
+// The first launch makes tables of ours, which may get the block's addresses.
+// RUN: not %run(xnack=1) %t before-first-launch 2>&1 | FileCheck %s --check-prefix=FIRST
+static void beforeFirstLaunch() {
+  deviceInts(1);
+  int *data = deviceInts(128 * MiB);
+  EXPECT_OK(hipFree(data));
+  storeAndWait(data, 2 * KiB);
+}
+// FIRST: ERROR: AddressSanitizer: heap-use-after-free
+// FIRST: inside of 536870912-byte region
+
 // With its redzones, the block fills the runtime's 4 MiB exactly.
 // RUN: %{run} overflow 2>&1 | %{check},OVERFLOW
 static void overflow() {
@@ -111,6 +122,7 @@ static void handled() {
 
 int main(int, char **argv) {
   return runScenarios(argv, {{"released", released},
+                             {"before-first-launch", beforeFirstLaunch},
                              {"overflow", overflow},
                              {"peer", peer},
                              {"quarantined", quarantined},

@@ -30,10 +30,12 @@ class RecordPool {
       internal_memset(reused, 0, sizeof(T));
       return reinterpret_cast<T *>(reused);
     }
-    CHECK_LT(carved_, kMaxRecords);
-    if (UNLIKELY((carved_ + 1) * sizeof(T) > open_size_))
+    const uptr offset = atomic_load_relaxed(&carved_size_);
+    CHECK_LT(offset, kRangeSize);
+    if (UNLIKELY(offset + sizeof(T) > open_size_))
       Grow();
-    return reinterpret_cast<T *>(atomic_load_relaxed(&base_)) + carved_++;
+    atomic_store(&carved_size_, offset + sizeof(T), memory_order_release);
+    return reinterpret_cast<T *>(atomic_load_relaxed(&base_) + offset);
   }
 
   void Free(T *record) {
@@ -42,12 +44,14 @@ class RecordPool {
     free_list_ = freed;
   }
 
+  // Whether `p`, which may be any number, is the address of a record.
   bool Owns(const void *p) const {
-    const uptr base = atomic_load_relaxed(&base_);
-    return base && reinterpret_cast<uptr>(p) - base < kRangeSize;
+    const uptr size = atomic_load(&carved_size_, memory_order_acquire);
+    const uptr offset = reinterpret_cast<uptr>(p) - atomic_load_relaxed(&base_);
+    return offset < size && offset % sizeof(T) == 0;
   }
 
-  uptr MemoryUsage() const { return carved_ * sizeof(T); }
+  uptr MemoryUsage() const { return atomic_load_relaxed(&carved_size_); }
 
  private:
   // The free list's link lies in a record's last word. That leaves the other
@@ -76,7 +80,7 @@ class RecordPool {
 
   atomic_uintptr_t base_;
   uptr open_size_;
-  uptr carved_;
+  atomic_uintptr_t carved_size_;
   FreeRecord *free_list_;
 };
 

@@ -18,7 +18,6 @@
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_copy_races.h"
 #include "asan/hip/asan_hip_graphs.h"
-#include "asan/hip/asan_hip_pools.h"
 #include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_written.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
@@ -52,8 +51,6 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
     return RefuseHipCall();
   const uptr tracked = UNLIKELY(WritesAreTracked()) ? accesses.count : 0;
   for (uptr i = 0; i < tracked; i++) MarkDestination(accesses[i]);
-  // The host may learn from a copy that the stream has passed its frees.
-  EndBatchOfFrees(stream);
   const HipError error =
       QueuedAccesses(call, accesses, stream, order).Run(real);
   if (error == kHipSuccess)
@@ -62,8 +59,6 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
     CarryStateOfSource(accesses[i], stream);
   ReportPendingKernelErrors();
   PollStreamMarkers();
-  if (order == AccessOrder::kBlocking)
-    NoteHostHasWaited();
   return error;
 }
 

@@ -19,7 +19,6 @@
 #include "asan/hip/asan_hip_pool_heap.h"
 #include "asan/hip/asan_hip_pool_quarantine.h"
 #include "asan/hip/asan_hip_pools.h"
-#include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_report.h"
 #include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/kernel/asan_kernel_mailbox.h"
@@ -65,13 +64,8 @@ bool HipFree::Begin() {
 }
 
 bool HipFree::Hold() {
-  if (pool_use_.pool && (kind_ == Kind::kPlain || kind_ == Kind::kQueued) &&
-      HoldPoolBlock(block_, real_pointer_, pool_use_.pool, stream_))
-    return true;
-  // HIP may reuse the block at once, so its free cannot wait for others.
-  if (kind_ == Kind::kQueued)
-    EndBatchOfFrees(*stream_);
-  return false;
+  return pool_use_.pool && (kind_ == Kind::kPlain || kind_ == Kind::kQueued) &&
+         HoldPoolBlock(block_, real_pointer_, pool_use_.pool, stream_);
 }
 
 bool HipFree::BeginForAnyKind() {

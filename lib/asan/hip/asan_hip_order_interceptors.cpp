@@ -44,15 +44,12 @@ static HipError Record(HipEvent event, HipStream stream, RealCall real) {
   return error;
 }
 
-// The host, or a checked kernel in another stream, may wait for the event, and
-// must then see the frees that were queued before the event.
+// A checked kernel in another stream may wait for the event, and must then see
+// the frees that were queued before the event.
 static void FinishFreesBeforeEvent(HipStream stream) {
-  if (LIKELY(!HasFreesInStreamOrder()) || StreamCapture(stream).active())
-    return;
-  if (HasInstrumentedKernels())
+  if (UNLIKELY(StreamOrderClock()) && HasInstrumentedKernels() &&
+      !StreamCapture(stream).active())
     FinishFreesBeforeNextWork(stream);
-  else
-    EndBatchOfFrees(stream);
 }
 
 #define RECORD(name, on_stream, ...)        \

@@ -38,8 +38,7 @@ struct Entry {
 struct Queue {
   uptr key;  // A StreamId.
   int device;
-  u64 gated;     // The number of the last free that has a gate behind it.
-  uptr batched;  // The weight of the frees that wait for their batch's marker.
+  u64 gated;  // The number of the last free that has a gate behind it.
   Entry *first, *last;
 };
 
@@ -208,18 +207,16 @@ void ForgetStreamMarkers(int device) {
              [&](const Marker &marker) { return marker.device == device; });
 }
 
-// Ends the stream's batch, and returns the marker that its last free would get.
-// The key is 0 if there is no such free.
+// The marker that the stream's last free would get. Its key is 0 if there is no
+// such free.
 static Marker MarkerForLastFree(HipStream stream) {
   if (LIKELY(queues.IsEmpty()))
     return {};
   const StreamId id = IdentifyStream(stream);
   const TableLock lock(&queues);
-  Queue *queue = QueueOf(id);
-  if (!queue)
-    return {};
-  queue->batched = 0;
-  return {queue->last->key, id, queue->device, nullptr};
+  const Queue *queue = QueueOf(id);
+  return queue ? Marker{queue->last->key, id, queue->device, nullptr}
+               : Marker{};
 }
 
 static bool IsBehindNullStream(const Marker &marker) {
@@ -251,27 +248,6 @@ void PollStream(HipStream stream, bool follows_own_work) {
   PollStreamMarkers();
   PassOrMark(stream, kMaxMarkersPerStream, follows_own_work);
 }
-
-// Returns the batch's new weight, or 0 if the stream has no pending free.
-static uptr AddToBatch(HipStream stream, uptr weight) {
-  const StreamId id = IdentifyStream(stream);
-  const TableLock lock(&queues);
-  Queue *queue = QueueOf(id);
-  return queue ? queue->batched += weight : 0;
-}
-
-void PollStreamInBatches(HipStream stream, uptr weight, uptr batch_weight) {
-  PollStreamMarkers();
-  if (AddToBatch(stream, weight) >= batch_weight)
-    PassOrMark(stream, kMaxMarkersPerStream, /*follows_own_work=*/true);
-}
-
-void EndBatchOfFrees(HipStream stream) {
-  if (HasFreesInStreamOrder() && AddToBatch(stream, 0))
-    PassOrMark(stream, kMaxMarkersPerStream, /*follows_own_work=*/true);
-}
-
-bool HasFreesInStreamOrder() { return !queues.IsEmpty(); }
 
 void BeforeStreamIsDestroyed(HipStream stream) {
   PassOrMark(stream, kMaxMarkersPerStream + 1, /*follows_own_work=*/false);

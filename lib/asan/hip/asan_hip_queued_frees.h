@@ -37,15 +37,6 @@ void PollStreamMarkers();
 // idle, or else records a marker behind them. `follows_own_work` says that the
 // program's current call queues work in the stream.
 void PollStream(HipStream stream, bool follows_own_work);
-// Takes the place of PollStream() after a free that may share its marker with
-// later ones. The marker comes once their weights add up to `batch_weight`.
-void PollStreamInBatches(HipStream stream, uptr weight, uptr batch_weight);
-// Gives such frees their marker now. The program's current call must be one
-// that queues work in the stream.
-void EndBatchOfFrees(HipStream stream);
-
-// Whether any free has yet to take effect. This needs no lock.
-bool HasFreesInStreamOrder();
 
 // Call it after a launch has succeeded.
 void NoteLaunchForFrees(HipStream stream, int device);

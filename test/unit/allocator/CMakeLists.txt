@@ -1,7 +1,7 @@
 # The device allocator's core over a fake back end, plain and under ThreadSanitizer.
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-amdgpu_asan_add_unit_test(allocator address_map_test.cpp device_allocator_test.cpp)
+amdgpu_asan_add_unit_test(allocator address_map_test.cpp device_allocator_test.cpp record_pool_test.cpp)
 target_link_libraries(allocator-test PRIVATE "${AMDGPU_ASAN_COMMON_LIBRARY}")
 add_dependencies(allocator-test runtime)
 

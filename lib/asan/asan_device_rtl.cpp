@@ -42,6 +42,7 @@
 #include "asan/kernel/asan_kernel_selection.h"
 #include "asan/kernel/asan_shared_shadow_pools.h"
 #include "asan/report/asan_report_copy.h"
+#include "asan/report/asan_report_turn.h"
 #include "sanitizer_common/sanitizer_amdgpu_lifetime.h"
 
 namespace __asan {
@@ -123,6 +124,7 @@ void UnlockDeviceTables(bool fork_child) {
   if (fork_child) {
     ForgetCanaryThreads();
     ForgetKernelMailboxInChild();
+    EndReportTurn();
   }
   // The child inherits no device mapping, so the addresses are free for reuse.
   if (fork_child && AmdgpuLifetimeAfterForkInChild()) {

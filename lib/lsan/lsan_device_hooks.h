@@ -18,6 +18,8 @@ namespace __lsan {
 
 struct DeviceLeakPolicy {
   bool (*is_check_impossible)();
+  bool (*take_report_turn)();
+  void (*end_report_turn)();
   bool (*is_runtime_bookkeeping)(uptr location, uptr chunk);
   bool (*can_scan_chunk)(uptr chunk);
   void (*process_allocations)(InternalMmapVector<uptr> *frontier);
@@ -29,6 +31,16 @@ inline const DeviceLeakPolicy *device_leak_policy;
 // If this returns true, the tool has already printed the reason.
 inline bool IsLeakCheckImpossible() {
   return device_leak_policy && device_leak_policy->is_check_impossible();
+}
+
+// Runs `work` while no other thread reports an error.
+template <class Work>
+void WithoutReports(Work work) {
+  const bool has_turn =
+      device_leak_policy && device_leak_policy->take_report_turn();
+  work();
+  if (has_turn)
+    device_leak_policy->end_report_turn();
 }
 
 // The rest are called with the world stopped.

@@ -82,6 +82,7 @@
 // DEFINE: %{signalled} = env ASAN_SYMBOLIZER_PATH=%S/Inputs/llvm-symbolizer-with-signal not %run %t exit-on-signal
 // RUN: %{signalled} in-header 2>&1 | FileCheck %s --check-prefix=END
 // RUN: %{signalled} copy 2>&1 | FileCheck %s --check-prefix=END
+// RUN: not %run %t exit-beside 2>&1 | grep SUMMARY
 // RUN: %env_asan_opts=exitcode=7:halt_on_error=1 sh -c '"$@"; echo status $?' sh %run(xnack=0) %t fault 2>&1 | FileCheck %s --check-prefix=FAULT
 // FAULT:      Launch 1 has grid (1,1,1), block (1,1,1)
 // FAULT-NEXT:   data = 0x000000000000, null
@@ -99,6 +100,7 @@
 
 #include <sanitizer/allocator_interface.h>
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 
 #include <csignal>
 
@@ -261,6 +263,28 @@ static void exitOnSignal() {
   std::signal(SIGTERM, [](int) { std::exit(0); });
 }
 
+static std::atomic<int> stepOfExit;
+
+// A report calls this with ASan's thread registry locked.
+extern "C" void __asan_on_error() {
+  if (!stepOfExit)
+    return;
+  stepOfExit = 2;
+  usleep(500000);
+}
+
+// The main thread reaches the leak check while another thread reports.
+static void exitBeside() {
+  stepOfExit = 1;
+  std::thread([] {
+    readByte(static_cast<char *>(std::malloc(1)) + 1);
+  }).detach();
+  while (stepOfExit != 2)
+    usleep(100);
+  __lsan_do_leak_check();
+  sleep(60);
+}
+
 static void unawaited() {
   store<0><<<1, 1>>>(block, Count);
   sleep(60);
@@ -291,6 +315,7 @@ int main(int, char **argv) {
                          {"internal", internal},
                          {"unawaited", unawaited},
                          {"copy", copy},
+                         {"exit-beside", exitBeside},
                          {"exit-on-signal", exitOnSignal},
                          {"fault", fault}});
 }

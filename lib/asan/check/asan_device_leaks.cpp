@@ -16,6 +16,7 @@
 #include "asan/core/asan_device_chunk.h"
 #include "asan/core/asan_mpi_hooks.h"
 #include "asan/report/asan_debugger.h"
+#include "asan/report/asan_report_turn.h"
 #include "lsan/lsan_common.h"
 #include "lsan/lsan_device_hooks.h"
 #include "sanitizer_common/sanitizer_stackdepot.h"
@@ -198,7 +199,11 @@ static void ProcessAllocations(__lsan::Frontier *frontier) {
 
 void InstallDeviceLeakPolicy() {
   static constexpr __lsan::DeviceLeakPolicy kPolicy = {
-      WarnIfDebuggerPreventsLeakCheck, IsRuntimeBookkeeping, CanScanChunk,
+      WarnIfDebuggerPreventsLeakCheck,
+      TakeReportTurn,
+      EndReportTurn,
+      IsRuntimeBookkeeping,
+      CanScanChunk,
       ProcessAllocations};
   __lsan::device_leak_policy = &kPolicy;
   WatchAllocationsIfMpiIsLoaded();

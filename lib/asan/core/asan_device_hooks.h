@@ -65,6 +65,15 @@ inline void OnHostFree(uptr beg, uptr size, const StackTrace *stack) {
   if (UNLIKELY(atomic_load_relaxed(&host_heap_has_registrations)))
     WarnIfStillRegistered(beg, size, stack);
 }
+// Spans each of ASan's reports, so that no leak check runs beside it.
+class ScopedReportTurn {
+ public:
+  ScopedReportTurn();
+  ~ScopedReportTurn();
+
+ private:
+  const bool has_turn_;
+};
 // Called at the start of each of ASan's reports, with the report's locks held.
 void OnErrorReport();
 // Whether the thread's report comes from one of the device checks. ASan must
@@ -122,6 +131,7 @@ inline void ApplyGpuMemoryOnly() {}
 inline void InitializeErrorCounts() {}
 inline void InitializeDeviceChecks() {}
 inline void OnHostFree(uptr, uptr, const StackTrace *) {}
+struct ScopedReportTurn {};
 inline void OnErrorReport() {}
 inline bool IsReportingFinding() { return false; }
 inline bool IsUncheckedHostMemory(uptr) { return false; }

@@ -41,7 +41,6 @@ struct ThreadContext {
   // Where HIP's hostcall listener waits, if this is its thread.
   uptr hostcall_listener_pc;
 
-  bool is_emptying_mailbox;
   // The finding that the thread is about to print.
   const Finding *finding;
   bool is_reporting_finding;  // Until that report has ended.

@@ -15,6 +15,7 @@
 #include "asan/kernel/asan_kernel_mailbox.h"
 
 #include "asan/core/asan_thread_context.h"
+#include "asan/core/asan_turn.h"
 #include "asan/kernel/asan_kernel_checks.h"
 #include "asan/kernel/asan_kernel_report.h"
 #include "asan/report/asan_report_copy.h"
@@ -30,7 +31,7 @@ static atomic_uint32_t pin_count;
 // The value of the mailbox's `published` counter before the mailbox was last
 // emptied. While the two are equal, there is nothing to print.
 static atomic_uint32_t handled;
-static atomic_uint8_t someone_is_reporting;
+static Turn emptying;
 
 static KernelMailbox *GetMailbox() {
   return reinterpret_cast<KernelMailbox *>(
@@ -105,24 +106,6 @@ static void EmptyMailbox(KernelMailbox *mailbox) {
   atomic_store(&handled, published, memory_order_release);
 }
 
-// Waits until no other thread is emptying the mailbox. The caller must not go
-// on, and perhaps exit, while another thread prints a report.
-static bool TakeTurn() {
-  constexpr u64 kTimeoutSeconds = 300;
-  const u64 deadline = MonotonicNanoTime() + kTimeoutSeconds * 1000000000;
-  while (atomic_exchange(&someone_is_reporting, 1, memory_order_acquire)) {
-    if (MonotonicNanoTime() > deadline) {
-      Report(
-          "WARNING: %s: gave up waiting for another thread's kernel report "
-          "after %llu seconds\n",
-          SanitizerToolName, kTimeoutSeconds);
-      return false;
-    }
-    internal_usleep(1000);
-  }
-  return true;
-}
-
 void ReportPendingKernelErrors() {
   KernelMailbox *mailbox = GetMailbox();
   if (LIKELY(!mailbox || Load(&mailbox->published) ==
@@ -131,14 +114,13 @@ void ReportPendingKernelErrors() {
   // A handler that called exit would lose an error that is taken from the
   // mailbox but not yet printed.
   const ScopedSignalDeferral deferral;
-  // The program's error callback may make a synchronizing call, and so get here
-  // again.
-  if (ThisThread().is_emptying_mailbox || !TakeTurn())
+  // The caller must not go on, and perhaps exit, while another thread prints a
+  // report. The program's error callback may make a synchronizing call, and so
+  // get here again.
+  if (!emptying.Take("kernel report"))
     return;
-  ThisThread().is_emptying_mailbox = true;
   EmptyMailbox(mailbox);
-  ThisThread().is_emptying_mailbox = false;
-  atomic_store(&someone_is_reporting, 0, memory_order_release);
+  emptying.End();
 }
 
 static void *Watch(void *) {
@@ -225,7 +207,7 @@ void ForgetKernelMailboxPin() {
 void ForgetKernelMailboxInChild() {
   atomic_store_relaxed(&mailbox_address, 0);
   atomic_store_relaxed(&handled, 0);
-  atomic_store_relaxed(&someone_is_reporting, 0);
+  emptying.End();
 }
 
 bool FindNotedAccess(uptr page, NotedAccess *found) {

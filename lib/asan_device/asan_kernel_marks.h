@@ -22,12 +22,17 @@ namespace __asan {
 // There is one for each kernel of an instrumented unit. The layout is the one
 // that LLVM emits for !pcsections metadata.
 struct KernelMark {
+  // A new trait gets a new bit, so that older objects keep their meaning.
+  enum Trait : unsigned {
+    kNotesWrites = 1 << 0,  // It was built with --checks=uninit.
+    // It reaches no block but those that its arguments point into.
+    kUsesOnlyArguments = 1 << 1,
+  };
+
   int code_offset;  // Relative to the address of this field.
   unsigned code_size;
-  unsigned is_checked;    // 0 for no_sanitize and the ignore list.
-  unsigned notes_writes;  // It was built with --checks=uninit.
-  // It reaches no block but those that its arguments point into.
-  unsigned uses_only_arguments;
+  unsigned is_checked;  // 0 for no_sanitize and the ignore list.
+  unsigned traits;
 };
 
 // Says that `caller`, a kernel or an exported function of an instrumented unit,

@@ -80,14 +80,15 @@ void markKernels(Module &M) {
   for (Function &F : M) {
     if (F.isDeclaration() || !isKernel(F))
       continue;
-    const auto Flag = [&](bool Value) {
-      return ConstantInt::get(Type::getInt32Ty(Context), Value);
-    };
+    using Mark = __asan::KernelMark;
+    Type *Word = Type::getInt32Ty(Context);
+    Constant *IsChecked = ConstantInt::get(Word, isChecked(F));
+    Constant *Traits = ConstantInt::get(
+        Word, (hasMode(F, Mode::Uninit) ? Mark::kNotesWrites : 0U) |
+                  (usesOnlyArguments(F) ? Mark::kUsesOnlyArguments : 0U));
     F.setMetadata(LLVMContext::MD_pcsections,
                   MDBuilder(Context).createPCSections(
-                      {{ASAN_KERNEL_MARKS_SECTION,
-                        {Flag(isChecked(F)), Flag(hasMode(F, Mode::Uninit)),
-                         Flag(usesOnlyArguments(F))}}}));
+                      {{ASAN_KERNEL_MARKS_SECTION, {IsChecked, Traits}}}));
   }
   listCalls(M);
 }

@@ -60,7 +60,6 @@ SAME_VALUE(kHipPoolPeakUsedBytes, hipMemPoolAttrUsedMemHigh);
   static_assert(__builtin_constant_p(0) ? ours == reinterpret_cast<uptr>(theirs) : false)
 SAME_HANDLE(kHipPerThreadStream, hipStreamPerThread);
 SAME_HANDLE(kHipLaunchBuffer, HIP_LAUNCH_PARAM_BUFFER_POINTER);
-SAME_HANDLE(kHipLaunchBufferSize, HIP_LAUNCH_PARAM_BUFFER_SIZE);
 
 #if HIP_VERSION_MAJOR > 5
 SAME_VALUE(kHipLimitStackSize, hipLimitStackSize);

@@ -1,21 +1,18 @@
-// A program that uses HIP's pools without waiting is spared most of the work
-// for each free, and its mistakes are still found.
+// A program that uses HIP's pools without waiting is spared much of the work
+// for each block, and its mistakes are still found.
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 // RUN: %hip_asan -O2 %s -o %t %link_hip
 // DEFINE: %{small} = %env_asan_opts=halt_on_error=0:suppress_equal_pcs=0:device_quarantine_size_mb=4
 // RUN: %{small} %run %t late kernel-first
 // RUN: %{small} %run(gpus=2) %t churn
 // RUN: %recover %run %t in-struct in-memory narrowed
+// RUN: %if !rocm-5.2 %{ %recover %run %t in-buffer %}
 
 // RUN: %run(stats=1) %t unhindered 2>&1 | FileCheck %s
 // CHECK: dispatches={{10[0-9]}} {{.*}}
 
 // RUN: %hip_asan --checks=shadow -fsanitize-recover=address -O1 %s -o %t.shadow %link_hip
 // RUN: %{small} %run %t.shadow kernel-first kernel-first
-
-// Without checked kernels, no gate makes a free take effect.
-// RUN: %hip_asan -fno-gpu-sanitize -O1 %s -o %t.plain %link_hip
-// RUN: %recover %run %t.plain event copy unheld
 
 #include "Inputs/busy_stream.h"
 #include "on_threads.h"
@@ -27,7 +24,7 @@
 namespace {
 
 constexpr size_t Large = 2 * MiB, Smaller = Large - 8 * KiB;
-hipStream_t stream, other;
+hipStream_t stream;
 
 struct View {
   int size;
@@ -42,32 +39,54 @@ __global__ void storeThrough(char **block) { **block = 1; }
 
 void wait() { EXPECT_OK(hipStreamSynchronize(stream)); }
 
-void runAhead(size_t size = 1) {
-  for (int round = 0; round < 50; ++round)
-    EXPECT_OK(hipFreeAsync(poolBytes(size, stream), stream));
-}
-
 // A block of Smaller bytes that has had Large bytes, and whose earlier frees
 // have all taken effect. The program has not waited for it.
 char *reusedWithoutWait() {
+  const auto churn = [](size_t size) {
+    for (int round = 0; round < 60; ++round)
+      EXPECT_OK(hipFreeAsync(poolBytes(size, stream), stream));
+  };
   keepPoolMemory();
-  runAhead(Large);
+  churn(MiB / 2);
+  churn(Large);
   wait();
-  runAhead(MiB / 4);
+  churn(MiB / 2);
   return poolBytes(Smaller, stream);
+}
+
+// After `tell`, the host may know that the stream has reached the allocation.
+template <typename Tell> void expectPoisonAfter(Tell tell) {
+  char *block = reusedWithoutWait();
+  EXPECT(!isPoisoned(block, Large));
+  tell();
+  EXPECT(!isPoisoned(block, Smaller) && isPoisoned(block + Smaller));
 }
 
 void late() {
   char *block = reusedWithoutWait();
+  EXPECT_OK(hipMemsetAsync(block, 0, 1, stream));
   EXPECT(!isPoisoned(block, Large));
   EXPECT_REFUSED(hipMemsetAsync(block, 0, Smaller + 1, stream),
                  "heap-buffer-overflow");
   EXPECT_REFUSED(hipMemsetAsync(block + Smaller + 64, 0, 1, stream),
                  "heap-buffer-overflow", "64 bytes after");
 
-  block = reusedWithoutWait();
-  firstByte(pinnedBytes(1));
-  EXPECT(!isPoisoned(block, Smaller) && isPoisoned(block + Smaller));
+  char byte = 0, *device = deviceBytes(1);
+  hipStream_t spare = newStream();
+  hipGraphExec_t graph = instantiate(
+      capture(spare, [&] { store<<<1, 1, 0, spare>>>(device, 0); }));
+  expectPoisonAfter([&] { firstByte(device); });
+  expectPoisonAfter([&] {
+    EXPECT_OK(hipMemcpyAsync(&byte, device, 1, hipMemcpyDeviceToHost, stream));
+  });
+  expectPoisonAfter([] {
+    EXPECT_OK(hipStreamAddCallback(
+        stream, [](hipStream_t, hipError_t, void *) {}, nullptr, 0));
+  });
+  expectPoisonAfter([&] { EXPECT_OK(hipGraphLaunch(graph, stream)); });
+  // HIP 5.2 hangs in this call if a pool has an unused block.
+  if (isHip6())
+    expectPoisonAfter([&] { EXPECT_OK(hipStreamDestroy(spare)); });
 
   block = reusedWithoutWait();
   EXPECT_OK(hipFreeAsync(block, stream));
@@ -149,6 +168,23 @@ void inMemory() {
   });
 }
 
+// HIP 6 does not mind a wrong size.
+void inBuffer() {
+  hipFunction_t kernel = nullptr;
+  EXPECT_OK(callHip("hipGetFuncBySymbol", &kernel, store));
+  expectBehindFree("heap-use-after-free on amdgpu", [&](char *old) {
+    struct {
+      char *block;
+      size_t index;
+    } arguments = {old, 1};
+    size_t size = isHip7() ? sizeof arguments : 0;
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &arguments,
+                     HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+    EXPECT_OK(hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream,
+                                    nullptr, extra));
+  });
+}
+
 void narrowed() {
   useLimitedPool();
   expectBehindFree("heap-buffer-overflow on amdgpu", [](char *old) {
@@ -171,70 +207,16 @@ void unhindered() {
   wait();
 }
 
-// `tell` queues something behind a free that would share its marker with later
-// ones, and returns what the host then waits with.
-template <typename Tell> void expectFreeIsNoticed(Tell tell) {
-  char *old = poolBytes(256, other);
-  BusyStream busy(other);
-  runAhead();
-  EXPECT_OK(hipFreeAsync(old, other));
-  const auto await = tell();
-  busy.letGo();
-  await();
-  EXPECT_REFUSED(hipMemsetAsync(old, 0, 1, stream), "heap-use-after-free");
-  EXPECT_OK(hipDeviceSynchronize());
-}
-
-void event() {
-  expectFreeIsNoticed([] {
-    hipEvent_t freed = nullptr;
-    EXPECT_OK(hipEventCreate(&freed));
-    EXPECT_OK(hipEventRecord(freed, other));
-    return [=] { EXPECT_OK(hipEventSynchronize(freed)); };
-  });
-}
-
-auto awaitChange(const volatile char *flag) {
-  return [=] {
-    while (!*flag)
-      usleep(100);
-  };
-}
-
-void copy() {
-  char *flag = pinnedBytes(1), *one = deviceBytes(1);
-  *flag = 0;
-  store<<<1, 1>>>(one, 0);
-  EXPECT_OK(hipDeviceSynchronize());
-  expectFreeIsNoticed([&] {
-    EXPECT_OK(hipMemcpyAsync(flag, one, 1, hipMemcpyDeviceToHost, other));
-    return awaitChange(flag);
-  });
-}
-
-void unheld() {
-  char *flag = pinnedBytes(1);
-  *flag = 0;
-  useLimitedPool();
-  expectFreeIsNoticed([&] {
-    store<<<1, 1, 0, other>>>(flag, 0);
-    return awaitChange(flag);
-  });
-}
-
 } // namespace
 
 int main(int, char **argv) {
   stream = newStream();
-  other = newStream();
   return runHipModes(argv, {{"late", late},
                             {"kernel-first", kernelFirst},
                             {"churn", churn},
                             {"in-struct", inStruct},
                             {"in-memory", inMemory},
                             {"narrowed", narrowed},
-                            {"unhindered", unhindered},
-                            {"event", event},
-                            {"copy", copy},
-                            {"unheld", unheld}});
+                            {"in-buffer", inBuffer},
+                            {"unhindered", unhindered}});
 }

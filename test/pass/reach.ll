@@ -95,6 +95,6 @@ define amdgpu_kernel void @callsByPointer(ptr %function) sanitize_address {
 }
 
 ; CHECK-DAG: ![[YES]] = !{!"asan_kernels", ![[MARKED:[0-9]+]]}
-; CHECK-DAG: ![[MARKED]] = !{i32 1, i32 0, i32 1}
+; CHECK-DAG: ![[MARKED]] = !{i32 1, i32 2}
 ; CHECK-DAG: ![[NO]] = !{!"asan_kernels", ![[UNMARKED:[0-9]+]]}
-; CHECK-DAG: ![[UNMARKED]] = !{i32 1, i32 0, i32 0}
+; CHECK-DAG: ![[UNMARKED]] = !{i32 1, i32 0}

@@ -13,6 +13,7 @@
 
 #include "asan/core/asan_device_hooks.h"
 #include "asan/core/asan_device_shadow.h"
+#include "asan/core/asan_pool_shadow.h"
 
 namespace __asan {
 
@@ -118,7 +119,7 @@ bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after) {
 }
 
 void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
-                     ThreadAndStack allocation, Poisoning when) {
+                     ThreadAndStack allocation) {
   WithBlockAt(beg, [&](Registry &registry, DeviceBlock *block) {
     if (!IsAllocatedFromPool(*block))
       return false;
@@ -129,7 +130,7 @@ void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
                     block->FreeWasCalled() ? size : Max(size, block->size));
     registry.Move(block, DeviceBlock::kLive);
     InitDeviceChunk(block, allocation, /*may_leak=*/false);
-    PoisonReusedDeviceBlock(*block, Max(still_used, block->size), when);
+    PoisonReusedDeviceBlock(*block, Max(still_used, block->size));
     block->flags &= ~DeviceBlock::kUserPoisoned;
     // Canaries must not overwrite what an earlier, larger use still needs.
     if (still_used <= block->size)

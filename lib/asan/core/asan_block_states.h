@@ -15,7 +15,6 @@
 
 #include "asan/core/asan_block_kind.h"
 #include "asan/core/asan_device_chunk.h"
-#include "asan/core/asan_pool_shadow.h"
 
 namespace __asan {
 
@@ -50,7 +49,7 @@ bool CacheBlock(uptr beg, u32 freeing_tid, DeviceBlock *after);
 // Moves a block that HIP's pool hands out again to kLive. Work that is queued
 // for its earlier uses may still touch the first `still_used` bytes.
 void ReusePoolMemory(uptr beg, uptr size, uptr still_used,
-                     ThreadAndStack allocation, Poisoning when);
+                     ThreadAndStack allocation);
 // Lowers `still_used` of a reused block once some of the queued work is done.
 void LimitPoolMemory(uptr beg, uptr still_used);
 // Shrinks a new block to `size` bytes. The rest joins its right redzone.

@@ -56,9 +56,8 @@ constexpr u32 kHipHostRegisterPortable = 1;
 constexpr u32 kHipWaitUntilAtLeast = 0;
 constexpr u32 kHipStreamNonBlocking = 1;
 
-// The keys in the `extra` list of a launch.
+// The key of the arguments in the `extra` list of a launch.
 constexpr uptr kHipLaunchBuffer = 1;
-constexpr uptr kHipLaunchBufferSize = 2;
 
 // hipPointer_attribute.
 constexpr u32 kHipPointerRangeStart = 11;

@@ -32,14 +32,18 @@ struct BlankBlock {
 
 // From this size on, ASan clears shadow with system calls.
 static constexpr uptr kSmallestLateBlock = 512 << 10;
+// A program that waits often gains nothing from late poison, so the first
+// blocks after each wait get theirs at once.
+static constexpr uptr kPromptBlocks = 32;
 
 static RecordPool<BlankBlock> blank_records;
 static AddressMap<BlankBlock> blank_blocks;
-static atomic_uintptr_t blank_count;
+// The large blocks that were reused since the last WriteLatePoison().
+static atomic_uintptr_t reuse_count;
 static bool forbids_late_poison;
 
 static BlankBlock *FindBlank(const DeviceBlock &block) {
-  BlankBlock *blank = atomic_load_relaxed(&blank_count)
+  BlankBlock *blank = atomic_load_relaxed(&reuse_count) > kPromptBlocks
                           ? blank_blocks.Floor(block.beg)
                           : nullptr;
   return blank && blank->beg == block.beg ? blank : nullptr;
@@ -49,13 +53,11 @@ static void AddBlank(const DeviceBlock &block) {
   BlankBlock *blank = blank_records.Allocate();
   blank->beg = block.beg;
   blank_blocks.Insert(block.beg, blank);
-  atomic_fetch_add(&blank_count, 1, memory_order_relaxed);
 }
 
 static void Erase(BlankBlock *blank) {
   blank_blocks.Erase(blank->beg);
   blank_records.Free(blank);
-  atomic_fetch_sub(&blank_count, 1, memory_order_relaxed);
 }
 
 void DropLatePoison(const DeviceBlock &block) {
@@ -108,15 +110,16 @@ static bool MayHaveOthersPoison(const DeviceBlock &block) {
          (record && record->has_poison);
 }
 
-void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable,
-                             Poisoning when) {
+void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable) {
   const bool is_clear = FindBlank(block) && !MayHaveOthersPoison(block);
   EndPoolsIn(block);
   if (!is_clear)
     ClearShadowOfBlock(block.beg, ShadowedCapacity(block));
   ClearPoisonInBounds(block);
-  if (when == Poisoning::kAtOnce || forbids_late_poison ||
-      ShadowedCapacity(block) < kSmallestLateBlock)
+  const bool is_late =
+      ShadowedCapacity(block) >= kSmallestLateBlock && !forbids_late_poison &&
+      atomic_fetch_add(&reuse_count, 1, memory_order_relaxed) >= kPromptBlocks;
+  if (!is_late)
     DropLatePoison(block);
   else if (!FindBlank(block))
     AddBlank(block);
@@ -134,7 +137,7 @@ void PoisonCachedDeviceBlock(const DeviceBlock &block) {
 }
 
 void WriteLatePoison() {
-  if (LIKELY(!atomic_load_relaxed(&blank_count)))
+  if (LIKELY(!atomic_load_relaxed(&reuse_count)))
     return;
   GetDeviceAllocator().WithLock([](const auto &registry) {
     while (BlankBlock *blank = blank_blocks.Floor(~uptr{0})) {
@@ -144,6 +147,7 @@ void WriteLatePoison() {
         WriteFreedBody(block);
       Erase(blank);
     }
+    atomic_store_relaxed(&reuse_count, 0);
   });
 }
 

@@ -8,9 +8,10 @@
 // reuse.
 //
 // Poisoning a large block and clearing it again take many times as long as the
-// pool's own work. So the poison of a reused block can be put off: its shadow
-// stays blank until WriteLatePoison(). Its record and its bounds are never
-// late.
+// pool's own work. But the host may use a block only once it has learnt that
+// the stream has reached the allocation. So if a program reuses many large
+// blocks without that, their shadow stays blank until WriteLatePoison(). A
+// block's record and its bounds are never late.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,9 +23,9 @@
 
 namespace __asan {
 
-enum class Poisoning : u8 { kAtOnce, kMayBeLate };
-
 // These two take the allocator's lock.
+
+// Call it when the host may learn of a stream's progress, as in a wait.
 void WriteLatePoison();
 // Call it before kernels that read the shadow can run.
 void ForbidLatePoison();
@@ -35,8 +36,7 @@ void ForbidLatePoison();
 // bytes count as its right redzone.
 void PoisonBeyond(const DeviceBlock &block, uptr usable);
 // Call it while the block still has the flags of its last use.
-void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable,
-                             Poisoning when);
+void PoisonReusedDeviceBlock(const DeviceBlock &block, uptr usable);
 void PoisonCachedDeviceBlock(const DeviceBlock &block);
 
 // Call it when the block leaves its pool.

@@ -60,7 +60,10 @@ struct ForeignStack {
 
   bool CanRead(uptr addr) {
     const uptr page = RoundDownTo(addr, GetPageSizeCached());
-    if (page != readable_page && !IsAccessibleMemoryRange(page, 1))
+    // A frame pointer that was left over may lead to another stack.
+    constexpr uptr kLargestFrame = 1 << 20;
+    if (page > readable_page + kLargestFrame ||
+        (page != readable_page && !IsAccessibleMemoryRange(page, 1)))
       return false;
     readable_page = page;
     return true;

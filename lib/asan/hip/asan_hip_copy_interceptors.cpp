@@ -13,6 +13,7 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_hip_types.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_access.h"
 #include "asan/hip/asan_hip_capture.h"
@@ -59,6 +60,11 @@ static HipError Access(ScopedHipCall &call, const HipAccesses &accesses,
     CarryStateOfSource(accesses[i], stream);
   ReportPendingKernelErrors();
   PollStreamMarkers();
+  // Any copy may wait, or be polled for. Only a plain set tells the host
+  // nothing.
+  const bool is_set = accesses.count == 1 && !accesses[0].src.beg;
+  if (order != AccessOrder::kAsync || !is_set)
+    WriteLatePoison();
   return error;
 }
 

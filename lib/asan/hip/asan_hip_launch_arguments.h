@@ -40,19 +40,19 @@ template <class Visitor>
 bool ForEachArgumentWord(const char *name, const LaunchArguments &arguments,
                          Visitor visit) {
   UNINITIALIZED KernelSignature signature;
-  const bool is_known = name && FindKernelSignature(name, &signature);
-  if (is_known && (arguments.args || !signature.count)) {
+  if (!name || !FindKernelSignature(name, &signature))
+    return false;
+  if (arguments.args || !signature.count) {
     for (uptr i = 0; i < signature.count; i++)
       if (arguments.args[i])
         ForEachWord(arguments.args[i], signature.sizes[i], visit);
     return true;
   }
+  // HIP ignores the size that comes with this buffer, so it may be wrong.
   const auto *extra = reinterpret_cast<const uptr *>(arguments.extra);
-  if (arguments.args || !extra || extra[0] != kHipLaunchBuffer || !extra[1] ||
-      extra[2] != kHipLaunchBufferSize || !extra[3])
+  if (!extra || extra[0] != kHipLaunchBuffer || !extra[1])
     return false;
-  ForEachWord(arguments.extra[1], *static_cast<uptr *>(arguments.extra[3]),
-              visit);
+  ForEachWord(arguments.extra[1], signature.packed_size, visit);
   return true;
 }
 

@@ -14,6 +14,7 @@
 #include "asan/check/asan_canary.h"
 #include "asan/check/asan_canary_launch.h"
 #include "asan/core/asan_pieces.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/core/asan_stream_race_hooks.h"
 #include "asan/core/asan_written_map.h"
 #include "asan/hip/asan_hip_capture.h"
@@ -75,6 +76,9 @@ HipLaunch BeginKernelLaunch(const ScopedHipCall &call, Launchable what,
   if (UNLIKELY(HasFreesInStreamOrder()) && !launch.captured &&
       MayReportQueuedFree(kernel, what.arguments))
     FinishFreesBeforeNextWork(stream);
+  // A graph may have copies and host functions.
+  if (what.kind == Launchable::kGraph)
+    WriteLatePoison();
   if (UNLIKELY(WritesAreTracked()) && !launch.captured)
     NoteLaunchForWrites(stream, kernel.traits.notes_writes);
   if (DetectsStreamRaces() && what.kind != Launchable::kGraph)

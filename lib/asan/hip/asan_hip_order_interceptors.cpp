@@ -7,12 +7,14 @@
 // Interceptors of the HIP calls for events, host functions, semaphores and
 // memory that kernels share with the host. They serve detect_stream_races, and
 // only forward while that is off, except that recording an event also lets the
-// stream's queued frees take effect.
+// stream's queued frees take effect, and a host function gets the poison that
+// was put off.
 //
 //===----------------------------------------------------------------------===//
 
 #include "asan/check/asan_stream_races.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/hip/asan_hip_capture.h"
 #include "asan/hip/asan_hip_kernel_pointers.h"
 #include "asan/hip/asan_hip_queued_frees.h"
@@ -151,6 +153,7 @@ using Callback = HostFunction<HipStream, HipError>;
 #define HOST_FUNCTION_INTERCEPTOR(name, on_stream)                            \
   HIP_INTERCEPTOR(name, HipStream stream, PlainFunction::Function function,   \
                   void *data) {                                               \
+    WriteLatePoison();                                                        \
     ENTER(name, stream, function, data);                                      \
     return PlainFunction::Queue(on_stream, function, data, [&](auto... run) { \
       return REAL_HIP(name)(stream, run...);                                  \
@@ -160,6 +163,7 @@ using Callback = HostFunction<HipStream, HipError>;
 #define CALLBACK_INTERCEPTOR(name, on_stream)                            \
   HIP_INTERCEPTOR(name, HipStream stream, Callback::Function function,   \
                   void *data, u32 options) {                             \
+    WriteLatePoison();                                                   \
     ENTER(name, stream, function, data, options);                        \
     return Callback::Queue(on_stream, function, data, [&](auto... run) { \
       return REAL_HIP(name)(stream, run..., options);                    \

@@ -17,6 +17,7 @@
 #include "asan/core/asan_block_states.h"
 #include "asan/core/asan_blocks.h"
 #include "asan/core/asan_hip_calls.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/core/asan_stream_id.h"
 #include "asan/core/asan_table.h"
 #include "asan/hip/asan_hip_queued_frees.h"
@@ -49,22 +50,6 @@ static RecordTable<QueuedFrees> queued;
 // have become cached, and those that a pool has released during a wait.
 static RecordTable<UncheckedBlock> unfilled, released;
 static u64 last_serial SANITIZER_GUARDED_BY(queued);
-static atomic_uintptr_t frees_since_wait;
-
-// Whether the program has made many frees since it last waited for the GPU. It
-// then cannot know which of them have been reached, and its host code may not
-// yet use the blocks that it has got meanwhile. So some of our work can be done
-// for many frees at once, or be left to the next wait.
-static bool RunsAhead() {
-  constexpr uptr kPromptFrees = 32;
-  return atomic_load_relaxed(&frees_since_wait) > kPromptFrees;
-}
-
-void NoteHostHasWaited() {
-  if (atomic_load_relaxed(&frees_since_wait))
-    atomic_store_relaxed(&frees_since_wait, 0);
-  WriteLatePoison();
-}
 
 // Moves the block to kCached. Its canaries are planted later, by
 // FillCachedPoolBlocks(), since we must not wait for a copy under a lock.
@@ -96,8 +81,7 @@ void ReusePoolBlock(const void *ptr, uptr size, ThreadAndStack allocation) {
     frees->has_owner = true;
     frees->last_serial = 0;
   }
-  ReusePoolMemory(beg, size, frees ? frees->still_used : 0, allocation,
-                  RunsAhead() ? Poisoning::kMayBeLate : Poisoning::kAtOnce);
+  ReusePoolMemory(beg, size, frees ? frees->still_used : 0, allocation);
 }
 
 static void FinishPoolFree(uptr beg, u64 serial) {
@@ -127,15 +111,7 @@ void QueuePoolFree(const DeviceBlock &block, HipStream stream) {
     frees->has_owner = false;
   }
   FinishInStreamOrder(stream, {FinishPoolFree, block.beg, serial});
-  atomic_fetch_add(&frees_since_wait, 1, memory_order_relaxed);
-  if (!RunsAhead())
-    return PollStream(stream, /*follows_own_work=*/true);
-  // A marker takes as long as the free itself, so several frees share one. They
-  // should take effect well before their blocks leave the quarantine.
-  constexpr uptr kMostFreesPerMarker = 16;
-  const uptr batch = DeviceQuarantineLimit() / 2;
-  PollStreamInBatches(
-      stream, Max(block.RealSize(), batch / kMostFreesPerMarker), batch);
+  PollStream(stream, /*follows_own_work=*/true);
 }
 
 bool AwaitsQueuedFrees(uptr addr) {
@@ -188,7 +164,7 @@ static void CheckCanariesOfAll(RecordTable<UncheckedBlock> *blocks) {
 
 void FillCachedPoolBlocks() {
   PollStreamMarkers();
-  NoteHostHasWaited();
+  WriteLatePoison();
   // The job for a cached block also compares the released ones.
   CheckCanariesOfAll(&unfilled);
   CheckCanariesOfAll(&released);

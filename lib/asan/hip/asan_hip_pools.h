@@ -33,17 +33,13 @@ bool HasQueuedFrees(uptr beg);
 // bounds to those of its new owner.
 bool AwaitsQueuedFrees(uptr addr);
 
-// Call it after the program has waited for the GPU. Writes the poison that was
-// put off, and makes the next frees take effect promptly again.
-void NoteHostHasWaited();
-
 // Poisons a block that HIP still holds after a free that is not in stream
 // order, unless it has a new owner.
 void FinishCachedFree(uptr beg, ThreadAndStack free);
 
 // Plants canaries in the freed blocks whose streams have reached the free. That
-// needs a copy, so only calls that wait anyway do it. Includes
-// NoteHostHasWaited().
+// needs a copy, so only calls that wait anyway do it. It also writes the poison
+// that was put off.
 void FillCachedPoolBlocks();
 
 // Returns true if a pool releases `block` during a wait. Its canaries are then

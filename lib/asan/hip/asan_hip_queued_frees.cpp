@@ -249,6 +249,8 @@ void PollStream(HipStream stream, bool follows_own_work) {
   PassOrMark(stream, kMaxMarkersPerStream, follows_own_work);
 }
 
+bool HasFreesInStreamOrder() { return !queues.IsEmpty(); }
+
 void BeforeStreamIsDestroyed(HipStream stream) {
   PassOrMark(stream, kMaxMarkersPerStream + 1, /*follows_own_work=*/false);
 }

@@ -38,6 +38,9 @@ void PollStreamMarkers();
 // program's current call queues work in the stream.
 void PollStream(HipStream stream, bool follows_own_work);
 
+// Whether any free has yet to take effect. This needs no lock.
+bool HasFreesInStreamOrder();
+
 // Call it after a launch has succeeded.
 void NoteLaunchForFrees(HipStream stream, int device);
 

@@ -11,6 +11,7 @@
 
 #include "asan/core/asan_hip_calls.h"
 #include "asan/core/asan_open_captures.h"
+#include "asan/core/asan_pool_shadow.h"
 #include "asan/hip/asan_hip_queued_frees.h"
 #include "asan/hip/asan_hip_stream_fill.h"
 #include "asan/hip/asan_hip_waits.h"
@@ -27,5 +28,6 @@ HIP_INTERCEPTOR(hipStreamDestroy, HipStream stream) {
   const HipError error = wait.End(REAL_HIP(hipStreamDestroy)(stream));
   if (error == kHipSuccess)
     capture.Forget();
+  WriteLatePoison();
   return error;
 }

@@ -24,7 +24,8 @@ KernelBuilds::KernelBuilds(const CodeObjectFile &file)
   for (uptr at = 0; marks.Read(at, &mark); at += sizeof(mark))
     marks_.push_back({address + at + mark.code_offset,
                       mark.is_checked != 0,
-                      {mark.notes_writes != 0, mark.uses_only_arguments != 0}});
+                      {(mark.traits & KernelMark::kNotesWrites) != 0,
+                       (mark.traits & KernelMark::kUsesOnlyArguments) != 0}});
   Sort(marks_.data(), marks_.size(),
        [](const Mark &a, const Mark &b) { return a.code < b.code; });
 

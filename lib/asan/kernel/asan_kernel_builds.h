@@ -40,10 +40,9 @@ inline bool MayRunChecks(KernelBuild build) {
   return build != KernelBuild::kUnknown && build != KernelBuild::kPlain;
 }
 
-// What the compiler pass says of a kernel. All are false for other kernels.
+// The traits of a KernelMark. All are false for a kernel without a mark.
 struct KernelTraits {
-  bool notes_writes;  // It was built with --checks=uninit.
-  // It reaches no block but those that its arguments point into.
+  bool notes_writes;
   bool uses_only_arguments;
 };
 

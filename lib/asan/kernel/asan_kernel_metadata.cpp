@@ -136,6 +136,7 @@ static void ReadArgument(MessagePackReader &reader, KernelSignature *into) {
   if (kind.text.StartsWith("hidden_") ||
       into->count++ >= KernelSignature::kCapacity)
     return;
+  into->packed_size = uptr{offset} + size;
   into->sizes[into->count - 1] = size;
   into->offsets[into->count - 1] = offset;
   into->is_pointer[into->count - 1] = kind.Is("global_buffer");
@@ -145,7 +146,7 @@ static void ReadKernel(MessagePackReader &reader, SignatureVisitor visit,
                        void *context) {
   ByteRange name = {};
   KernelSignature signature;
-  signature.count = 0;
+  signature.count = signature.packed_size = 0;
   signature.has_hostcall_buffer = false;
   reader.ForEachPair([&](const Item &key) {
     if (key.Is(".args"))

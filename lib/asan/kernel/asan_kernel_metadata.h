@@ -20,7 +20,8 @@ namespace __asan {
 struct KernelSignature {
   static constexpr uptr kCapacity = 256;
 
-  uptr count;  // More than kCapacity if they do not fit.
+  uptr count;        // More than kCapacity if they do not fit.
+  uptr packed_size;  // Up to the end of the last argument.
   u32 sizes[kCapacity];
   u32 offsets[kCapacity];
   bool is_pointer[kCapacity];

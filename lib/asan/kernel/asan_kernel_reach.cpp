@@ -28,7 +28,7 @@ namespace {
 struct Signature {
   uptr key;  // The hash of the name.
   bool is_usable;
-  uptr count;
+  uptr count, packed_size;
   u32 *sizes;
 };
 }  // namespace
@@ -43,13 +43,14 @@ static void RecordSignature(ByteRange name, const KernelSignature &signature,
   const TableLock lock(&signatures);
   if (Signature *known = signatures.Find(key)) {
     known->is_usable = known->is_usable && known->count == signature.count &&
+                       known->packed_size == signature.packed_size &&
                        !internal_memcmp(known->sizes, signature.sizes, bytes);
     return;
   }
   Signature *record = signatures.FindOrAdd(key);
   if (signature.count > KernelSignature::kCapacity)
     return;
-  *record = {key, /*is_usable=*/true, signature.count,
+  *record = {key, /*is_usable=*/true, signature.count, signature.packed_size,
              static_cast<u32 *>(InternalAlloc(bytes))};
   internal_memcpy(record->sizes, signature.sizes, bytes);
 }
@@ -72,6 +73,7 @@ bool FindKernelSignature(const char *name, KernelSignature *signature) {
   if (!record || !record->is_usable)
     return false;
   signature->count = record->count;
+  signature->packed_size = record->packed_size;
   internal_memcpy(signature->sizes, record->sizes, record->count * sizeof(u32));
   return true;
 }

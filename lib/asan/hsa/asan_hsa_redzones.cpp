@@ -32,20 +32,24 @@ static constexpr uptr kMostGuardedBlocks = 8192;
 // way to do that.
 static void UseGuards(DeviceBlock *block) {
   const uptr page = GetPageSizeCached();
-  const uptr pages = RoundUpTo(block->size, page);
+  const uptr rest_of_page = RoundUpTo(block->size, page) - block->size;
   if (GetAmdgpuTopology().can_unpack() &&
       block->source.entry_point ==
           static_cast<u8>(HsaFunction::hsa_amd_memory_pool_allocate)) {
     block->source.is_unpacked = true;
-  } else if (IsAligned(pages, kHsaVramBlockSize)) {
+    // ROCr makes a wrong IPC handle for an unpacked allocation that does not
+    // end at a page boundary.
+    block->right_redzone += rest_of_page;
+  } else if (IsAligned(block->size + rest_of_page, kHsaVramBlockSize) &&
+             rest_of_page != 1) {
     block->guards = DeviceBlock::kRightGuard;
+    // The rest of the page is allocated too, for canaries. Its last byte is
+    // not, or we could not tell whether ROCr rounds sizes up in its answers. So
+    // that byte must not be the first one after the block.
+    block->right_redzone += rest_of_page ? rest_of_page - 1 : 0;
   } else {
     return;
   }
-  // The rest of the last page is allocated too, so that it can hold canaries.
-  // ROCr also makes a wrong IPC handle for an unpacked allocation that does not
-  // end at a page boundary.
-  block->right_redzone += pages - block->size;
   // The left redzone is a guard page, since a legacy IPC handle could not skip
   // memory at the start of this allocation.
   block->left_redzone = flags()->device_left_redzone ? page : 0;

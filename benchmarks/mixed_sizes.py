@@ -7,7 +7,8 @@ from programs import Builder
 from tables import KIB, MIB, best_in_turns, duration, row, table
 
 CALLS = {"`hipMalloc`": "device", "`hipHostMalloc`": "pinned", "`hipMallocAsync`": "pooled",
-         "`hipMalloc` and a launch": "launching", "`hipMallocAsync` and a launch": "pooled-launching"}
+         "`hipMalloc` and a launch": "launching",
+         "`hipMallocAsync` and a launch": "pooled-launching"}
 SIZES = {"64 KiB": 64 * KIB, "64 MiB": 64 * MIB}
 
 

@@ -103,6 +103,7 @@
 #include <sanitizer/lsan_interface.h>
 
 #include <csignal>
+#include <vector>
 
 constexpr int Count = 100;
 static int *block;
@@ -277,7 +278,8 @@ extern "C" void __asan_on_error() {
 static void exitBeside() {
   stepOfExit = 1;
   std::thread([] {
-    readByte(static_cast<char *>(std::malloc(1)) + 1);
+    const std::vector<char> bytes(1);
+    readByte(bytes.data() + 1);
   }).detach();
   while (stepOfExit != 2)
     usleep(100);

@@ -189,7 +189,8 @@ Termination runAndCollect(const RunOptions &Options, Invocation Run,
     Files.OfRank->write(Record);
   if (Files.Named && Files.Named->mayBlock())
     acceptNewSignals();
-  if (Files.Named && !isSharedWithOtherRanks(*Options.Report, Run.Place))
+  if (Files.Named && Options.Report &&
+      !isSharedWithOtherRanks(*Options.Report, Run.Place))
     Files.Named->write(Record);
   for (const std::string &Unmet : Run.UnmetRequirements)
     std::cerr << "amdgpu-asan: --require-checks: " << Unmet << '\n';

@@ -187,6 +187,11 @@ HipError HipFree::End(HipError error) {
     QuarantineManagedBlock(block_);
   else if (kind_ == Kind::kPlain && !stream_)
     FinishCachedFree(block_.beg, context_);
+  // Here HIP 6 clears the last error only if a pool releases memory, which the
+  // blocks that we hold keep it from doing.
+  if (error == kHipSuccess && kind_ == Kind::kPlain && stream_ &&
+      NoteFreeOutsidePools(HipDeviceOf(block_)))
+    SucceedHipCall();
   if (error == kHipSuccess && awaited_ != WorkMark::kNone)
     NoteDeviceIsDone(HipDeviceOf(block_), awaited_);
   ReportPendingKernelErrors();

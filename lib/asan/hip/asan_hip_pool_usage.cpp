@@ -81,6 +81,14 @@ static void ReleaseDownTo(PoolUsage *pool, u64 kept_bytes) {
   while (pool->unused > kept_bytes) pool->reserved.now -= TakeUnused(pool, 0);
 }
 
+// Returns whether a free makes the pool release its unused blocks.
+static bool ReleaseAtFree(PoolUsage *pool) {
+  const bool releases = pool->releases_at_free && pool->unused > pool->used.now;
+  if (releases)
+    ReleaseDownTo(pool, 0);
+  return releases;
+}
+
 static PoolUsage *UsageOf(HipPool pool, int device) SANITIZER_REQUIRES(pools) {
   PoolUsage *usage = pools.FindOrAdd(pool);
   if (!usage->number) {
@@ -106,8 +114,7 @@ static PoolUse EndPoolUseLocked(uptr addr) SANITIZER_REQUIRES(uses, pools) {
   PoolUsage *pool = pools.Find(use.pool);
   if (!pool)
     return {};
-  if (pool->releases_at_free && pool->unused > pool->used.now)
-    ReleaseDownTo(pool, 0);
+  ReleaseAtFree(pool);
   pool->used.now -= pool->has_heap ? use.size : use.block_size;
   pool->live_blocks--;
   pool->unused += use.block_size;
@@ -192,6 +199,15 @@ void NotePoolAttributeSet(HipPool pool, u32 attribute, const void *value) {
 
 void NotePoolTrimmed(HipPool pool, uptr kept_bytes) {
   WithUsage(pool, [&](PoolUsage *usage) { ReleaseDownTo(usage, kept_bytes); });
+}
+
+bool NoteFreeOutsidePools(int device) {
+  bool has_released = false;
+  const TableLock lock(&pools);
+  pools.ForEach([&](PoolUsage *pool) {
+    has_released |= pool->device == device && ReleaseAtFree(pool);
+  });
+  return has_released;
 }
 
 void NotePoolsReleaseMemory(int device) {

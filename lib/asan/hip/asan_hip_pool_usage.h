@@ -40,6 +40,9 @@ void NotePoolTrimmed(HipPool pool, uptr kept_bytes);
 // Call it after a wait, when each of the device's pools keeps no more unused
 // memory than its release threshold.
 void NotePoolsReleaseMemory(int device);
+// HIP offers any freed block to the device's pools. Returns whether that would
+// make one of them release memory.
+bool NoteFreeOutsidePools(int device);
 void ForgetPoolUsage(HipPool pool);
 // A reset destroys the device's pools.
 void ForgetPoolUsageOfDevice(int device);

@@ -65,7 +65,10 @@ void linkInto(const fs::path &Folder, const fs::path &Target) {
   const fs::path Link = Folder / Target.filename();
   std::error_code Cause; // An earlier or concurrent run may have made it.
   fs::create_symlink(Target, Link, Cause);
-  if (Cause && !isSameFile(Link, Target))
+  // Such a run may also replace the target while the two files are compared.
+  if (std::error_code Ignored; Cause &&
+                               fs::read_symlink(Link, Ignored) != Target &&
+                               !isSameFile(Link, Target))
     throw Error(ExitStatus::Failure,
                 "cannot link " + Target.string() + " into " + Folder.string() +
                     ": " + Cause.message() + "; remove that folder");
